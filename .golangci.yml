@@ -1,0 +1,49 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, misspell, nolintlint, rowserrcheck, unconvert]
+  settings:
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+    depguard:
+      rules:
+        fiber:
+          files: ["!**/web/**"]
+          deny: [{pkg: github.com/gofiber, desc: only web speaks HTTP}]
+        arrow:
+          files: ["!**/frame/**"]
+          deny: [{pkg: github.com/apache/arrow, desc: only frame knows Arrow}]
+        openai:
+          files: ["!**/planner/internal/llm/**"]
+          deny: [{pkg: github.com/sashabaranov, desc: only planner/internal/llm calls the model}]
+        seccomp:
+          files: ["!**/internal/jail/**"]
+          deny: [{pkg: github.com/seccomp, desc: only internal/jail builds filters}]
+        foundations:
+          files: ["**/fault/**", "**/frame/**", "**/internal/jail/**", "**/migrations/**", "**/internal/local/**", "!$test"]
+          list-mode: lax
+          allow: [quern/frame/internal, quern/internal/jail, quern/internal/local]
+          deny: [{pkg: quern/, desc: imports point down}]
+        steps:
+          files: ["**/chartspec/**", "**/pyexec/**", "**/sqlstep/**", "!$test"]
+          list-mode: lax
+          allow: [quern/fault, quern/frame, quern/internal/jail, quern/chartspec/, quern/pyexec/, quern/sqlstep]
+          deny: [{pkg: quern/, desc: imports point down}]
+        planner:
+          files: ["**/planner/**", "!$test"]
+          list-mode: lax
+          allow: [quern/fault, quern/frame, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
+          deny: [{pkg: quern/, desc: imports point down}]
+        services:
+          files: ["**/internal/store/**", "**/internal/ingest/**", "**/internal/eval/**", "!$test"]
+          deny: [{pkg: quern/internal/worker, desc: imports point down}, {pkg: quern/web, desc: imports point down}]
+        worker:
+          files: ["**/internal/worker/**", "!$test"]
+          deny: [{pkg: quern/web, desc: imports point down}]
+  exclusions:
+    generated: lax
+    paths: [node_modules]
+
+formatters:
+  enable: [gofmt]
