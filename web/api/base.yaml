@@ -1,0 +1,101 @@
+openapi: 3.0.3
+info:
+  title: Quern
+  version: "1"
+  description: >-
+    Ask questions of your databases and files. Send `Authorization: Bearer KEY` with every request under `/v1`.
+    A request that is wrong gets an RFC 9457 problem; a run that fails is a 200 whose `status` says so.
+    `x-role` is the least role that may call an operation: viewer, analyst, admin or operator.
+security:
+  - key: []
+  - session: []
+paths:
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Server]
+      summary: The process is alive
+      security: []
+      responses:
+        "200": {description: Alive, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Server]
+      summary: A plan can run now
+      description: Checks the store and the queue, and never calls the model. Answers 503 while starting or draining.
+      security: []
+      responses:
+        "200": {description: Ready, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+  /openapi.json:
+    get:
+      operationId: getOpenAPI
+      tags: [Server]
+      summary: This document
+      security: []
+      responses:
+        "200": {description: The OpenAPI document, content: {application/json: {schema: {type: object}}}}
+components:
+  securitySchemes:
+    key: {type: http, scheme: bearer}
+    session:
+      type: apiKey
+      in: cookie
+      name: quern_session
+      description: "The web UI's sign-in. A request that changes anything must also send `X-Requested-With: quern`."
+  parameters:
+    ID: {name: id, in: path, required: true, schema: {type: string}}
+    Name: {name: name, in: path, required: true, schema: {type: string}}
+    Cursor: {name: cursor, in: query, description: The `next_cursor` of the page before, schema: {type: string}}
+    Limit: {name: limit, in: query, description: Items on a page, schema: {type: integer, minimum: 1, maximum: 500, default: 100}}
+  responses:
+    Problem:
+      description: The request was refused; `detail` names the cause
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    Health:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string}
+    Problem:
+      type: object
+      required: [type, title, status, detail]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+    NextCursor: {type: string, nullable: true, description: Null on the last page}
+    Role: {type: string, enum: [viewer, analyst, admin]}
+    Warning:
+      type: object
+      required: [code, message]
+      properties:
+        code: {type: string}
+        message: {type: string}
+        step_id: {type: string}
+    ServicePlan:
+      type: object
+      description: A tenant's limits. Fields left out take their defaults.
+      properties:
+        name: {type: string}
+        timeout_seconds: {type: number, minimum: 0.1, maximum: 300, default: 30, description: Wall clock of a code step}
+        memory_mb: {type: integer, minimum: 16, maximum: 1048576, default: 512}
+        cpu_cores: {type: number, minimum: 0.05, maximum: 256, default: 1}
+        output_mb: {type: integer, minimum: 1, maximum: 512, default: 10, description: All that a code step prints and its table}
+        repair_budget: {type: integer, minimum: 0, maximum: 24, default: 3}
+        max_rows: {type: integer, minimum: 1, maximum: 100000000, default: 1000000}
+        sandbox: {type: string, enum: [analysis, workspace], default: analysis}
+        query_timeout_seconds: {type: number, nullable: true, minimum: 0.1, maximum: 3600, description: Null follows timeout_seconds}
+        sandbox_minutes: {type: number, minimum: 0, maximum: 1440, default: 30, description: How long an idle conversation keeps its variables}
+        workspace_hours: {type: number, minimum: 0, maximum: 87600, default: 168, description: How long an idle conversation keeps its working files}
+        disk_mb: {type: integer, minimum: 1, maximum: 65536, default: 256, description: A conversation's working files}
+        processes: {type: integer, minimum: 4, maximum: 4096, default: 128, description: Processes and threads in a sandbox}
+        concurrent_runs: {type: integer, minimum: 1, maximum: 1024, default: 8, description: Further runs wait in the queue}
+        requests_per_minute: {type: integer, nullable: true, minimum: 1, maximum: 1000000, description: Requests that start a run. Null is unlimited}
+        tokens_per_month: {type: integer, format: int64, nullable: true, minimum: 0, description: Model tokens in a calendar month (UTC). Null is unlimited}
+        result_days: {type: number, nullable: true, minimum: 0, maximum: 36500, description: How long result tables are kept. Null is for ever}
+        upload_mb: {type: integer, minimum: 1, maximum: 65536, default: 200}
+        unpacked_mb: {type: integer, minimum: 1, maximum: 1048576, default: 4096, description: An upload's size once it is decompressed}
+        max_columns: {type: integer, minimum: 1, maximum: 16384, default: 4096, description: Columns of an uploaded table}

@@ -1,0 +1,144 @@
+components:
+  schemas:
+    Run:
+      type: object
+      required: [id, status, question, title, source, conversation, effort, attachments, continues, answer, clarify, figures, steps,
+        turns, chart, warnings, error, verified, alternatives, plan, feedback, created_at, started_at, finished_at]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [queued, running, succeeded, failed, cancelled, needs_input]}
+        question: {type: string, description: Empty for a caller's plan}
+        title: {type: string}
+        source: {type: string}
+        conversation: {type: string, nullable: true}
+        effort: {type: string}
+        attachments: {type: array, items: {$ref: "#/components/schemas/File"}}
+        continues: {type: string, nullable: true, description: The run that this one carries on from}
+        answer: {type: string}
+        clarify: {type: string, description: The model's question when the status is needs_input}
+        figures: {type: array, items: {$ref: "#/components/schemas/Figure"}}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}, description: "Every attempt in order, failed ones too"}
+        turns: {type: array, items: {$ref: "#/components/schemas/Turn"}}
+        chart: {type: object, nullable: true, additionalProperties: true, description: A Vega-Lite spec with inline data}
+        chart_step_id: {type: string}
+        chart_note: {type: string, description: "What the chart leaves out, or why there is none"}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
+        error: {$ref: "#/components/schemas/Failure"}
+        verified: {type: boolean, description: Approved code ran unchanged}
+        alternatives:
+          type: array
+          description: Results on which a thorough run's plans disagreed
+          items:
+            type: object
+            required: [answer, votes]
+            properties:
+              answer: {type: string}
+              votes: {type: integer}
+              step_id: {type: string}
+        plan: {$ref: "#/components/schemas/Plan"}
+        feedback: {type: string, description: "`up`, `down` or empty"}
+        created_at: {type: string, format: date-time}
+        started_at: {type: string, format: date-time, nullable: true}
+        finished_at: {type: string, format: date-time, nullable: true}
+    Plan:
+      type: object
+      nullable: true
+      description: In a run, its working steps with the earlier ones that they need. Post it again, edited or not, to rerun it.
+      properties:
+        steps:
+          type: array
+          nullable: true
+          items:
+            type: object
+            required: [name, kind, code]
+            properties:
+              name: {type: string}
+              kind: {$ref: "#/components/schemas/StepKind"}
+              purpose: {type: string}
+              code: {type: string}
+              inputs: {type: array, nullable: true, items: {type: string}}
+              source: {type: string}
+        chart:
+          type: object
+          nullable: true
+          properties:
+            step: {type: string}
+            mark: {type: string}
+            x: {type: string}
+            "y": {type: string}
+            color: {type: string}
+            title: {type: string}
+        answer: {type: string, description: "Text with placeholders such as `{{step.column[0]|,.0f}}`"}
+        clarify: {type: string}
+    StepKind: {type: string, enum: [sql, python, shell, javascript]}
+    Step:
+      type: object
+      required: [id, name, kind, purpose, code, inputs, status, started_at, duration_ms, stdout, stderr, sandbox_restarted, error, result]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        kind: {$ref: "#/components/schemas/StepKind"}
+        purpose: {type: string}
+        code: {type: string}
+        source: {type: string}
+        inputs: {type: array, items: {type: string}}
+        status: {type: string, enum: [running, succeeded, failed, timed_out, cancelled]}
+        started_at: {type: string, format: date-time}
+        duration_ms: {type: number}
+        stdout: {type: string}
+        stderr: {type: string}
+        sandbox_restarted: {type: boolean, description: Earlier variables were gone when this step began}
+        error: {$ref: "#/components/schemas/Failure"}
+        result: {$ref: "#/components/schemas/Table"}
+        files: {type: array, items: {$ref: "#/components/schemas/File"}, description: Those that it made or changed}
+        peak_memory_bytes: {type: integer, format: int64}
+        output_bytes: {type: integer, format: int64}
+    Table:
+      type: object
+      nullable: true
+      description: In a step, `rows` holds the first 100.
+      required: [columns, rows, row_count, truncated]
+      properties:
+        columns:
+          type: array
+          items:
+            type: object
+            required: [name, type]
+            properties:
+              name: {type: string}
+              type: {type: string, enum: [integer, decimal, float, boolean, text, date, timestamp, timestamptz, time, interval, array, json, bytes]}
+        rows: {type: array, items: {type: array, items: {nullable: true}}}
+        row_count: {type: integer}
+        truncated: {type: boolean, description: The row limit cut the query}
+    Figure:
+      type: object
+      description: A value in the answer, and the cell that it came from.
+      required: [text, step, step_id, column, row, offset]
+      properties:
+        text: {type: string}
+        step: {type: string}
+        step_id: {type: string, description: It may be a step of an earlier run of the conversation}
+        column: {type: string}
+        row: {type: integer}
+        offset: {type: integer, description: Where the text starts in the answer (in code points)}
+    Turn:
+      type: object
+      description: One call of the model.
+      required: [model, prompt_tokens, completion_tokens, duration_ms]
+      properties:
+        model: {type: string}
+        prompt_tokens: {type: integer}
+        completion_tokens: {type: integer}
+        duration_ms: {type: number}
+        repair: {type: boolean}
+        problem: {type: string, description: Why its reply was refused}
+    Failure:
+      type: object
+      nullable: true
+      required: [class, message]
+      properties:
+        class:
+          type: string
+          enum: [SQL_ERROR, SQL_REJECTED, CODE_ERROR, TIMEOUT, MEMORY_LIMIT, OUTPUT_LIMIT, ROW_LIMIT, PLAN_FAILURE, MODEL_ERROR,
+            SOURCE_UNAVAILABLE, SANDBOX_UNAVAILABLE, INTERRUPTED]
+        message: {type: string}

@@ -1,0 +1,136 @@
+paths:
+  /v1/runs:
+    post:
+      operationId: createRun
+      tags: [Runs]
+      summary: Ask a question, or run a plan of your own
+      x-role: analyst
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/EndedRun"}
+        "202": {$ref: "#/components/responses/PendingRun"}
+  /v1/runs/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: getRun
+      tags: [Runs]
+      summary: Read a run
+      x-role: viewer
+      parameters: [{$ref: "#/components/parameters/Wait"}]
+      responses:
+        "200": {description: The run so far, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+  /v1/runs/{id}/events:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: streamRunEvents
+      tags: [Runs]
+      summary: Follow a run
+      description: >-
+        Server-sent events, each with an `id`. `step` carries a Step when it starts and when it ends, `turn` a Turn,
+        and `run` the Run when it starts and when it ends. The stream closes once the run has ended.
+      x-role: viewer
+      parameters:
+        - {name: Last-Event-ID, in: header, description: Resume after this event, schema: {type: integer, minimum: 0}}
+      responses:
+        "200": {description: The events, content: {text/event-stream: {schema: {type: string}}}}
+  /v1/runs/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: cancelRun
+      tags: [Runs]
+      summary: Stop a run
+      description: Ends the model call, the query or the code at once. A run that has ended stays as it is.
+      x-role: analyst
+      responses:
+        "200": {description: The run, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+  /v1/runs/{id}/continue:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: continueRun
+      tags: [Runs]
+      summary: Have the model pick up a cancelled or failed run
+      description: Replies with the new run that carries on.
+      x-role: analyst
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      responses:
+        "200": {$ref: "#/components/responses/EndedRun"}
+        "202": {$ref: "#/components/responses/PendingRun"}
+  /v1/runs/{id}/steps/{name}/result:
+    parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/StepName"}]
+    get:
+      operationId: getStepResult
+      tags: [Runs]
+      summary: Download a step's whole table, or read a page of it
+      x-role: viewer
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [json, csv, arrow, parquet, xlsx], default: json}}
+        - {$ref: "#/components/parameters/Raw"}
+        - {name: offset, in: query, description: Rows to skip (JSON only), schema: {type: integer, minimum: 0}}
+        - {name: limit, in: query, description: Rows to return (JSON only), schema: {type: integer, minimum: 1}}
+        - {name: sort, in: query, description: A column to sort the whole table by (JSON only), schema: {type: string}}
+        - {name: descending, in: query, schema: {type: boolean}}
+      responses:
+        "200": {$ref: "#/components/responses/Table"}
+  /v1/runs/{id}/steps/{name}/chart:
+    parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/StepName"}]
+    get:
+      operationId: getStepChart
+      tags: [Runs]
+      summary: Chart a step's table
+      description: Axes left out follow the run's own hint. A hint that does not suit the table falls back to the rules.
+      x-role: viewer
+      parameters:
+        - {name: mark, in: query, schema: {type: string}}
+        - {name: x, in: query, schema: {type: string}}
+        - {name: "y", in: query, schema: {type: string}}
+        - {name: color, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: A Vega-Lite spec, or null with the reason in `note`
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [chart, note]
+                properties:
+                  chart: {type: object, nullable: true, additionalProperties: true}
+                  note: {type: string}
+components:
+  parameters:
+    Wait: {name: wait, in: query, description: "Seconds to wait for the run to end; more than 600 counts as 600", schema: {type: number, minimum: 0}}
+    StepName: {name: name, in: path, required: true, description: "A step's id, or its name for the latest step that has it", schema: {type: string}}
+    Raw: {name: raw, in: query, description: "In CSV, leave text that a spreadsheet would run as a formula as it is", schema: {type: boolean}}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: A repeat gets the first request's run. The same key with another request is a 422.
+      schema: {type: string, maxLength: 255}
+  responses:
+    EndedRun: {description: The run has ended, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+    PendingRun: {description: The run is queued or running, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+    Table:
+      description: The table. The header `Quern-Truncated` is true where the row limit cut it
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Table"}}
+        text/csv: {schema: {type: string}}
+        application/vnd.apache.arrow.stream: {schema: {type: string, format: binary}}
+        application/vnd.apache.parquet: {schema: {type: string, format: binary}}
+        application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}
+  schemas:
+    RunRequest:
+      type: object
+      description: Either `question` or `plan`.
+      properties:
+        question: {type: string, nullable: true, maxLength: 20000}
+        plan: {type: object, nullable: true, additionalProperties: true, description: A Plan. It uses no model and gets no repair, x-go-type: json.RawMessage}
+        params: {type: object, nullable: true, additionalProperties: true, description: "Bound as `:name` in a plan's SQL, and the dict `params` in its Python", x-go-type: json.RawMessage}
+        source: {type: string, nullable: true, description: "A question defaults to its conversation's source, or to the tenant's only one"}
+        conversation: {type: string, nullable: true}
+        chart: {type: boolean, nullable: true, description: "True charts the last table even with no hint; false never charts"}
+        effort: {type: string, enum: [normal, thorough], default: normal, description: Thorough samples several plans and votes on their results}
+        title: {type: string, maxLength: 200, description: Shown in place of a question for a plan}
+        attachments: {type: array, maxItems: 100, items: {type: string}, description: Paths of the conversation's files that this message is about}
+        replaces: {type: string, description: A failed or cancelled run of the conversation that this one rewords}
