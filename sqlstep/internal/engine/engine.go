@@ -1,0 +1,59 @@
+// Package engine is what sqlstep asks of a database engine, and the parts that engines share.
+package engine
+
+import (
+	"context"
+	"net"
+	"net/url"
+	"sync"
+
+	"quern/frame"
+)
+
+// Engine is one source. It is safe for concurrent use, and its failures are classified (see Error).
+// Caching, sample values, value matching and the review of results are built on top of it by sqlstep.
+type Engine interface {
+	// Dialect does no I/O.
+	Dialect() Dialect
+	// Check connects, and says what an admin should know about the account.
+	Check(ctx context.Context) (warnings []string, err error)
+	// Query refuses anything but one read-only query, binds its parameters and runs it within q's limits, which
+	// are all set. When ctx ends it stops the query on the server and returns promptly.
+	Query(ctx context.Context, q Query) (*frame.Frame, error)
+	// Tables lists what role may read, with SQLName set and Samples left out.
+	Tables(ctx context.Context, role string) ([]Table, error)
+	// Version is a cheap token that changes when Tables would. A source that never changes returns a constant.
+	Version(ctx context.Context) (string, error)
+	Close() error
+}
+
+// Dialect describes an engine's SQL.
+type Dialect struct {
+	Name   string // such as "postgres"
+	Notes  string // for the prompt
+	Syntax Syntax
+}
+
+// DialFunc opens a network connection.
+type DialFunc = func(ctx context.Context, network, addr string) (net.Conn, error)
+
+// Options are the caller's terms for reaching a source. Dial is never nil.
+type Options struct {
+	Dial    DialFunc
+	Trusted bool // the URL may draw on this machine's files, sockets and environment
+}
+
+// Opener makes an Engine, without I/O. Its errors never quote a password.
+type Opener func(source *url.URL, options Options) (Engine, error)
+
+var openers sync.Map
+
+// Register makes an engine serve a URL scheme. Call it from an init function.
+func Register(scheme string, open Opener) { openers.Store(scheme, open) }
+
+// Lookup finds the engine of a URL scheme.
+func Lookup(scheme string) (Opener, bool) {
+	found, _ := openers.Load(scheme)
+	open, ok := found.(Opener)
+	return open, ok
+}

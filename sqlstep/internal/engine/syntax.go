@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+
+	"quern/fault"
+)
+
+// Syntax holds the lexical rules in which dialects differ. The zero value is standard SQL.
+// It serves to find parameters and names; no guard rests on it.
+type Syntax struct {
+	Postgres bool // $tag$ and E'' strings, and comments that nest; DuckDB has these too
+	MySQL    bool // `names`, "strings", backslash escapes and # comments
+}
+
+// TokenKind classifies a Token.
+type TokenKind int
+
+// The kinds of Token.
+const (
+	Symbol TokenKind = iota // one byte of anything else, or ::
+	Space                   // white space or a comment
+	Word                    // a keyword, a bare name or digits
+	QuotedName
+	String
+)
+
+// Token is a piece of a statement. A statement's tokens add up to its text.
+type Token struct {
+	Kind TokenKind
+	Text string
+}
+
+// Tokens splits any text, however malformed.
+func (s Syntax) Tokens(sql string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for rest := sql; rest != ""; {
+			kind, length := s.next(rest)
+			if !yield(Token{kind, rest[:length]}) {
+				return
+			}
+			rest = rest[length:]
+		}
+	}
+}
+
+var dollarTag = regexp.MustCompile(`^\$([\pL_][\pL\pN_]*)?\$`)
+
+func (s Syntax) next(text string) (TokenKind, int) {
+	switch first := text[0]; {
+	case first <= ' ':
+		return Space, 1
+	case s.startsLineComment(text):
+		return Space, through(text, 1, "\n")
+	case strings.HasPrefix(text, "/*"):
+		return Space, s.blockComment(text)
+	case strings.HasPrefix(text, "::"):
+		return Symbol, 2
+	case first == '\'', first == '"' && s.MySQL:
+		return String, quoted(text, s.MySQL)
+	case first == '"', first == '`' && s.MySQL:
+		return QuotedName, quoted(text, false)
+	case s.Postgres && (strings.HasPrefix(text, "E'") || strings.HasPrefix(text, "e'")):
+		return String, 1 + quoted(text[1:], true)
+	case s.Postgres && first == '$' && dollarTag.MatchString(text):
+		tag := dollarTag.FindString(text)
+		return String, through(text, len(tag), tag)
+	case isWordByte(first):
+		end := 1
+		for end < len(text) && (isWordByte(text[end]) || text[end] == '$') {
+			end++
+		}
+		return Word, end
+	default:
+		return Symbol, 1
+	}
+}
+
+func (s Syntax) startsLineComment(text string) bool {
+	dashes := strings.HasPrefix(text, "--")
+	if s.MySQL {
+		return text[0] == '#' || dashes && (len(text) == 2 || text[2] <= ' ')
+	}
+	return dashes
+}
+
+func (s Syntax) blockComment(text string) int {
+	for at, depth := 2, 1; at+1 < len(text); at++ {
+		switch pair := text[at : at+2]; {
+		case pair == "*/" && depth == 1:
+			return at + 2
+		case pair == "*/":
+			at, depth = at+1, depth-1
+		case pair == "/*" && s.Postgres:
+			at, depth = at+1, depth+1
+		}
+	}
+	return len(text)
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}
+
+// through is the length of text up to the end of the first closer at or after from.
+func through(text string, from int, closer string) int {
+	if at := strings.Index(text[from:], closer); at >= 0 {
+		return from + at + len(closer)
+	}
+	return len(text)
+}
+
+func quoted(text string, backslashes bool) int {
+	quote := text[0]
+	for at := 1; at < len(text); at++ {
+		switch {
+		case text[at] == '\\' && backslashes, text[at] == quote && at+1 < len(text) && text[at+1] == quote:
+			at++
+		case text[at] == quote:
+			return at + 1
+		}
+	}
+	return len(text)
+}
+
+// Quote spells a name so that it is read exactly.
+func (s Syntax) Quote(name string) string {
+	quote := `"`
+	if s.MySQL {
+		quote = "`"
+	}
+	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
+}
+
+// Placeholder spells the nth parameter, counting from 1. The text that follows it in the query is in after.
+type Placeholder func(n int, value any, after string) string
+
+// Bind replaces each :name outside strings, quoted names and comments, and returns one value for each.
+func (s Syntax) Bind(sql string, params map[string]any, placeholder Placeholder) (string, []any, error) {
+	var (
+		out         strings.Builder
+		values      []any
+		previous    Token
+		depth, read int // a colon inside brackets or braces may belong to a slice or a struct
+		colon       bool
+	)
+	for token := range s.Tokens(sql) {
+		read += len(token.Text)
+		text := token.Text
+		if colon {
+			value, given := params[text]
+			named := token.Kind == Word && (text[0] < '0' || text[0] > '9')
+			switch {
+			case named && given:
+				values = append(values, value)
+				text = placeholder(len(values), value, sql[read:])
+			case named && depth == 0:
+				return "", nil, fault.New(fault.SQLRejected, "the query uses the parameter :%s, which was given no value", text)
+			default:
+				out.WriteByte(':')
+			}
+		}
+		switch token.Text {
+		case "[", "{":
+			depth++
+		case "]", "}":
+			depth--
+		}
+		colon = token.Text == ":" && read < len(sql) && (depth == 0 || !endsOperand(previous))
+		if !colon {
+			out.WriteString(text)
+		}
+		previous = token
+	}
+	return out.String(), values, nil
+}
+
+func endsOperand(token Token) bool {
+	return token.Kind > Space || token.Text == ")" || token.Text == "]"
+}

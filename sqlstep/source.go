@@ -1,0 +1,112 @@
+// Package sqlstep reads a database's catalog and runs bounded, read-only queries on it.
+//
+// It speaks PostgreSQL, MySQL, MariaDB and Trino. Importing quern/sqlstep/duckdb adds folders of Parquet files.
+// A failure has a *fault.Error in its chain, and a cancelled call returns its context's error.
+package sqlstep
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/url"
+	"strings"
+
+	"quern/fault"
+	"quern/frame"
+	"quern/sqlstep/internal/engine"
+)
+
+// Options say how a source may be reached.
+type Options struct {
+	// Dial opens every network connection to the source, so it can enforce a policy on hosts.
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
+	// Trusted says that this machine's operator supplied the URL. Only then may it name certificate files or a
+	// Unix socket, or take credentials from the environment and ~/.pgpass.
+	Trusted bool
+}
+
+// Query is one read-only statement and its limits: SQL, Params, Role, MaxRows, MaxBytes and Timeout.
+type Query = engine.Query
+
+// Source is a database with its pool of connections and its cached catalogs. It is safe for concurrent use.
+type Source struct {
+	engine   engine.Engine
+	catalogs *catalogCache
+}
+
+// Open prepares a source, without connecting to it. The URL's scheme is postgres, mysql, mariadb, trino or duckdb.
+func Open(sourceURL string, options Options) (*Source, error) {
+	parsed, err := url.Parse(strings.TrimSpace(sourceURL))
+	if err != nil || parsed.Opaque != "" || parsed.Fragment != "" {
+		// The parser's own message would quote the password.
+		return nil, fault.New(fault.SourceUnavailable,
+			"the source's URL is malformed: write it as postgres://user:password@host:5432/database, and percent-encode any of @ : / ? # %% in the password")
+	}
+	open, ok := engine.Lookup(parsed.Scheme)
+	if !ok {
+		return nil, fault.New(fault.SourceUnavailable, "the source's URL must start with postgres://, mysql://, mariadb:// or trino://")
+	}
+	if options.Dial == nil {
+		options.Dial = new(net.Dialer).DialContext
+	}
+	opened, err := open(parsed, engine.Options(options))
+	if err != nil {
+		return nil, fault.From(err, fault.SourceUnavailable)
+	}
+	return &Source{engine: opened, catalogs: newCatalogCache(opened)}, nil
+}
+
+// Engine names the source's engine: postgres, mysql, trino or duckdb.
+func (s *Source) Engine() string { return s.engine.Dialect().Name }
+
+// Dialect tells a model how to write this engine's SQL.
+func (s *Source) Dialect() string { return s.engine.Dialect().Notes }
+
+// Check connects to the source. Its warnings are for an admin, such as that the account can write.
+func (s *Source) Check(ctx context.Context) (warnings []string, err error) {
+	warnings, err = s.engine.Check(ctx)
+	return warnings, classified(ctx, err, fault.SourceUnavailable)
+}
+
+// Query runs one read-only query. A result that MaxRows cut is marked as truncated.
+func (s *Source) Query(ctx context.Context, q Query) (*frame.Frame, error) {
+	if strings.ContainsRune(q.SQL, 0) {
+		// Parsers written in C would stop reading there.
+		return nil, engine.Reject("the text holds a NUL character")
+	}
+	result, err := s.engine.Query(ctx, q.WithDefaults())
+	if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Stale {
+		s.catalogs.doubt()
+	}
+	return result, classified(ctx, err, fault.SQLError)
+}
+
+// Close stops background profiling and closes the source's connections.
+func (s *Source) Close() error {
+	s.catalogs.close()
+	return s.engine.Close()
+}
+
+func classified(ctx context.Context, err error, fallback fault.Class) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if _, ok := errors.AsType[*fault.Error](err); ok {
+		return err
+	}
+	return fault.From(err, fallback)
+}
+
+// PrivateMessage describes a failure of Query without quoting any stored value, as a database's own message may.
+func PrivateMessage(err error) string {
+	if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Private != "" {
+		return failure.Private
+	}
+	if known, ok := errors.AsType[*fault.Error](err); ok && known.Class != fault.SQLError {
+		return known.Message
+	}
+	return "the query failed; the database's message is withheld because it may quote stored values"
+}
