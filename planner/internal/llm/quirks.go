@@ -1,0 +1,73 @@
+package llm
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+// quirks are the ways in which a server has refused the fullest form of a request. Each only ever steps down.
+type quirks struct {
+	format        formatLevel
+	limit         limitParameter
+	noTemperature bool
+	noSystemRole  bool
+}
+
+type formatLevel int
+
+const (
+	jsonSchema formatLevel = iota
+	jsonObject
+	promptAlone
+)
+
+type limitParameter int
+
+const (
+	maxTokens limitParameter = iota
+	maxCompletionTokens
+	noLimit
+)
+
+func (q quirks) apply(body *openai.ChatCompletionRequest, schema json.RawMessage, tokens int) {
+	switch q.limit {
+	case maxTokens:
+		body.MaxTokens = tokens //nolint:staticcheck // most servers know no other name
+	case maxCompletionTokens:
+		body.MaxCompletionTokens = tokens
+	}
+	switch {
+	case schema == nil:
+	case q.format == jsonSchema:
+		body.ResponseFormat = &openai.ChatCompletionResponseFormat{
+			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "plan", Schema: schema},
+		}
+	case q.format == jsonObject:
+		body.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
+	}
+}
+
+// adapt changes the request in answer to a refusal, and reports whether there was anything left to change.
+func (q *quirks) adapt(f *failure, request Request) bool {
+	refused := f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity
+	blamesFormat := f.mentions("response_format", "json_schema", "json_object", "grammar")
+	switch {
+	case errors.Is(f.err, openai.ErrReasoningModelMaxTokensDeprecated) && q.limit < noLimit,
+		refused && f.mentions("max_tokens", "max_completion_tokens", "max_output_tokens") && q.limit < noLimit:
+		q.limit++
+	case refused && f.mentions("temperature") && !q.noTemperature:
+		q.noTemperature = true
+	case refused && f.mentions("system role", "'system'", "system message", "developer instruction") && !q.noSystemRole:
+		q.noSystemRole = true
+	// Many servers refuse a format without naming it, and some answer a schema they cannot compile with a 500.
+	case (refused || f.status >= 500 && blamesFormat) && request.Schema != nil && q.format < promptAlone:
+		q.format++
+	default:
+		return false
+	}
+	return true
+}

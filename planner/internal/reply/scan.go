@@ -1,0 +1,77 @@
+package reply
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+var literals = [][2]string{
+	{"true", "true"}, {"false", "false"}, {"null", "null"},
+	{"True", "true"}, {"False", "false"}, {"None", "null"},
+}
+
+// scanObject copies the object that starts text, up to its closing brace. On the way it drops trailing commas, reads
+// Python's literals, and escapes raw line breaks and stray backslashes in strings. length is how far it read.
+func scanObject(text string) (object []byte, length int, err error) {
+	depth := 0
+	for at := 0; at < len(text); {
+		switch c := text[at]; {
+		case c == '"':
+			var used int
+			object, used = appendString(object, text[at:])
+			at += used
+			continue
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			object = bytes.TrimSuffix(bytes.TrimRight(object, " \t\r\n"), []byte(","))
+			if depth--; depth == 0 {
+				return append(object, c), at + 1, nil
+			}
+		case !strings.ContainsRune(" \t\r\n:,+-.0123456789eE", rune(c)):
+			written, meant := literalAt(text[at:])
+			if written == "" {
+				return nil, at, fmt.Errorf("unexpected text at %.30q; a quote inside a string needs a backslash", text[at:])
+			}
+			object = append(object, meant...)
+			at += len(written)
+			continue
+		}
+		object = append(object, text[at])
+		at++
+	}
+	return nil, len(text), ErrCutOff
+}
+
+func literalAt(text string) (written, meant string) {
+	for _, literal := range literals {
+		if strings.HasPrefix(text, literal[0]) {
+			return literal[0], literal[1]
+		}
+	}
+	return "", ""
+}
+
+// appendString copies the string that starts text, or all of text if the string never ends.
+func appendString(out []byte, text string) ([]byte, int) {
+	out = append(out, '"')
+	for at := 1; at < len(text); at++ {
+		switch c := text[at]; {
+		case c == '"':
+			return append(out, c), at + 1
+		case c < ' ':
+			out = fmt.Appendf(out, `\u%04x`, c)
+		case c != '\\' || at+1 == len(text):
+			out = append(out, c)
+		case text[at+1] == '\'':
+			// An escaped apostrophe is just an apostrophe.
+		case strings.IndexByte(`"\/bfnrtu`, text[at+1]) >= 0:
+			out = append(out, c, text[at+1])
+			at++
+		default: // A regular expression's \d, say.
+			out = append(out, c, c)
+		}
+	}
+	return out, len(text)
+}
