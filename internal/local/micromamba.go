@@ -14,6 +14,7 @@ const micromambaRelease = "2.9.0-0"
 
 var micromambaBuilds = map[string]struct{ platform, sha256 string }{
 	"amd64": {"linux-64", "366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3"},
+	"arm64": {"linux-aarch64", "9f93b974adcb4d166996af969b6cd371287d1a3e52733704727884d9b74cb7a7"},
 }
 
 func createCondaEnv(ctx context.Context, dir string, packages []string, progress io.Writer) error {
