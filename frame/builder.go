@@ -2,6 +2,7 @@ package frame
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -67,13 +68,13 @@ func (b *Builder) Frame(truncated bool) (*Frame, error) {
 	if err := b.Err(); err != nil {
 		return nil, err
 	}
-	f := &Frame{columns: b.columns, vectors: make([]*vector, len(b.columns)), truncated: truncated}
+	f := &Frame{columns: slices.Clone(b.columns), vectors: make([]*vector, len(b.columns)), truncated: truncated}
 	for i := range b.appenders {
 		v := b.appenders[i].vector
 		if i > 0 && v.length != f.rows {
 			return nil, fmt.Errorf("column %q has %d values, and %q has %d", b.columns[i].Name, v.length, b.columns[0].Name, f.rows)
 		}
-		f.vectors[i], f.rows = &v, v.length
+		f.vectors[i], f.columns[i].Type, f.rows = &v, v.kind, v.length
 	}
 	return f, nil
 }

@@ -77,3 +77,15 @@ func reserve[T any](s []T, n int) []T {
 // viewBytes and viewString convert without copying. The result must be neither changed nor kept.
 func viewBytes(s string) []byte  { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 func viewString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// expect makes room for a known number of values.
+func (v *vector) expect(rows int) {
+	switch {
+	case v.offsets != nil:
+		v.offsets = reserve(v.offsets, rows)
+	case v.kind == Float:
+		v.floats = reserve(v.floats, rows)
+	default:
+		v.ints = reserve(v.ints, rows)
+	}
+}

@@ -1,0 +1,128 @@
+package frame
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+)
+
+// Format is an encoding of a whole frame. Its value is also the usual file extension.
+type Format string
+
+// The formats. Arrow and Parquet read back as the same frame.
+const (
+	JSON    Format = "json"
+	CSV     Format = "csv"
+	Arrow   Format = "arrow"
+	Parquet Format = "parquet"
+	XLSX    Format = "xlsx"
+)
+
+// ContentType is the format's media type, and empty for an unknown format.
+func (f Format) ContentType() string {
+	switch f {
+	case JSON:
+		return "application/json"
+	case CSV:
+		return "text/csv; charset=utf-8"
+	case Arrow:
+		return "application/vnd.apache.arrow.stream"
+	case Parquet:
+		return "application/vnd.apache.parquet"
+	case XLSX:
+		return "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	default:
+		return ""
+	}
+}
+
+// WriteOptions says how to encode a frame.
+type WriteOptions struct {
+	Format Format // JSON by default
+	Raw    bool   // CSV only: no apostrophe before text that a spreadsheet would run as a formula
+}
+
+// Write encodes every row. An unknown format and [ErrTooLargeForExcel] are reported before anything is written.
+func (f *Frame) Write(w io.Writer, options WriteOptions) error {
+	switch options.Format {
+	case JSON, "":
+		return f.writeJSON(w)
+	case CSV:
+		return f.writeCSV(w, options.Raw)
+	case Arrow:
+		return f.writeArrow(w)
+	case Parquet:
+		return f.writeParquet(w)
+	case XLSX:
+		return f.writeXLSX(w)
+	default:
+		return fmt.Errorf("unknown format %q: use json, csv, arrow, parquet or xlsx", options.Format)
+	}
+}
+
+// writeRows writes head, each row and tail, holding little of the text at a time.
+func (f *Frame) writeRows(w io.Writer, head []byte, appendRow func(out []byte, row int) []byte, tail string) error {
+	const flushAt = 64 << 10
+	out := head
+	for row := range f.rows {
+		if out = appendRow(out, row); len(out) >= flushAt {
+			if _, err := w.Write(out); err != nil {
+				return err
+			}
+			out = out[:0]
+		}
+	}
+	_, err := w.Write(append(out, tail...))
+	return err
+}
+
+// writeJSON streams the [Page] of all rows.
+func (f *Frame) writeJSON(w io.Writer) error {
+	columns, err := json.Marshal(f.columns)
+	if err != nil {
+		return err
+	}
+	head := fmt.Appendf(nil, `{"columns":%s,"row_count":%d,"truncated":%t,"rows":[`, columns, f.rows, f.truncated)
+	return f.writeRows(w, head, func(out []byte, row int) []byte {
+		if row > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, '[')
+		for _, v := range f.vectors {
+			out = append(v.appendJSON(out, row), ',')
+		}
+		out[len(out)-1] = ']'
+		return out
+	}, "]}\n")
+}
+
+func (v *vector) appendJSON(out []byte, row int) []byte {
+	switch {
+	case v.isNull(row):
+		return append(out, "null"...)
+	case v.kind == Text:
+		return appendJSONString(out, v.bytesAt(row))
+	case v.kind == Decimal:
+		var buffer [48]byte
+		text := trimZeros(v.appendDecimal(buffer[:0], row))
+		if survivesDouble(text) {
+			return append(out, text...)
+		}
+		return appendJSONString(out, text)
+	case v.kind == Boolean, v.kind == Array, v.kind == JSONValue,
+		v.kind == Integer && isSafe(v.ints[row]), v.kind == Float && isFinite(v.floats[row]):
+		return v.appendText(out, row)
+	default:
+		return append(v.appendText(append(out, '"'), row), '"')
+	}
+}
+
+func appendJSONString(out, text []byte) []byte {
+	for _, c := range text {
+		if c < ' ' || c == '"' || c == '\\' || c == '<' {
+			quoted, _ := json.Marshal(string(text)) // a string always marshals
+			return append(out, quoted...)
+		}
+	}
+	return append(append(append(out, '"'), text...), '"')
+}

@@ -1,0 +1,152 @@
+package frame
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// ErrTooLargeForExcel marks a table that has too many rows or columns, or too long a cell, for a worksheet.
+var ErrTooLargeForExcel = errors.New("the table does not fit in Excel; take CSV or Parquet instead")
+
+const (
+	sheetName   = "Sheet1"
+	excelDigits = 15
+	widthSample = 200 // rows that decide a column's width
+)
+
+// Excel's calendar is wrong before March 1900, and ends with 9999.
+var (
+	excelEpoch    = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
+	excelFirstDay = time.Date(1900, time.March, 1, 0, 0, 0, 0, time.UTC)
+	excelEnd      = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC)
+)
+
+func (f *Frame) writeXLSX(w io.Writer) (err error) {
+	if err := f.checkExcelLimits(); err != nil {
+		return err
+	}
+	book := excelize.NewFile()
+	defer func() { err = errors.Join(err, book.Close()) }()
+	sheet, err := book.NewStreamWriter(sheetName)
+	if err != nil {
+		return err
+	}
+	styles, err := f.startSheet(book, sheet)
+	if err != nil {
+		return err
+	}
+	cells := make([]any, len(f.columns))
+	for row := range f.rows {
+		for column, v := range f.vectors {
+			if cells[column] = nil; !v.isNull(row) {
+				cells[column] = excelize.Cell{StyleID: styles[column], Value: v.excelValue(row)}
+			}
+		}
+		if err := sheet.SetRow("A"+strconv.Itoa(row+2), cells); err != nil {
+			return err
+		}
+	}
+	if err := sheet.Flush(); err != nil {
+		return err
+	}
+	return book.Write(w)
+}
+
+func (f *Frame) checkExcelLimits() error {
+	if f.rows >= excelize.TotalRows || len(f.columns) > excelize.MaxColumns {
+		return fmt.Errorf("%w: it has %d rows and %d columns, and a sheet holds %d and %d",
+			ErrTooLargeForExcel, f.rows, len(f.columns), excelize.TotalRows-1, excelize.MaxColumns)
+	}
+	for column, v := range f.vectors {
+		for row := range len(v.offsets) - 1 {
+			if len(v.bytesAt(row)) <= excelize.TotalCellChars/2 {
+				continue
+			}
+			if length := len(utf16.Encode([]rune(f.Text(row, column)))); length > excelize.TotalCellChars {
+				return fmt.Errorf("%w: row %d of column %q has %d characters, and a cell holds %d",
+					ErrTooLargeForExcel, row+1, f.columns[column].Name, length, excelize.TotalCellChars)
+			}
+		}
+	}
+	return nil
+}
+
+// startSheet writes a bold, frozen header, and returns the style of each column's cells.
+func (f *Frame) startSheet(book *excelize.File, sheet *excelize.StreamWriter) ([]int, error) {
+	bold, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+	if err != nil {
+		return nil, err
+	}
+	header, styles := make([]any, len(f.columns)), make([]int, len(f.columns))
+	for i, c := range f.columns {
+		header[i] = excelize.Cell{StyleID: bold, Value: c.Name}
+		if format := f.vectors[i].excelFormat(); format != "" {
+			if styles[i], err = book.NewStyle(&excelize.Style{CustomNumFmt: &format}); err != nil {
+				return nil, err
+			}
+		}
+		if err := sheet.SetColWidth(i+1, i+1, f.excelWidth(i)); err != nil {
+			return nil, err
+		}
+	}
+	if err := sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+		return nil, err
+	}
+	return styles, sheet.SetRow("A1", header)
+}
+
+func (f *Frame) excelWidth(column int) float64 {
+	width := utf8.RuneCountInString(f.columns[column].Name)
+	for row := range min(f.rows, widthSample) {
+		width = max(width, utf8.RuneCountInString(f.Text(row, column)))
+	}
+	return float64(min(max(width+2, 12), 60))
+}
+
+func (v *vector) excelFormat() string {
+	switch {
+	case v.kind == Integer:
+		return "0" // General would show a 12-digit id as 1.2E+11
+	case v.kind == Decimal && 0 < v.decimal.scale && v.decimal.scale <= 8:
+		return "0." + strings.Repeat("0", v.decimal.scale)
+	case v.kind == Date:
+		return "yyyy-mm-dd"
+	case v.kind.Temporal():
+		return "yyyy-mm-dd hh:mm:ss"
+	case v.kind == Time:
+		return "[hh]:mm:ss"
+	default:
+		return ""
+	}
+}
+
+// excelValue is text wherever Excel's own number or date would change the value.
+func (v *vector) excelValue(row int) any {
+	switch {
+	case v.kind == Boolean:
+		return v.ints[row] != 0
+	case v.kind == Float && isFinite(v.floats[row]):
+		return v.floats[row]
+	case v.kind == Time:
+		return float64(v.ints[row]) / microsPerDay
+	case v.kind.Temporal():
+		if t, finite := v.instant(row); finite && !t.Before(excelFirstDay) && t.Before(excelEnd) {
+			return float64(t.UnixMicro()-excelEpoch.UnixMicro()) / microsPerDay
+		}
+	}
+	text := v.appendText(nil, row)
+	if v.kind == Integer || v.kind == Decimal {
+		if d, ok := splitDecimal(viewString(trimZeros(text))); ok && len(strings.TrimLeft(d.whole+d.fraction, "0")) <= excelDigits && survivesDouble(trimZeros(text)) {
+			return v.float(row)
+		}
+	}
+	return viewString(text)
+}
