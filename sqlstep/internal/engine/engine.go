@@ -57,3 +57,13 @@ func Lookup(scheme string) (Opener, bool) {
 	open, ok := found.(Opener)
 	return open, ok
 }
+
+// CanWrite is Check's warning about an account with more rights than Quern needs.
+func CanWrite(account string) string {
+	return "The account " + account + " can write. Quern only reads, but an account that may only SELECT is safer."
+}
+
+// ReadsNothing is Check's warning about an account that sees no table.
+func ReadsNothing(account string) string {
+	return "The account " + account + " can read no table here. Check the database's name, and grant SELECT."
+}

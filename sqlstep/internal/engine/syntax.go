@@ -4,8 +4,6 @@ import (
 	"iter"
 	"regexp"
 	"strings"
-
-	"quern/fault"
 )
 
 // Syntax holds the lexical rules in which dialects differ. The zero value is standard SQL.
@@ -132,51 +130,4 @@ func (s Syntax) Quote(name string) string {
 		quote = "`"
 	}
 	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
-}
-
-// Placeholder spells the nth parameter, counting from 1. The text that follows it in the query is in after.
-type Placeholder func(n int, value any, after string) string
-
-// Bind replaces each :name outside strings, quoted names and comments, and returns one value for each.
-func (s Syntax) Bind(sql string, params map[string]any, placeholder Placeholder) (string, []any, error) {
-	var (
-		out         strings.Builder
-		values      []any
-		previous    Token
-		depth, read int // a colon inside brackets or braces may belong to a slice or a struct
-		colon       bool
-	)
-	for token := range s.Tokens(sql) {
-		read += len(token.Text)
-		text := token.Text
-		if colon {
-			value, given := params[text]
-			named := token.Kind == Word && (text[0] < '0' || text[0] > '9')
-			switch {
-			case named && given:
-				values = append(values, value)
-				text = placeholder(len(values), value, sql[read:])
-			case named && depth == 0:
-				return "", nil, fault.New(fault.SQLRejected, "the query uses the parameter :%s, which was given no value", text)
-			default:
-				out.WriteByte(':')
-			}
-		}
-		switch token.Text {
-		case "[", "{":
-			depth++
-		case "]", "}":
-			depth--
-		}
-		colon = token.Text == ":" && read < len(sql) && (depth == 0 || !endsOperand(previous))
-		if !colon {
-			out.WriteString(text)
-		}
-		previous = token
-	}
-	return out.String(), values, nil
-}
-
-func endsOperand(token Token) bool {
-	return token.Kind > Space || token.Text == ")" || token.Text == "]"
 }

@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"quern/fault"
+)
+
+// Placeholder spells the nth parameter, counting from 1. The text that follows it in the query is in after.
+type Placeholder func(n int, value any, after string) string
+
+// Bind replaces each :name outside strings, quoted names and comments, and returns one value for each:
+// nil, a bool, a string, an int64, a float64, a time.Time, or a json.Number for any other number.
+func (s Syntax) Bind(sql string, params map[string]any, placeholder Placeholder) (string, []any, error) {
+	var (
+		out         strings.Builder
+		values      []any
+		previous    Token
+		depth, read int // a colon inside brackets or braces may belong to a slice or a struct
+		colon       bool
+	)
+	for token := range s.Tokens(sql) {
+		read += len(token.Text)
+		text := token.Text
+		if colon {
+			value, given := params[text]
+			named := token.Kind == Word && (text[0] < '0' || text[0] > '9')
+			switch {
+			case named && given:
+				value, err := plainValue(value)
+				if err != nil {
+					return "", nil, fault.New(fault.SQLRejected, "the parameter :%s %v", text, err)
+				}
+				values = append(values, value)
+				text = placeholder(len(values), value, sql[read:])
+			case named && depth == 0:
+				return "", nil, fault.New(fault.SQLRejected, "the query uses the parameter :%s, which was given no value", text)
+			default:
+				out.WriteByte(':')
+			}
+		}
+		switch token.Text {
+		case "[", "{":
+			depth++
+		case "]", "}":
+			depth--
+		}
+		colon = token.Text == ":" && read < len(sql) && (depth == 0 || !endsOperand(previous))
+		if !colon {
+			out.WriteString(text)
+		}
+		previous = token
+	}
+	return out.String(), values, nil
+}
+
+func endsOperand(token Token) bool {
+	return token.Kind > Space || token.Text == ")" || token.Text == "]"
+}
+
+func plainValue(value any) (any, error) {
+	if number, ok := value.(json.Number); ok {
+		if whole, err := number.Int64(); err == nil {
+			return whole, nil
+		}
+		if _, err := json.Marshal(number); err != nil || number == "" {
+			return nil, errors.New("is not a number")
+		}
+		return number, nil
+	}
+	plain, err := driver.DefaultParameterConverter.ConvertValue(value)
+	if _, binary := plain.([]byte); err != nil || binary {
+		return nil, fmt.Errorf("is a %T, not a number, a string, a boolean or a time", value)
+	}
+	return plain, nil
+}
