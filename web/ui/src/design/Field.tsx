@@ -1,5 +1,5 @@
 import { Search } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId } from "react";
 
 interface Labelled {
   label: string;
@@ -65,4 +65,11 @@ export function SearchBox(props: { label: string; value: string; onChange: (valu
       />
     </div>
   );
+}
+
+/** For a message box: Enter sends, and Shift+Enter starts a new line. */
+export function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
+  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.form?.requestSubmit();
 }

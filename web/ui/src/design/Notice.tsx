@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { humanize } from "../values/format";
 
 export type Tone = "neutral" | "good" | "warning" | "danger";
 
@@ -40,4 +41,12 @@ export function Badge({ tone = "neutral", title, children }: { tone?: Tone; titl
       {children}
     </span>
   );
+}
+
+export function Warnings({ warnings }: { warnings: { code: string; message: string }[] }) {
+  return [...new Map(warnings.map(({ code, message }) => [message, code]))].map(([message, code]) => (
+    <Notice key={message} tone="warning" title={humanize(code)}>
+      {message}
+    </Notice>
+  ));
 }

@@ -1,0 +1,107 @@
+import { useMutation } from "@tanstack/react-query";
+import { ImageDown } from "lucide-react";
+import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
+import type { View } from "vega";
+import { Menu, MenuItem } from "../design/Menu";
+import { ErrorNotice } from "../design/Notice";
+import { useDark } from "../design/theme";
+import { saveBlob } from "../values/save";
+import "./chart.css";
+
+interface Tip {
+  x: number;
+  y: number;
+  value: unknown;
+}
+
+function useWidth(ref: RefObject<HTMLElement | null>) {
+  const [width, setWidth] = useState(0);
+  useEffect(() => {
+    // Steps of 8 pixels keep a window resize from redrawing at every frame.
+    const observer = new ResizeObserver(([entry]) => setWidth(Math.floor((entry?.contentRect.width ?? 0) / 8) * 8));
+    if (ref.current) observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, [ref]);
+  return width;
+}
+
+function Tooltip({ x, y, value }: Tip) {
+  const entries = typeof value === "object" && value ? Object.entries(value) : [["Value", value] as const];
+  const side = x > window.innerWidth / 2 ? { right: window.innerWidth - x + 12 } : { left: x + 12 };
+  return (
+    <dl className="chart-tip" role="tooltip" style={{ top: y + 12, ...side }}>
+      {entries.map(([name, text]) => (
+        <div key={name}>
+          <dt className="muted">{name}</dt>
+          <dd>{String(text)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+async function imageOf(view: View, format: "png" | "svg") {
+  if (format === "svg") return new Blob([await view.toSVG()], { type: "image/svg+xml" });
+  const canvas = await view.toCanvas(2);
+  return new Promise<Blob>((resolve, reject) =>
+    canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error("The chart is too large for a PNG.")))),
+  );
+}
+
+/** Draws a Vega-Lite spec. The children go in the bar under it, before the export menu. */
+export function Chart({ spec, name, children }: { spec: object; name: string; children?: ReactNode }) {
+  const container = useRef<HTMLElement>(null);
+  const [view, setView] = useState<View>();
+  const [tip, setTip] = useState<Tip>();
+  const [error, setError] = useState<Error>();
+  const width = useWidth(container);
+  const dark = useDark();
+  const save = useMutation({
+    mutationFn: async (format: "png" | "svg") => view && saveBlob(`${name}.${format}`, await imageOf(view, format)),
+  });
+
+  useEffect(() => {
+    if (width === 0) return;
+    let drawn: View | undefined;
+    let current = true;
+    // Vega measures text, so the font must be there first.
+    Promise.all([import("./draw"), document.fonts.ready])
+      .then(async ([{ draw }]) => {
+        if (!current || !container.current) return;
+        drawn = draw(container.current, spec, {
+          width,
+          dark,
+          tooltip: (_handler, event, _item, value) =>
+            setTip(value ? { x: event.clientX, y: event.clientY, value } : undefined),
+        });
+        setView(await drawn.runAsync());
+        setError(undefined);
+      })
+      .catch((cause: Error) => setError(new Error(`The chart could not be drawn: ${cause.message}`)));
+    return () => {
+      current = false;
+      drawn?.finalize();
+    };
+  }, [spec, width, dark]);
+
+  return (
+    <div>
+      <ErrorNotice error={error} />
+      <figure
+        ref={container}
+        className="chart"
+        aria-label={`Chart of ${name}`}
+        onPointerLeave={() => setTip(undefined)}
+      />
+      {tip && <Tooltip {...tip} />}
+      <div className="card-bar">
+        {children}
+        <span className="grow" />
+        <Menu label="Export" icon={ImageDown} showLabel>
+          <MenuItem onClick={() => save.mutate("png")}>PNG image</MenuItem>
+          <MenuItem onClick={() => save.mutate("svg")}>SVG image</MenuItem>
+        </Menu>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowUp, ChartColumn, Code2, Database, Lock, Paperclip, Scale, Square, X } from "lucide-react";
+import { useState } from "react";
+import { Button, IconButton } from "../design/Button";
+import { Options, submitOnEnter } from "../design/Field";
+import { FilePicker } from "../design/FilePicker";
+import { ErrorNotice, Notice } from "../design/Notice";
+import { useSession } from "../session/session";
+import { OwnCode } from "./OwnCode";
+import type { Asker } from "./useAsk";
+
+function SourcePicker({ asker: { sources, source, choose } }: { asker: Asker }) {
+  if (!source) return null;
+  return (
+    <label className="source-picker" title={source.private ? "Private: its values never reach the model" : undefined}>
+      {source.private ? <Lock aria-hidden /> : <Database aria-hidden />}
+      <select aria-label="Source" value={source.name} onChange={(event) => choose(event.target.value)}>
+        <Options values={sources.data?.map(({ name }) => name) ?? []} />
+      </select>
+    </label>
+  );
+}
+
+interface ComposerProps {
+  asker: Asker;
+  placeholder: string;
+  /** Given while a run is active, when Stop takes the place of Ask. */
+  onStop?: () => void;
+}
+
+export function Composer({ asker, placeholder, onStop }: ComposerProps) {
+  const { model } = useSession();
+  const [question, setQuestion] = useState("");
+  const [files, setFiles] = useState<File[]>([]);
+  const [chart, setChart] = useState(true);
+  const [thorough, setThorough] = useState(false);
+  const [writingCode, setWritingCode] = useState(false);
+  const send = useMutation({
+    meta: { inlineError: true },
+    mutationFn: (text: string) =>
+      asker.ask({ question: text.trim(), chart, effort: thorough ? "thorough" : "normal" }, files),
+    onSuccess(_, text) {
+      setQuestion((current) => (current === text ? "" : current));
+      setFiles([]);
+    },
+  });
+  const addFiles = (added: File[]) =>
+    setFiles([...new Map([...files, ...added].map((file) => [file.name, file])).values()]);
+
+  return (
+    <div className="stack tight">
+      <ErrorNotice error={send.error} />
+      <form
+        className="card composer"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (question.trim() && !onStop && !send.isPending) send.mutate(question);
+        }}
+      >
+        {files.length > 0 && (
+          <ul className="row wrap" aria-label="Attachments">
+            {files.map((file) => (
+              <li key={file.name} className="attachment">
+                <span className="clip">{file.name}</span>
+                <IconButton
+                  label={`Remove ${file.name}`}
+                  icon={X}
+                  onClick={() => setFiles(files.filter((f) => f !== file))}
+                />
+              </li>
+            ))}
+          </ul>
+        )}
+        <textarea
+          aria-label="Question"
+          placeholder={placeholder}
+          value={question}
+          rows={1}
+          // biome-ignore lint/a11y/noAutofocus: asking is what the page is for. On a phone it would raise the keyboard.
+          autoFocus={matchMedia("(pointer: fine)").matches}
+          onChange={(event) => setQuestion(event.target.value)}
+          onKeyDown={submitOnEnter}
+        />
+        <div className="composer-tools">
+          <SourcePicker asker={asker} />
+          <Button variant="quiet" icon={ChartColumn} aria-pressed={chart} onClick={() => setChart(!chart)}>
+            <span className="wide-only">Chart</span>
+          </Button>
+          <Button
+            variant="quiet"
+            icon={Scale}
+            title="Try several plans and vote on their results. Slower."
+            aria-pressed={thorough}
+            onClick={() => setThorough(!thorough)}
+          >
+            <span className="wide-only">Thorough</span>
+          </Button>
+          <span className="grow" />
+          <IconButton label="Write SQL or Python" icon={Code2} onClick={() => setWritingCode(true)} />
+          <FilePicker label="Files to attach" multiple onFiles={addFiles}>
+            {(open) => <IconButton label="Attach files" icon={Paperclip} onClick={open} />}
+          </FilePicker>
+          {onStop ? (
+            <Button key="stop" icon={Square} onClick={onStop}>
+              Stop
+            </Button>
+          ) : (
+            <Button type="submit" variant="primary" icon={ArrowUp} busy={send.isPending} disabled={!question.trim()}>
+              Ask
+            </Button>
+          )}
+        </div>
+      </form>
+      {!model.available && (
+        <Notice tone="warning" title="The model is not ready, so only saved analyses and your own code can run">
+          {model.reason}
+        </Notice>
+      )}
+      {writingCode && <OwnCode asker={asker} onClose={() => setWritingCode(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import { createBrowserRouter } from "react-router";
+import { ConversationPage } from "./conversation/ConversationPage";
+import { Home } from "./conversation/Home";
+import { SignIn } from "./session/SignIn";
+import { Crashed, NotFound } from "./shell/Fallbacks";
+import { Shell } from "./shell/Shell";
+import { SourcePage } from "./sources/SourcePage";
+import { SourcesPage } from "./sources/SourcesPage";
+
+export const router = createBrowserRouter([
+  {
+    ErrorBoundary: Crashed,
+    children: [
+      { path: "login", Component: SignIn },
+      {
+        Component: Shell,
+        children: [
+          { index: true, Component: Home },
+          { path: "c/:id", Component: ConversationPage },
+          { path: "sources", Component: SourcesPage },
+          { path: "sources/:name/:tab?", Component: SourcePage },
+          { path: "*", Component: NotFound },
+        ],
+      },
+    ],
+  },
+]);

@@ -1,0 +1,27 @@
+import { useQuery } from "@tanstack/react-query";
+import { createContext, use } from "react";
+import { ApiError, api, body, type Schemas } from "../api/client";
+
+export type Session = Schemas["Session"];
+
+export const SessionContext = createContext<Session | null>(null);
+
+/** The caller, or null when nobody is signed in. */
+export function useSessionQuery() {
+  return useQuery({
+    queryKey: ["session"],
+    queryFn: () =>
+      body(api.GET("/v1/session")).catch((error) => {
+        if (error instanceof ApiError && error.status === 401) return null;
+        throw error;
+      }),
+    // The local model may still be downloading.
+    refetchInterval: ({ state }) => (state.data?.model.available === false ? 10_000 : false),
+  });
+}
+
+export function useSession() {
+  const session = use(SessionContext);
+  if (!session) throw new Error("This page needs a signed-in caller.");
+  return { ...session, canRun: session.role !== "viewer", isAdmin: session.role === "admin" };
+}

@@ -1,0 +1,77 @@
+import { useMutation } from "@tanstack/react-query";
+import { Bookmark, BookOpen, Database, LogOut, Monitor, Moon, Plus, Settings, Shield, Sun, Wrench } from "lucide-react";
+import { Link, NavLink } from "react-router";
+import { api } from "../api/client";
+import { ConversationList } from "../conversation/ConversationList";
+import { Menu, MenuItem } from "../design/Menu";
+import { setTheme } from "../design/theme";
+import { useSession } from "../session/session";
+import { Brand } from "./Brand";
+
+function Account() {
+  const session = useSession();
+  const signOut = useMutation({
+    mutationFn: () => api.DELETE("/v1/session"),
+    // A full load leaves nothing of this caller in memory.
+    onSuccess: () => location.assign("/login"),
+  });
+  return (
+    <div className="account row">
+      <span className="avatar" aria-hidden>
+        {[...session.name][0]}
+      </span>
+      <div className="grow">
+        <p className="clip">{session.name}</p>
+        <p className="clip muted small">
+          {session.role} · {session.tenant}
+        </p>
+      </div>
+      <Menu label="Account and theme" icon={Settings}>
+        <MenuItem icon={Sun} onClick={() => setTheme("light")}>
+          Light theme
+        </MenuItem>
+        <MenuItem icon={Moon} onClick={() => setTheme("dark")}>
+          Dark theme
+        </MenuItem>
+        <MenuItem icon={Monitor} onClick={() => setTheme("system")}>
+          Match the system
+        </MenuItem>
+        <MenuItem icon={LogOut} onClick={() => signOut.mutate()}>
+          Sign out
+        </MenuItem>
+      </Menu>
+    </div>
+  );
+}
+
+export function Sidebar({ open, onClose }: { open: boolean; onClose: () => void }) {
+  const { canRun, isAdmin } = useSession();
+  const places = [
+    { to: "/analyses", label: "Analyses", icon: Bookmark },
+    { to: "/sources", label: "Sources", icon: Database },
+    { to: "/skills", label: "Skills", icon: Wrench },
+    ...(isAdmin ? [{ to: "/admin", label: "Admin", icon: Shield }] : []),
+    { to: "/docs", label: "API", icon: BookOpen },
+  ];
+  return (
+    <nav className="sidebar" data-open={open} aria-label="Main" onKeyDown={(e) => e.key === "Escape" && onClose()}>
+      <Brand />
+      {canRun && (
+        <Link to="/" className="button">
+          <Plus aria-hidden /> New conversation
+        </Link>
+      )}
+      <ConversationList />
+      <ul className="places">
+        {places.map((place) => (
+          <li key={place.to}>
+            <NavLink to={place.to} className="nav-item">
+              <place.icon aria-hidden /> {place.label}
+            </NavLink>
+          </li>
+        ))}
+      </ul>
+      <Account />
+    </nav>
+  );
+}

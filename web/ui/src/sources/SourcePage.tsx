@@ -1,0 +1,51 @@
+import { MessageSquare } from "lucide-react";
+import { Link, NavLink, useParams } from "react-router";
+import { sourcePath, useSources } from "../api/sources";
+import { rememberSource } from "../conversation/useAsk";
+import { Warnings } from "../design/Notice";
+import { Loaded } from "../design/States";
+import { useSession } from "../session/session";
+import { NotFound } from "../shell/Fallbacks";
+import { Page } from "../shell/Page";
+import { SchemaBrowser } from "./SchemaBrowser";
+import { SourceSettings } from "./SourceSettings";
+
+export function SourcePage() {
+  const { name = "", tab = "" } = useParams();
+  const { canRun, isAdmin } = useSession();
+  const sources = useSources();
+  const source = sources.data?.find((candidate) => candidate.name === name);
+  if (sources.data && !source) return <NotFound what="source" />;
+  const tabs = source
+    ? [
+        { path: "", label: "Schema", content: <SchemaBrowser source={name} /> },
+        isAdmin && { path: "settings", label: "Settings", content: <SourceSettings source={source} /> },
+      ].filter((entry) => entry !== false)
+    : [];
+  const ask = canRun && (
+    <Link to="/" className="button primary" onClick={() => rememberSource(name)}>
+      <MessageSquare aria-hidden /> Ask about it
+    </Link>
+  );
+  return (
+    <Page title={name} actions={ask}>
+      <Loaded query={sources}>
+        {() => (
+          <>
+            <div className="stack">
+              <Warnings warnings={source?.warnings ?? []} />
+              <nav className="tabs" aria-label="Source">
+                {tabs.map(({ path, label }) => (
+                  <NavLink key={path} to={sourcePath(name) + (path && `/${path}`)} end>
+                    {label}
+                  </NavLink>
+                ))}
+              </nav>
+            </div>
+            {tabs.find(({ path }) => path === tab)?.content}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,112 @@
+import { ArrowDown, ArrowUp } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Table } from "../api/runs";
+import { Scroller } from "../design/Scroller";
+import { cellText, isNumeric } from "../values/cells";
+import "./table.css";
+
+type Column = { name: string; type: string };
+
+export interface Sort {
+  column: string;
+  descending: boolean;
+}
+
+export interface CellAddress {
+  row: number;
+  column: string;
+}
+
+interface GridProps {
+  label: string;
+  columns: Column[];
+  rows: Table["rows"];
+  /** The index of the first row in the whole table. */
+  offset?: number;
+  marked?: CellAddress;
+  sort?: Sort;
+  busy?: boolean;
+  onSort?: (column: string) => void;
+  /** Replaces the type's name under each column's. */
+  typeControl?: (column: Column) => ReactNode;
+}
+
+function reveal(cell: HTMLElement | null) {
+  cell?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+function Heading({ column, sort, onSort, typeControl }: { column: Column } & GridProps) {
+  const order = sort?.column === column.name ? (sort.descending ? "descending" : "ascending") : undefined;
+  const Arrow = order === "descending" ? ArrowDown : ArrowUp;
+  return (
+    <th scope="col" aria-sort={order} className={isNumeric(column.type) ? "numeric" : undefined}>
+      {onSort ? (
+        <button type="button" onClick={() => onSort(column.name)}>
+          {column.name}
+          {order && <Arrow aria-hidden />}
+        </button>
+      ) : (
+        column.name
+      )}
+      <span className="grid-type">{typeControl?.(column) ?? column.type}</span>
+    </th>
+  );
+}
+
+function Cell({ value, type, marked }: { value: unknown; type: string; marked: boolean }) {
+  const text = cellText(value, type);
+  return (
+    <td
+      ref={marked ? reveal : undefined}
+      aria-current={marked || undefined}
+      className={isNumeric(type) ? "numeric" : ""}
+    >
+      {value === null ? (
+        <i className="muted">null</i>
+      ) : text.length > 60 ? (
+        <div className="grid-long">{text}</div>
+      ) : (
+        text
+      )}
+    </td>
+  );
+}
+
+export function Grid(props: GridProps) {
+  const { columns, offset = 0, marked } = props;
+  const rows = props.rows.map((cells, index) => ({ cells, row: offset + index }));
+  return (
+    <Scroller label={props.label} className="grid" aria-busy={props.busy}>
+      <table>
+        <thead>
+          <tr>
+            <td className="grid-number" />
+            {columns.map((column) => (
+              <Heading key={column.name} column={column} {...props} />
+            ))}
+            <td className="grid-filler" />
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(({ cells, row }) => (
+            <tr key={row}>
+              <th scope="row" className="grid-number">
+                {row + 1}
+              </th>
+              {columns.map(({ name, type }, index) => (
+                <Cell
+                  key={name}
+                  value={cells[index] ?? null}
+                  type={type}
+                  marked={marked?.row === row && marked.column === name}
+                />
+              ))}
+              <td className="grid-filler" />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {rows.length === 0 && <p className="grid-empty muted">No rows</p>}
+    </Scroller>
+  );
+}
