@@ -1,6 +1,7 @@
 import { createBrowserRouter } from "react-router";
 import { ConversationPage } from "./conversation/ConversationPage";
 import { Home } from "./conversation/Home";
+import { Skeleton } from "./design/States";
 import { SignIn } from "./session/SignIn";
 import { Crashed, NotFound } from "./shell/Fallbacks";
 import { Shell } from "./shell/Shell";
@@ -10,8 +11,10 @@ import { SourcesPage } from "./sources/SourcesPage";
 export const router = createBrowserRouter([
   {
     ErrorBoundary: Crashed,
+    HydrateFallback: Skeleton,
     children: [
       { path: "login", Component: SignIn },
+      { path: "docs", lazy: async () => ({ Component: (await import("./docs/ApiPage")).ApiPage }) },
       {
         Component: Shell,
         children: [

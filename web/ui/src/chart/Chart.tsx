@@ -29,14 +29,14 @@ function Tooltip({ x, y, value }: Tip) {
   const entries = typeof value === "object" && value ? Object.entries(value) : [["Value", value] as const];
   const side = x > window.innerWidth / 2 ? { right: window.innerWidth - x + 12 } : { left: x + 12 };
   return (
-    <dl className="chart-tip" role="tooltip" style={{ top: y + 12, ...side }}>
+    <div className="chart-tip" role="tooltip" style={{ top: y + 12, ...side }}>
       {entries.map(([name, text]) => (
         <div key={name}>
-          <dt className="muted">{name}</dt>
-          <dd>{String(text)}</dd>
+          <span className="muted">{name}</span>
+          {String(text)}
         </div>
       ))}
-    </dl>
+    </div>
   );
 }
 

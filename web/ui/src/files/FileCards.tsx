@@ -14,7 +14,8 @@ function FileCard({ file }: { file: StoredFile }) {
   const [open, setOpen] = useState(false);
   const kind = previewKind(file.path);
   const Icon = icons[kind];
-  const download = { href: `/v1/files/${file.id}`, download: file.path.split("/").at(-1) };
+  const href = `/v1/files/${file.id}`;
+  const name = file.path.split("/").at(-1);
   return (
     <li className="card file-card">
       <button type="button" className="row grow" aria-label={`Preview ${file.path}`} onClick={() => setOpen(true)}>
@@ -24,14 +25,20 @@ function FileCard({ file }: { file: StoredFile }) {
           <span className="muted small">{formatBytes(file.size)}</span>
         </span>
       </button>
-      <a {...download} className="button quiet icon-only" aria-label={`Download ${file.path}`} title="Download">
+      <a
+        href={href}
+        download={name}
+        className="button quiet icon-only"
+        aria-label={`Download ${file.path}`}
+        title="Download"
+      >
         <Download aria-hidden />
       </a>
       {open && (
         <Dialog title={file.path} wide={kind !== "none"} onClose={() => setOpen(false)}>
           <FilePreview file={file} />
           <div className="row end">
-            <a {...download} className="button">
+            <a href={href} download={name} className="button">
               <Download aria-hidden /> Download
             </a>
           </div>
