@@ -1,0 +1,125 @@
+"""Turn the host's Arrow or Parquet bytes into a DataFrame. The layout is described in frame/doc.go.
+
+Every column is copied: the bytes go away when the step ends, and pandas refuses to assign to borrowed memory.
+"""
+
+import datetime
+import json
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+MICROS_PER_DAY = 86_400_000_000
+INFINITE_DAYS, INFINITE_MICROS, NOT_A_TIME = 2**31 - 1, 2**63 - 1, -(2**63)
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+
+INTERVAL = re.compile(r"P(?:(-?\d+)Y)?(?:(-?\d+)M)?(?:(-?\d+)D)?(?:T(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?[\d.]+)S)?)?")
+# A year is 365.25 days and a month 30, as in PostgreSQL's EXTRACT(EPOCH …).
+INTERVAL_MICROS = (MICROS_PER_DAY * 1461 // 4, MICROS_PER_DAY * 30, MICROS_PER_DAY, 3_600_000_000, 60_000_000)
+
+
+class TruncatedError(Exception):
+    """The named table was cut at the row limit."""
+
+
+def read(name: str, data: pa.Buffer, *, parquet: bool) -> pd.DataFrame:
+    if parquet:
+        table = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(use_threads=False)
+    else:
+        table = pa.ipc.open_stream(data, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+    if (table.schema.metadata or {}).get(b"quern.truncated") == b"true":
+        raise TruncatedError(name)
+    fields, columns, index = list(table.schema), table.columns, pd.RangeIndex(table.num_rows)
+    del table
+    # Popping frees each decoded Parquet column as soon as it has been converted.
+    converted = {field.name: _convert(field, _whole(columns.pop(0))) for field in fields}
+    return pd.DataFrame(converted, index=index, copy=False)
+
+
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def _convert(field: pa.Field, column: pa.Array) -> Any:
+    kind = field.type
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return _from_text((field.metadata or {}).get(b"quern.type", b"text").decode(), column)
+    if (pa.types.is_integer(kind) or pa.types.is_boolean(kind)) and column.null_count:
+        return pd.arrays.ArrowExtensionArray(pa.concat_arrays([column]))
+    if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_floating(kind):
+        return column.to_numpy(zero_copy_only=False, writable=True)
+    if pa.types.is_decimal(kind):
+        return _from_decimal(column)
+    if pa.types.is_date32(kind):
+        # Seconds mark the column as dates, so that it is dates again in a result.
+        return _instants(field.name, column.view(pa.int32()), INFINITE_DAYS).view("M8[D]").astype("M8[s]")
+    if pa.types.is_timestamp(kind):
+        naive = _instants(field.name, column.view(pa.int64()), INFINITE_MICROS).view(f"M8[{kind.unit}]")
+        return pd.DatetimeIndex(naive, tz="UTC", copy=False).array if kind.tz else naive
+    if pa.types.is_time64(kind):
+        return _objects(column.cast(pa.time64("us")).view(pa.int64()), _time_of_day)
+    return _objects(column, lambda value: value)
+
+
+def _from_text(kind: str, column: pa.Array) -> Any:
+    if kind == "decimal":
+        return np.array([np.nan if text is None else float(text) for text in column.to_pylist()], dtype="float64")
+    if kind in ("array", "json"):
+        return _objects(column, _parse_json)
+    if kind == "interval":
+        encoded = column.dictionary_encode(null_encoding="encode")
+        micros = np.array([_interval_micros(text) for text in encoded.dictionary.to_pylist()], dtype="int64")
+        return micros[encoded.indices.to_numpy()].view("m8[us]")
+    return pd.arrays.ArrowStringArray(pa.concat_arrays([column]).cast(pa.large_string()), dtype=TEXT)
+
+
+def _from_decimal(column: pa.Array) -> Any:
+    """Give the nearest double, which Arrow's own cast can miss by one digit."""
+    if len(column) and pa.types.is_decimal128(column.type) and not column.null_count and 0 <= column.type.scale <= 22:
+        low, high = np.frombuffer(column.buffers()[1], "int64", 2 * len(column), 16 * column.offset).reshape(-1, 2).T
+        if (high == low >> 63).all() and -(2**53) < low.min() and low.max() < 2**53:
+            return low / 10.0**column.type.scale  # Both are exact as doubles, so the quotient is correctly rounded.
+    return column.cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+
+
+def _instants(name: str, ticks: pa.Array, infinity: int) -> Any:
+    if ticks.null_count:
+        ticks = ticks.cast(pa.int64()).fill_null(NOT_A_TIME)
+    values = ticks.to_numpy().astype("int64")
+    infinite = np.abs(values) == infinity
+    if infinite.any():
+        print(f"Note: pandas has no infinite dates, so {infinite.sum()} in column {name} are NaT.", file=sys.stderr)
+        values[infinite] = NOT_A_TIME
+    return values
+
+
+def _objects(column: pa.Array, parse: Callable[[Any], object]) -> Any:
+    values = (None if value is None else parse(value) for value in column.to_pylist())
+    return pd.Series(np.fromiter(values, dtype=object, count=len(column)), dtype=object, copy=False)
+
+
+def _parse_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _time_of_day(micros: int) -> datetime.time:
+    return (datetime.datetime.min + datetime.timedelta(microseconds=min(micros, MICROS_PER_DAY - 1))).time()
+
+
+def _interval_micros(text: str | None) -> int:
+    match = INTERVAL.fullmatch(text or "")
+    if not match:
+        return NOT_A_TIME
+    *parts, seconds = match.groups("0")
+    micros = sum(int(part) * size for part, size in zip(parts, INTERVAL_MICROS, strict=True))
+    micros += round(float(seconds) * 1_000_000)
+    return micros if abs(micros) < INFINITE_MICROS else NOT_A_TIME

@@ -1,0 +1,129 @@
+"""Give a table's shape to whatever a step leaves as its result."""
+
+import dataclasses
+from collections.abc import Iterator, KeysView, Mapping, ValuesView
+from collections.abc import Set as AbstractSet
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api.typing import DataFrameGroupBy, Resampler, Rolling, SeriesGroupBy
+from statsmodels.base.wrapper import ResultsWrapper
+
+from quern_runner import columns
+
+# Named columns, each a pandas or numpy array or a list. Names may repeat: the host makes them unique.
+Table = list[tuple[str, Any]]
+
+VECTORS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
+
+
+def encode(value: object) -> pa.Buffer | None:
+    """Return the value as an Arrow stream, or None if it gives no table."""
+    table = [] if value is None else _tabulate(value)
+    if not table:
+        return None
+    typed = [(name, *columns.to_arrow(values)) for name, values in table]
+    fields = [pa.field(name, array.type, metadata=kind and {"quern.type": kind}) for name, array, kind in typed]
+    return to_stream(pa.Table.from_arrays([array for _, array, _ in typed], schema=pa.schema(fields)))
+
+
+def to_stream(table: pa.Table) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(use_threads=False)) as writer:
+        writer.write_table(table)
+    return sink.getvalue()
+
+
+def _tabulate(value: Any) -> Table:
+    if isinstance(value, pd.DataFrame):
+        return _index_columns(value.index) + [(columns.label(name), series) for name, series in value.items()]
+    if isinstance(value, pd.Series):
+        return _from_series(value)
+    if isinstance(value, pd.MultiIndex):
+        return _tabulate(value.to_frame(index=False, allow_duplicates=True))
+    if isinstance(value, np.ndarray) and (value.ndim == 2 or value.dtype.names):
+        return _tabulate(pd.DataFrame(value))
+    if isinstance(value, pa.Table | pa.RecordBatch):
+        return _tabulate(value.to_pandas(types_mapper=pd.ArrowDtype))
+    if isinstance(value, DataFrameGroupBy | SeriesGroupBy | Resampler | Rolling):
+        raise TypeError(f"the result is a {type(value).__name__}, not a table: finish it with .sum(), .mean() or .agg()")
+    if isinstance(value, ResultsWrapper) and hasattr(value, "bse") and np.ndim(value.params) == 1:
+        return _from_fit(value)
+    if (record := _as_record(value)) is not None:
+        return _from_record(record)
+    if isinstance(value, AbstractSet) and not isinstance(value, KeysView):
+        value = columns.in_order(value)
+    if isinstance(value, Iterator | KeysView | ValuesView):
+        value = list(value)
+    if _is_vector(value):
+        return _from_vector(value)
+    return [("value", [value])]
+
+
+def _is_vector(value: object) -> bool:
+    return isinstance(value, VECTORS) and getattr(value, "ndim", 1) > 0
+
+
+def _index_columns(index: pd.Index, *, numbers_matter: bool = False) -> Table:
+    """Give each level of an index as a column, except for unnamed row numbers."""
+    table: Table = []
+    for position, name in enumerate(index.names):
+        level = index.get_level_values(position) if index.nlevels > 1 else index
+        if name is not None:
+            table.append((columns.label(name), level))
+        elif numbers_matter or (level.dtype.kind not in "iu" and len(level)):
+            table.append(("index" if index.nlevels == 1 else f"level_{position}", level))
+    return table
+
+
+def _from_series(series: pd.Series) -> Table:
+    # value_counts() of an unnamed series leaves the counted values in an unnamed index.
+    counted = series.name in ("count", "proportion") and not isinstance(series.index, pd.RangeIndex)
+    name = "value" if series.name is None else columns.label(series.name)
+    return [*_index_columns(series.index, numbers_matter=counted), (name, series)]
+
+
+def _from_fit(fit: Any) -> Table:
+    low, high = np.asarray(fit.conf_int()).T
+    terms = getattr(fit.params, "index", None)
+    figures = {"coef": fit.params, "std_err": fit.bse, "statistic": fit.tvalues, "p_value": fit.pvalues}
+    return [
+        ("term", [f"x{i}" for i in range(len(low))] if terms is None else list(terms)),
+        *((name, np.asarray(values)) for name, values in (figures | {"ci_low": low, "ci_high": high}).items()),
+    ]
+
+
+def _as_record(value: Any) -> Mapping[Any, Any] | None:
+    """Give the named parts of a dict, a named tuple, a dataclass or the result of a statistical test."""
+    if isinstance(value, Mapping):
+        return value
+    if isinstance(value, type):
+        return None
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return {name: part for name, part in value._asdict().items() if not name.startswith("_")}
+    if type(value).__module__.startswith(("scipy.stats", "statsmodels.stats")) and hasattr(value, "pvalue"):
+        return {name: part for name, part in vars(value).items() if not name.startswith("_") and name != "tuple"}
+    return None
+
+
+def _from_record(record: Mapping[Any, Any]) -> Table:
+    parts = list(record.values())
+    if parts and all(isinstance(part, pd.Series | dict) for part in parts):
+        return _tabulate(pd.DataFrame(dict(record)))
+    are_columns = all(_is_vector(part) or isinstance(part, pd.Series) for part in parts)
+    if are_columns and len({len(part) for part in parts}) == 1:
+        return [(columns.label(name), part) for name, part in record.items()]
+    return [(columns.label(name), [part]) for name, part in record.items()]
+
+
+def _from_vector(vector: Any) -> Table:
+    if isinstance(vector, list | tuple) and vector and _as_record(vector[0]) is not None:
+        records = [record for item in vector if (record := _as_record(item)) is not None]
+        if len(records) == len(vector):
+            names = dict.fromkeys(name for record in records for name in record)
+            return [(columns.label(name), [record.get(name) for record in records]) for name in names]
+    return [("value", vector)]
