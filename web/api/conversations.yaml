@@ -86,15 +86,6 @@ paths:
                 properties:
                   items: {type: array, items: {$ref: "#/components/schemas/Run"}}
                   next_cursor: {$ref: "#/components/schemas/NextCursor"}
-  /v1/conversations/{id}/notebook:
-    parameters: [{$ref: "#/components/parameters/ID"}]
-    get:
-      operationId: exportNotebook
-      tags: [Conversations]
-      summary: Export a conversation as a Jupyter notebook
-      x-role: viewer
-      responses:
-        "200": {description: An .ipynb file, content: {application/x-ipynb+json: {schema: {type: object}}}}
 components:
   schemas:
     Conversation:

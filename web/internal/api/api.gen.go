@@ -13,6 +13,78 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Defines values for ParameterType.
+const (
+	ParameterTypeBoolean   ParameterType = "boolean"
+	ParameterTypeDate      ParameterType = "date"
+	ParameterTypeInteger   ParameterType = "integer"
+	ParameterTypeNumber    ParameterType = "number"
+	ParameterTypeText      ParameterType = "text"
+	ParameterTypeTimestamp ParameterType = "timestamp"
+)
+
+// Valid indicates whether the value is a known member of the ParameterType enum.
+func (e ParameterType) Valid() bool {
+	switch e {
+	case ParameterTypeBoolean:
+		return true
+	case ParameterTypeDate:
+		return true
+	case ParameterTypeInteger:
+		return true
+	case ParameterTypeNumber:
+		return true
+	case ParameterTypeText:
+		return true
+	case ParameterTypeTimestamp:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for RatingRating.
+const (
+	RatingRatingDown RatingRating = "down"
+	RatingRatingNone RatingRating = "none"
+	RatingRatingUp   RatingRating = "up"
+)
+
+// Valid indicates whether the value is a known member of the RatingRating enum.
+func (e RatingRating) Valid() bool {
+	switch e {
+	case RatingRatingDown:
+		return true
+	case RatingRatingNone:
+		return true
+	case RatingRatingUp:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for Role.
+const (
+	RoleAdmin   Role = "admin"
+	RoleAnalyst Role = "analyst"
+	RoleViewer  Role = "viewer"
+)
+
+// Valid indicates whether the value is a known member of the Role enum.
+func (e Role) Valid() bool {
+	switch e {
+	case RoleAdmin:
+		return true
+	case RoleAnalyst:
+		return true
+	case RoleViewer:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for RunRequestEffort.
 const (
 	RunRequestEffortNormal   RunRequestEffort = "normal"
@@ -25,6 +97,78 @@ func (e RunRequestEffort) Valid() bool {
 	case RunRequestEffortNormal:
 		return true
 	case RunRequestEffortThorough:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ServicePlanSandbox.
+const (
+	ServicePlanSandboxAnalysis  ServicePlanSandbox = "analysis"
+	ServicePlanSandboxWorkspace ServicePlanSandbox = "workspace"
+)
+
+// Valid indicates whether the value is a known member of the ServicePlanSandbox enum.
+func (e ServicePlanSandbox) Valid() bool {
+	switch e {
+	case ServicePlanSandboxAnalysis:
+		return true
+	case ServicePlanSandboxWorkspace:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for StepKind.
+const (
+	StepKindJavascript StepKind = "javascript"
+	StepKindPython     StepKind = "python"
+	StepKindSQL        StepKind = "sql"
+	StepKindShell      StepKind = "shell"
+)
+
+// Valid indicates whether the value is a known member of the StepKind enum.
+func (e StepKind) Valid() bool {
+	switch e {
+	case StepKindJavascript:
+		return true
+	case StepKindPython:
+		return true
+	case StepKindSQL:
+		return true
+	case StepKindShell:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetAnalysisResultParamsFormat.
+const (
+	GetAnalysisResultParamsFormatArrow    GetAnalysisResultParamsFormat = "arrow"
+	GetAnalysisResultParamsFormatCsv      GetAnalysisResultParamsFormat = "csv"
+	GetAnalysisResultParamsFormatJSON     GetAnalysisResultParamsFormat = "json"
+	GetAnalysisResultParamsFormatParquet  GetAnalysisResultParamsFormat = "parquet"
+	GetAnalysisResultParamsFormatVegaLite GetAnalysisResultParamsFormat = "vega-lite"
+	GetAnalysisResultParamsFormatXlsx     GetAnalysisResultParamsFormat = "xlsx"
+)
+
+// Valid indicates whether the value is a known member of the GetAnalysisResultParamsFormat enum.
+func (e GetAnalysisResultParamsFormat) Valid() bool {
+	switch e {
+	case GetAnalysisResultParamsFormatArrow:
+		return true
+	case GetAnalysisResultParamsFormatCsv:
+		return true
+	case GetAnalysisResultParamsFormatJSON:
+		return true
+	case GetAnalysisResultParamsFormatParquet:
+		return true
+	case GetAnalysisResultParamsFormatVegaLite:
+		return true
+	case GetAnalysisResultParamsFormatXlsx:
 		return true
 	default:
 		return false
@@ -58,6 +202,167 @@ func (e GetStepResultParamsFormat) Valid() bool {
 	}
 }
 
+// Defines values for GetKnowledgeParamsFormat.
+const (
+	GetKnowledgeParamsFormatJSON GetKnowledgeParamsFormat = "json"
+	GetKnowledgeParamsFormatYaml GetKnowledgeParamsFormat = "yaml"
+)
+
+// Valid indicates whether the value is a known member of the GetKnowledgeParamsFormat enum.
+func (e GetKnowledgeParamsFormat) Valid() bool {
+	switch e {
+	case GetKnowledgeParamsFormatJSON:
+		return true
+	case GetKnowledgeParamsFormatYaml:
+		return true
+	default:
+		return false
+	}
+}
+
+// AllowedHosts Where the tenant's admins may add sources: `db.example.com`, `*.example.com` or `*`, each with an optional `:port`, or a CIDR range. None by default.
+type AllowedHosts = []string
+
+// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
+type DatabaseRole = string
+
+// Knowledge defines model for Knowledge.
+type Knowledge struct {
+	Description *string `json:"description,omitempty"`
+	Glossary    *[]struct {
+		Meaning string `json:"meaning"`
+		Term    string `json:"term"`
+	} `json:"glossary,omitempty"`
+	Joins *[]struct {
+		Left  string `json:"left"`
+		On    string `json:"on"`
+		Right string `json:"right"`
+	} `json:"joins,omitempty"`
+	Metrics *[]struct {
+		Description *string `json:"description,omitempty"`
+		Name        string  `json:"name"`
+		SQL         *string `json:"sql,omitempty"`
+	} `json:"metrics,omitempty"`
+
+	// Suggestions Example questions for the first screen
+	Suggestions *[]string `json:"suggestions,omitempty"`
+	Tables      *[]struct {
+		Columns *[]struct {
+			Description *string `json:"description,omitempty"`
+			Name        string  `json:"name"`
+		} `json:"columns,omitempty"`
+		Description *string `json:"description,omitempty"`
+		Name        string  `json:"name"`
+	} `json:"tables,omitempty"`
+
+	// Verified Each has either `sql` or `plan`
+	Verified *[]struct {
+		// Plan In a run, its working steps with the earlier ones that they need. Post it again, edited or not, to rerun it.
+		Plan     *Plan   `json:"plan"`
+		Question string  `json:"question"`
+		SQL      *string `json:"sql,omitempty"`
+	} `json:"verified,omitempty"`
+}
+
+// MemberChange defines model for MemberChange.
+type MemberChange struct {
+	// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
+	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
+	Password     *Password     `json:"password,omitempty"`
+	Role         *Role         `json:"role,omitempty"`
+}
+
+// NewAnalysis Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
+type NewAnalysis struct {
+	// Parameters By default those that the run was given, with their values as defaults
+	Parameters *[]Parameter    `json:"parameters,omitempty"`
+	Plan       *map[string]any `json:"plan,omitempty"`
+	Question   *string         `json:"question,omitempty"`
+	Run        *string         `json:"run,omitempty"`
+	Source     *string         `json:"source,omitempty"`
+	Title      *string         `json:"title,omitempty"`
+}
+
+// NewKey defines model for NewKey.
+type NewKey struct {
+	// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
+	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
+	Name         *string       `json:"name,omitempty"`
+	Role         Role          `json:"role"`
+}
+
+// NewMember defines model for NewMember.
+type NewMember struct {
+	// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
+	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
+	Email        string        `json:"email"`
+	Password     Password      `json:"password"`
+	Role         Role          `json:"role"`
+}
+
+// NewSkill Either `run`, or `files` with a SKILL.md.
+type NewSkill struct {
+	// Description When the model should use it
+	Description string             `json:"description"`
+	Files       *map[string]string `json:"files,omitempty"`
+	Run         *string            `json:"run,omitempty"`
+}
+
+// Parameter Bound as `:name` in SQL, and `params['name']` in Python.
+type Parameter struct {
+	// Default Without one a rerun must give a value
+	Default any           `json:"default"`
+	Name    string        `json:"name"`
+	Type    ParameterType `json:"type"`
+}
+
+// ParameterType defines model for Parameter.Type.
+type ParameterType string
+
+// Password defines model for Password.
+type Password = string
+
+// PasswordChange defines model for PasswordChange.
+type PasswordChange struct {
+	Current  string   `json:"current"`
+	Password Password `json:"password"`
+}
+
+// Plan In a run, its working steps with the earlier ones that they need. Post it again, edited or not, to rerun it.
+type Plan struct {
+	// Answer Text with placeholders such as `{{step.column[0]|,.0f}}`
+	Answer *string `json:"answer,omitempty"`
+	Chart  *struct {
+		Color *string `json:"color,omitempty"`
+		Mark  *string `json:"mark,omitempty"`
+		Step  *string `json:"step,omitempty"`
+		Title *string `json:"title,omitempty"`
+		X     *string `json:"x,omitempty"`
+		Y     *string `json:"y,omitempty"`
+	} `json:"chart"`
+	Clarify *string `json:"clarify,omitempty"`
+	Steps   *[]struct {
+		Code    string    `json:"code"`
+		Inputs  *[]string `json:"inputs"`
+		Kind    StepKind  `json:"kind"`
+		Name    string    `json:"name"`
+		Purpose *string   `json:"purpose,omitempty"`
+		Source  *string   `json:"source,omitempty"`
+	} `json:"steps"`
+}
+
+// Rating defines model for Rating.
+type Rating struct {
+	Comment *string      `json:"comment,omitempty"`
+	Rating  RatingRating `json:"rating"`
+}
+
+// RatingRating defines model for Rating.Rating.
+type RatingRating string
+
+// Role defines model for Role.
+type Role string
+
 // RunRequest Either `question` or `plan`.
 type RunRequest struct {
 	// Attachments Paths of the conversation's files that this message is about
@@ -90,6 +395,68 @@ type RunRequest struct {
 // RunRequestEffort Thorough samples several plans and votes on their results
 type RunRequestEffort string
 
+// ServicePlan A tenant's limits. Fields left out take their defaults.
+type ServicePlan struct {
+	// ConcurrentRuns Further runs wait in the queue
+	ConcurrentRuns *int     `json:"concurrent_runs,omitempty"`
+	CPUCores       *float32 `json:"cpu_cores,omitempty"`
+
+	// DiskMb A conversation's working files
+	DiskMb *int `json:"disk_mb,omitempty"`
+
+	// MaxColumns Columns of an uploaded table
+	MaxColumns *int    `json:"max_columns,omitempty"`
+	MaxRows    *int    `json:"max_rows,omitempty"`
+	MemoryMb   *int    `json:"memory_mb,omitempty"`
+	Name       *string `json:"name,omitempty"`
+
+	// OutputMb All that a code step prints and its table
+	OutputMb *int `json:"output_mb,omitempty"`
+
+	// Processes Processes and threads in a sandbox
+	Processes *int `json:"processes,omitempty"`
+
+	// QueryTimeoutSeconds Null follows timeout_seconds
+	QueryTimeoutSeconds *float32 `json:"query_timeout_seconds"`
+	RepairBudget        *int     `json:"repair_budget,omitempty"`
+
+	// RequestsPerMinute Requests that start a run. Null is unlimited
+	RequestsPerMinute *int `json:"requests_per_minute"`
+
+	// ResultDays How long result tables are kept. Null is for ever
+	ResultDays *float32            `json:"result_days"`
+	Sandbox    *ServicePlanSandbox `json:"sandbox,omitempty"`
+
+	// SandboxMinutes How long an idle conversation keeps its variables
+	SandboxMinutes *float32 `json:"sandbox_minutes,omitempty"`
+
+	// TimeoutSeconds Wall clock of a code step
+	TimeoutSeconds *float32 `json:"timeout_seconds,omitempty"`
+
+	// TokensPerMonth Model tokens in a calendar month (UTC). Null is unlimited
+	TokensPerMonth *int64 `json:"tokens_per_month"`
+
+	// UnpackedMb An upload's size once it is decompressed
+	UnpackedMb *int `json:"unpacked_mb,omitempty"`
+	UploadMb   *int `json:"upload_mb,omitempty"`
+
+	// WorkspaceHours How long an idle conversation keeps its working files
+	WorkspaceHours *float32 `json:"workspace_hours,omitempty"`
+}
+
+// ServicePlanSandbox defines model for ServicePlan.Sandbox.
+type ServicePlanSandbox string
+
+// StepKind defines model for StepKind.
+type StepKind string
+
+// TenantChange A field left out stays as it was.
+type TenantChange struct {
+	// AllowedHosts Where the tenant's admins may add sources: `db.example.com`, `*.example.com` or `*`, each with an optional `:port`, or a CIDR range. None by default.
+	AllowedHosts *AllowedHosts `json:"allowed_hosts,omitempty"`
+	Plan         *string       `json:"plan,omitempty"`
+}
+
 // Cursor defines model for Cursor.
 type Cursor = string
 
@@ -113,6 +480,93 @@ type StepName = string
 
 // Wait defines model for Wait.
 type Wait = float32
+
+// ListAllAuditParams defines parameters for ListAllAudit.
+type ListAllAuditParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListServicePlansParams defines parameters for ListServicePlans.
+type ListServicePlansParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// GetPressureParams defines parameters for GetPressure.
+type GetPressureParams struct {
+	Days *int `form:"days,omitempty" json:"days,omitempty"`
+}
+
+// ListTenantsParams defines parameters for ListTenants.
+type ListTenantsParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListAllUsageParams defines parameters for ListAllUsage.
+type ListAllUsageParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListAnalysesParams defines parameters for ListAnalyses.
+type ListAnalysesParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// GetAnalysisResultParams defines parameters for GetAnalysisResult.
+type GetAnalysisResultParams struct {
+	// Format `vega-lite` gives the chart
+	Format *GetAnalysisResultParamsFormat `form:"format,omitempty" json:"format,omitempty"`
+
+	// Raw In CSV, leave text that a spreadsheet would run as a formula as it is
+	Raw *Raw `form:"raw,omitempty" json:"raw,omitempty"`
+}
+
+// GetAnalysisResultParamsFormat defines parameters for GetAnalysisResult.
+type GetAnalysisResultParamsFormat string
+
+// RunAnalysisJSONBody defines body for RunAnalysis for application/json ContentType.
+type RunAnalysisJSONBody struct {
+	// Conversation One of the caller's own to run it in
+	Conversation *string         `json:"conversation,omitempty"`
+	Params       *map[string]any `json:"params,omitempty"`
+}
+
+// RunAnalysisParams defines parameters for RunAnalysis.
+type RunAnalysisParams struct {
+	// Wait Seconds to wait for the run to end; more than 600 counts as 600
+	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+
+	// IdempotencyKey A repeat gets the first request's run. The same key with another request is a 422.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// ListAuditParams defines parameters for ListAudit.
+type ListAuditParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
 
 // TestConnectionJSONBody defines body for TestConnection for application/json ContentType.
 type TestConnectionJSONBody struct {
@@ -162,6 +616,33 @@ type GetFileParams struct {
 
 // ListConversationRunsParams defines parameters for ListConversationRuns.
 type ListConversationRunsParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListFeedbackParams defines parameters for ListFeedback.
+type ListFeedbackParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListKeysParams defines parameters for ListKeys.
+type ListKeysParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListMembersParams defines parameters for ListMembers.
+type ListMembersParams struct {
 	// Cursor The `next_cursor` of the page before
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 
@@ -237,6 +718,15 @@ type SignInJSONBody struct {
 	Token    *string `json:"token,omitempty"`
 }
 
+// ListSkillsParams defines parameters for ListSkills.
+type ListSkillsParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // ListSourcesParams defines parameters for ListSources.
 type ListSourcesParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -261,6 +751,32 @@ type UpdateSourceJSONBody struct {
 	URL     *string `json:"url,omitempty"`
 }
 
+// GetKnowledgeParams defines parameters for GetKnowledge.
+type GetKnowledgeParams struct {
+	Format *GetKnowledgeParamsFormat `form:"format,omitempty" json:"format,omitempty"`
+}
+
+// GetKnowledgeParamsFormat defines parameters for GetKnowledge.
+type GetKnowledgeParamsFormat string
+
+// PutServicePlanJSONRequestBody defines body for PutServicePlan for application/json ContentType.
+type PutServicePlanJSONRequestBody = ServicePlan
+
+// PutTenantJSONRequestBody defines body for PutTenant for application/json ContentType.
+type PutTenantJSONRequestBody = TenantChange
+
+// CreateTenantKeyJSONRequestBody defines body for CreateTenantKey for application/json ContentType.
+type CreateTenantKeyJSONRequestBody = NewKey
+
+// CreateTenantMemberJSONRequestBody defines body for CreateTenantMember for application/json ContentType.
+type CreateTenantMemberJSONRequestBody = NewMember
+
+// PutAnalysisJSONRequestBody defines body for PutAnalysis for application/json ContentType.
+type PutAnalysisJSONRequestBody = NewAnalysis
+
+// RunAnalysisJSONRequestBody defines body for RunAnalysis for application/json ContentType.
+type RunAnalysisJSONRequestBody RunAnalysisJSONBody
+
 // TestConnectionJSONRequestBody defines body for TestConnection for application/json ContentType.
 type TestConnectionJSONRequestBody TestConnectionJSONBody
 
@@ -270,11 +786,29 @@ type CreateConversationJSONRequestBody CreateConversationJSONBody
 // UpdateConversationJSONRequestBody defines body for UpdateConversation for application/json ContentType.
 type UpdateConversationJSONRequestBody UpdateConversationJSONBody
 
+// CreateKeyJSONRequestBody defines body for CreateKey for application/json ContentType.
+type CreateKeyJSONRequestBody = NewKey
+
+// CreateMemberJSONRequestBody defines body for CreateMember for application/json ContentType.
+type CreateMemberJSONRequestBody = NewMember
+
+// UpdateMemberJSONRequestBody defines body for UpdateMember for application/json ContentType.
+type UpdateMemberJSONRequestBody = MemberChange
+
 // CreateRunJSONRequestBody defines body for CreateRun for application/json ContentType.
 type CreateRunJSONRequestBody = RunRequest
 
+// RateRunJSONRequestBody defines body for RateRun for application/json ContentType.
+type RateRunJSONRequestBody = Rating
+
 // SignInJSONRequestBody defines body for SignIn for application/json ContentType.
 type SignInJSONRequestBody SignInJSONBody
+
+// ChangePasswordJSONRequestBody defines body for ChangePassword for application/json ContentType.
+type ChangePasswordJSONRequestBody = PasswordChange
+
+// PutSkillJSONRequestBody defines body for PutSkill for application/json ContentType.
+type PutSkillJSONRequestBody = NewSkill
 
 // CreateSourceJSONRequestBody defines body for CreateSource for application/json ContentType.
 type CreateSourceJSONRequestBody CreateSourceJSONBody
@@ -282,17 +816,80 @@ type CreateSourceJSONRequestBody CreateSourceJSONBody
 // UpdateSourceJSONRequestBody defines body for UpdateSource for application/json ContentType.
 type UpdateSourceJSONRequestBody UpdateSourceJSONBody
 
+// PutKnowledgeJSONRequestBody defines body for PutKnowledge for application/json ContentType.
+type PutKnowledgeJSONRequestBody = Knowledge
+
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
 	// GetHealth The process is alive
 	// (GET /healthz)
 	GetHealth(c *fiber.Ctx) error
+	// GetMetrics This replica's Prometheus metrics
+	// (GET /metrics)
+	GetMetrics(c *fiber.Ctx) error
 	// GetOpenAPI This document
 	// (GET /openapi.json)
 	GetOpenAPI(c *fiber.Ctx) error
 	// GetReadiness A plan can run now
 	// (GET /readyz)
 	GetReadiness(c *fiber.Ctx) error
+	// ListAllAudit Every tenant's audit log
+	// (GET /v1/admin/audit)
+	ListAllAudit(c *fiber.Ctx, params ListAllAuditParams) error
+	// ListServicePlans List service plans
+	// (GET /v1/admin/plans)
+	ListServicePlans(c *fiber.Ctx, params ListServicePlansParams) error
+	// DeleteServicePlan Remove a service plan that no tenant is on
+	// (DELETE /v1/admin/plans/{name})
+	DeleteServicePlan(c *fiber.Ctx, name Name) error
+	// GetServicePlan Read a service plan
+	// (GET /v1/admin/plans/{name})
+	GetServicePlan(c *fiber.Ctx, name Name) error
+	// PutServicePlan Create or replace a service plan
+	// (PUT /v1/admin/plans/{name})
+	PutServicePlan(c *fiber.Ctx, name Name) error
+	// GetPressure How often each limit was hit, and how near work came to it
+	// (GET /v1/admin/plans/{name}/pressure)
+	GetPressure(c *fiber.Ctx, name Name, params GetPressureParams) error
+	// ListTenants List tenants
+	// (GET /v1/admin/tenants)
+	ListTenants(c *fiber.Ctx, params ListTenantsParams) error
+	// GetTenant Read a tenant
+	// (GET /v1/admin/tenants/{name})
+	GetTenant(c *fiber.Ctx, name Name) error
+	// PutTenant Create or change a tenant
+	// (PUT /v1/admin/tenants/{name})
+	PutTenant(c *fiber.Ctx, name Name) error
+	// CreateTenantKey Make an API key for a tenant
+	// (POST /v1/admin/tenants/{name}/keys)
+	CreateTenantKey(c *fiber.Ctx, name Name) error
+	// CreateTenantMember Add a member to a tenant
+	// (POST /v1/admin/tenants/{name}/members)
+	CreateTenantMember(c *fiber.Ctx, name Name) error
+	// ListAllUsage Usage and failures by tenant
+	// (GET /v1/admin/usage)
+	ListAllUsage(c *fiber.Ctx, params ListAllUsageParams) error
+	// ListAnalyses List saved analyses
+	// (GET /v1/analyses)
+	ListAnalyses(c *fiber.Ctx, params ListAnalysesParams) error
+	// DeleteAnalysis Remove a saved analysis
+	// (DELETE /v1/analyses/{name})
+	DeleteAnalysis(c *fiber.Ctx, name Name) error
+	// GetAnalysis Read a saved analysis
+	// (GET /v1/analyses/{name})
+	GetAnalysis(c *fiber.Ctx, name Name) error
+	// PutAnalysis Save a run's working steps, or a plan
+	// (PUT /v1/analyses/{name})
+	PutAnalysis(c *fiber.Ctx, name Name) error
+	// GetAnalysisResult Run it on today's data and download the last table
+	// (GET /v1/analyses/{name}/result)
+	GetAnalysisResult(c *fiber.Ctx, name Name, params GetAnalysisResultParams) error
+	// RunAnalysis Run it, and get the whole run
+	// (POST /v1/analyses/{name}/runs)
+	RunAnalysis(c *fiber.Ctx, name Name, params RunAnalysisParams) error
+	// ListAudit The tenant's audit log
+	// (GET /v1/audit)
+	ListAudit(c *fiber.Ctx, params ListAuditParams) error
 	// TestConnection Try a database URL without saving it
 	// (POST /v1/connection-tests)
 	TestConnection(c *fiber.Ctx) error
@@ -323,18 +920,36 @@ type ServerInterface interface {
 	// PutFile Write a file
 	// (PUT /v1/conversations/{id}/files/{path})
 	PutFile(c *fiber.Ctx, id ID, path string) error
-	// ExportNotebook Export a conversation as a Jupyter notebook
-	// (GET /v1/conversations/{id}/notebook)
-	ExportNotebook(c *fiber.Ctx, id ID) error
 	// ListConversationRuns List a conversation's runs
 	// (GET /v1/conversations/{id}/runs)
 	ListConversationRuns(c *fiber.Ctx, id ID, params ListConversationRunsParams) error
+	// ListFeedback List rated answers
+	// (GET /v1/feedback)
+	ListFeedback(c *fiber.Ctx, params ListFeedbackParams) error
 	// GetFileVersion Download a file as a step left it, or as it was attached
 	// (GET /v1/files/{id})
 	GetFileVersion(c *fiber.Ctx, id ID) error
-	// PreviewFile The first rows of a CSV file, or of each sheet of a workbook
-	// (GET /v1/files/{id}/preview)
-	PreviewFile(c *fiber.Ctx, id ID) error
+	// ListKeys List the tenant's API keys
+	// (GET /v1/keys)
+	ListKeys(c *fiber.Ctx, params ListKeysParams) error
+	// CreateKey Make an API key
+	// (POST /v1/keys)
+	CreateKey(c *fiber.Ctx) error
+	// RevokeKey Revoke an API key
+	// (DELETE /v1/keys/{id})
+	RevokeKey(c *fiber.Ctx, id ID) error
+	// ListMembers List the tenant's members
+	// (GET /v1/members)
+	ListMembers(c *fiber.Ctx, params ListMembersParams) error
+	// CreateMember Add a member
+	// (POST /v1/members)
+	CreateMember(c *fiber.Ctx) error
+	// DeleteMember Remove a member
+	// (DELETE /v1/members/{id})
+	DeleteMember(c *fiber.Ctx, id ID) error
+	// UpdateMember Change a member's role, database role or password
+	// (PATCH /v1/members/{id})
+	UpdateMember(c *fiber.Ctx, id ID) error
 	// CreateRun Ask a question, or run a plan of your own
 	// (POST /v1/runs)
 	CreateRun(c *fiber.Ctx, params CreateRunParams) error
@@ -350,6 +965,12 @@ type ServerInterface interface {
 	// StreamRunEvents Follow a run
 	// (GET /v1/runs/{id}/events)
 	StreamRunEvents(c *fiber.Ctx, id ID, params StreamRunEventsParams) error
+	// RateRun Give an answer a thumbs up or down
+	// (PUT /v1/runs/{id}/feedback)
+	RateRun(c *fiber.Ctx, id ID) error
+	// PromoteRun Make a run's question and code a verified pair of its source
+	// (POST /v1/runs/{id}/promote)
+	PromoteRun(c *fiber.Ctx, id ID) error
 	// GetStepChart Chart a step's table
 	// (GET /v1/runs/{id}/steps/{name}/chart)
 	GetStepChart(c *fiber.Ctx, id ID, name StepName, params GetStepChartParams) error
@@ -365,6 +986,21 @@ type ServerInterface interface {
 	// SignIn Sign in
 	// (POST /v1/session)
 	SignIn(c *fiber.Ctx) error
+	// ChangePassword Change one's own password
+	// (PUT /v1/session/password)
+	ChangePassword(c *fiber.Ctx) error
+	// ListSkills List the built-in skills and the tenant's own
+	// (GET /v1/skills)
+	ListSkills(c *fiber.Ctx, params ListSkillsParams) error
+	// DeleteSkill Remove one of the tenant's skills
+	// (DELETE /v1/skills/{name})
+	DeleteSkill(c *fiber.Ctx, name Name) error
+	// GetSkill Read a skill
+	// (GET /v1/skills/{name})
+	GetSkill(c *fiber.Ctx, name Name) error
+	// PutSkill Save a run that worked, or files of your own, as a skill
+	// (PUT /v1/skills/{name})
+	PutSkill(c *fiber.Ctx, name Name) error
 	// ListSources List sources
 	// (GET /v1/sources)
 	ListSources(c *fiber.Ctx, params ListSourcesParams) error
@@ -383,9 +1019,18 @@ type ServerInterface interface {
 	// GetCatalog The tables and views that the caller may read
 	// (GET /v1/sources/{name}/catalog)
 	GetCatalog(c *fiber.Ctx, name Name) error
+	// GetKnowledge Read or export a source's knowledge
+	// (GET /v1/sources/{name}/knowledge)
+	GetKnowledge(c *fiber.Ctx, name Name, params GetKnowledgeParams) error
+	// PutKnowledge Replace or import a source's knowledge
+	// (PUT /v1/sources/{name}/knowledge)
+	PutKnowledge(c *fiber.Ctx, name Name) error
 	// RefreshCatalog Read the catalog again
 	// (POST /v1/sources/{name}/refresh)
 	RefreshCatalog(c *fiber.Ctx, name Name) error
+	// GetUsage The tenant's usage and failures this month
+	// (GET /v1/usage)
+	GetUsage(c *fiber.Ctx) error
 }
 
 // ServerInterfaceWrapper converts contexts to parameters.
@@ -402,6 +1047,24 @@ func (siw *ServerInterfaceWrapper) GetHealth(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetHealth(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetMetrics operation middleware
+func (siw *ServerInterfaceWrapper) GetMetrics(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetMetrics(c)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -438,6 +1101,721 @@ func (siw *ServerInterfaceWrapper) GetReadiness(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetReadiness(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListAllAudit operation middleware
+func (siw *ServerInterfaceWrapper) ListAllAudit(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListAllAuditParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListAllAudit(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListServicePlans operation middleware
+func (siw *ServerInterfaceWrapper) ListServicePlans(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListServicePlansParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListServicePlans(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteServicePlan operation middleware
+func (siw *ServerInterfaceWrapper) DeleteServicePlan(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteServicePlan(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetServicePlan operation middleware
+func (siw *ServerInterfaceWrapper) GetServicePlan(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetServicePlan(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutServicePlan operation middleware
+func (siw *ServerInterfaceWrapper) PutServicePlan(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutServicePlan(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetPressure operation middleware
+func (siw *ServerInterfaceWrapper) GetPressure(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetPressureParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "days" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "days", query, &params.Days, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter days: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetPressure(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListTenants operation middleware
+func (siw *ServerInterfaceWrapper) ListTenants(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListTenantsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListTenants(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetTenant operation middleware
+func (siw *ServerInterfaceWrapper) GetTenant(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetTenant(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutTenant operation middleware
+func (siw *ServerInterfaceWrapper) PutTenant(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutTenant(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// CreateTenantKey operation middleware
+func (siw *ServerInterfaceWrapper) CreateTenantKey(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.CreateTenantKey(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// CreateTenantMember operation middleware
+func (siw *ServerInterfaceWrapper) CreateTenantMember(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.CreateTenantMember(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListAllUsage operation middleware
+func (siw *ServerInterfaceWrapper) ListAllUsage(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListAllUsageParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListAllUsage(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListAnalyses operation middleware
+func (siw *ServerInterfaceWrapper) ListAnalyses(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListAnalysesParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListAnalyses(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteAnalysis operation middleware
+func (siw *ServerInterfaceWrapper) DeleteAnalysis(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteAnalysis(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetAnalysis operation middleware
+func (siw *ServerInterfaceWrapper) GetAnalysis(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetAnalysis(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutAnalysis operation middleware
+func (siw *ServerInterfaceWrapper) PutAnalysis(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutAnalysis(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetAnalysisResult operation middleware
+func (siw *ServerInterfaceWrapper) GetAnalysisResult(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetAnalysisResultParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", query, &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter format: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "raw" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "raw", query, &params.Raw, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter raw: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetAnalysisResult(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// RunAnalysis operation middleware
+func (siw *ServerInterfaceWrapper) RunAnalysis(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params RunAnalysisParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", query, &params.Wait, runtime.BindQueryParameterOptions{Type: "number", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
+	}
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName Idempotency-Key, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter Idempotency-Key: %w", err).Error())
+		}
+
+		params.IdempotencyKey = &IdempotencyKey
+
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.RunAnalysis(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListAudit operation middleware
+func (siw *ServerInterfaceWrapper) ListAudit(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListAuditParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListAudit(c, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -811,35 +2189,6 @@ func (siw *ServerInterfaceWrapper) PutFile(c *fiber.Ctx) error {
 	return handler(c)
 }
 
-// ExportNotebook operation middleware
-func (siw *ServerInterfaceWrapper) ExportNotebook(c *fiber.Ctx) error {
-
-	var err error
-	_ = err
-
-	// ------------- Path parameter "id" -------------
-	var id ID
-
-	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
-	if err != nil {
-		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
-	}
-
-	handler := func(c *fiber.Ctx) error {
-		return siw.Handler.ExportNotebook(c, id)
-	}
-
-	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
-		m := siw.HandlerMiddlewares[i]
-		next := handler
-		handler = func(c *fiber.Ctx) error {
-			return m(c, next)
-		}
-	}
-
-	return handler(c)
-}
-
 // ListConversationRuns operation middleware
 func (siw *ServerInterfaceWrapper) ListConversationRuns(c *fiber.Ctx) error {
 
@@ -892,6 +2241,50 @@ func (siw *ServerInterfaceWrapper) ListConversationRuns(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ListFeedback operation middleware
+func (siw *ServerInterfaceWrapper) ListFeedback(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListFeedbackParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListFeedback(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // GetFileVersion operation middleware
 func (siw *ServerInterfaceWrapper) GetFileVersion(c *fiber.Ctx) error {
 
@@ -921,8 +2314,70 @@ func (siw *ServerInterfaceWrapper) GetFileVersion(c *fiber.Ctx) error {
 	return handler(c)
 }
 
-// PreviewFile operation middleware
-func (siw *ServerInterfaceWrapper) PreviewFile(c *fiber.Ctx) error {
+// ListKeys operation middleware
+func (siw *ServerInterfaceWrapper) ListKeys(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListKeysParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListKeys(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// CreateKey operation middleware
+func (siw *ServerInterfaceWrapper) CreateKey(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.CreateKey(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// RevokeKey operation middleware
+func (siw *ServerInterfaceWrapper) RevokeKey(c *fiber.Ctx) error {
 
 	var err error
 	_ = err
@@ -936,7 +2391,127 @@ func (siw *ServerInterfaceWrapper) PreviewFile(c *fiber.Ctx) error {
 	}
 
 	handler := func(c *fiber.Ctx) error {
-		return siw.Handler.PreviewFile(c, id)
+		return siw.Handler.RevokeKey(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListMembers operation middleware
+func (siw *ServerInterfaceWrapper) ListMembers(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListMembersParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListMembers(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// CreateMember operation middleware
+func (siw *ServerInterfaceWrapper) CreateMember(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.CreateMember(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteMember operation middleware
+func (siw *ServerInterfaceWrapper) DeleteMember(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteMember(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// UpdateMember operation middleware
+func (siw *ServerInterfaceWrapper) UpdateMember(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.UpdateMember(c, id)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -1195,6 +2770,64 @@ func (siw *ServerInterfaceWrapper) StreamRunEvents(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// RateRun operation middleware
+func (siw *ServerInterfaceWrapper) RateRun(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.RateRun(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PromoteRun operation middleware
+func (siw *ServerInterfaceWrapper) PromoteRun(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PromoteRun(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // GetStepChart operation middleware
 func (siw *ServerInterfaceWrapper) GetStepChart(c *fiber.Ctx) error {
 
@@ -1411,6 +3044,155 @@ func (siw *ServerInterfaceWrapper) SignIn(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ChangePassword operation middleware
+func (siw *ServerInterfaceWrapper) ChangePassword(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ChangePassword(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListSkills operation middleware
+func (siw *ServerInterfaceWrapper) ListSkills(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListSkillsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListSkills(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteSkill operation middleware
+func (siw *ServerInterfaceWrapper) DeleteSkill(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteSkill(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetSkill operation middleware
+func (siw *ServerInterfaceWrapper) GetSkill(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetSkill(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutSkill operation middleware
+func (siw *ServerInterfaceWrapper) PutSkill(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutSkill(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // ListSources operation middleware
 func (siw *ServerInterfaceWrapper) ListSources(c *fiber.Ctx) error {
 
@@ -1589,6 +3371,80 @@ func (siw *ServerInterfaceWrapper) GetCatalog(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// GetKnowledge operation middleware
+func (siw *ServerInterfaceWrapper) GetKnowledge(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetKnowledgeParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", query, &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter format: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetKnowledge(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutKnowledge operation middleware
+func (siw *ServerInterfaceWrapper) PutKnowledge(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutKnowledge(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // RefreshCatalog operation middleware
 func (siw *ServerInterfaceWrapper) RefreshCatalog(c *fiber.Ctx) error {
 
@@ -1605,6 +3461,24 @@ func (siw *ServerInterfaceWrapper) RefreshCatalog(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.RefreshCatalog(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetUsage operation middleware
+func (siw *ServerInterfaceWrapper) GetUsage(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetUsage(c)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -1643,9 +3517,49 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/healthz", wrapper.GetHealth)
 
+	router.Get(options.BaseURL+"/metrics", wrapper.GetMetrics)
+
 	router.Get(options.BaseURL+"/openapi.json", wrapper.GetOpenAPI)
 
 	router.Get(options.BaseURL+"/readyz", wrapper.GetReadiness)
+
+	router.Get(options.BaseURL+"/v1/admin/audit", wrapper.ListAllAudit)
+
+	router.Get(options.BaseURL+"/v1/admin/plans", wrapper.ListServicePlans)
+
+	router.Delete(options.BaseURL+"/v1/admin/plans/:name", wrapper.DeleteServicePlan)
+
+	router.Get(options.BaseURL+"/v1/admin/plans/:name", wrapper.GetServicePlan)
+
+	router.Put(options.BaseURL+"/v1/admin/plans/:name", wrapper.PutServicePlan)
+
+	router.Get(options.BaseURL+"/v1/admin/plans/:name/pressure", wrapper.GetPressure)
+
+	router.Get(options.BaseURL+"/v1/admin/tenants", wrapper.ListTenants)
+
+	router.Get(options.BaseURL+"/v1/admin/tenants/:name", wrapper.GetTenant)
+
+	router.Put(options.BaseURL+"/v1/admin/tenants/:name", wrapper.PutTenant)
+
+	router.Post(options.BaseURL+"/v1/admin/tenants/:name/keys", wrapper.CreateTenantKey)
+
+	router.Post(options.BaseURL+"/v1/admin/tenants/:name/members", wrapper.CreateTenantMember)
+
+	router.Get(options.BaseURL+"/v1/admin/usage", wrapper.ListAllUsage)
+
+	router.Get(options.BaseURL+"/v1/analyses", wrapper.ListAnalyses)
+
+	router.Delete(options.BaseURL+"/v1/analyses/:name", wrapper.DeleteAnalysis)
+
+	router.Get(options.BaseURL+"/v1/analyses/:name", wrapper.GetAnalysis)
+
+	router.Put(options.BaseURL+"/v1/analyses/:name", wrapper.PutAnalysis)
+
+	router.Get(options.BaseURL+"/v1/analyses/:name/result", wrapper.GetAnalysisResult)
+
+	router.Post(options.BaseURL+"/v1/analyses/:name/runs", wrapper.RunAnalysis)
+
+	router.Get(options.BaseURL+"/v1/audit", wrapper.ListAudit)
 
 	router.Post(options.BaseURL+"/v1/connection-tests", wrapper.TestConnection)
 
@@ -1667,13 +3581,25 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Put(options.BaseURL+"/v1/conversations/:id/files/:path", wrapper.PutFile)
 
-	router.Get(options.BaseURL+"/v1/conversations/:id/notebook", wrapper.ExportNotebook)
-
 	router.Get(options.BaseURL+"/v1/conversations/:id/runs", wrapper.ListConversationRuns)
+
+	router.Get(options.BaseURL+"/v1/feedback", wrapper.ListFeedback)
 
 	router.Get(options.BaseURL+"/v1/files/:id", wrapper.GetFileVersion)
 
-	router.Get(options.BaseURL+"/v1/files/:id/preview", wrapper.PreviewFile)
+	router.Get(options.BaseURL+"/v1/keys", wrapper.ListKeys)
+
+	router.Post(options.BaseURL+"/v1/keys", wrapper.CreateKey)
+
+	router.Delete(options.BaseURL+"/v1/keys/:id", wrapper.RevokeKey)
+
+	router.Get(options.BaseURL+"/v1/members", wrapper.ListMembers)
+
+	router.Post(options.BaseURL+"/v1/members", wrapper.CreateMember)
+
+	router.Delete(options.BaseURL+"/v1/members/:id", wrapper.DeleteMember)
+
+	router.Patch(options.BaseURL+"/v1/members/:id", wrapper.UpdateMember)
 
 	router.Post(options.BaseURL+"/v1/runs", wrapper.CreateRun)
 
@@ -1685,6 +3611,10 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/v1/runs/:id/events", wrapper.StreamRunEvents)
 
+	router.Put(options.BaseURL+"/v1/runs/:id/feedback", wrapper.RateRun)
+
+	router.Post(options.BaseURL+"/v1/runs/:id/promote", wrapper.PromoteRun)
+
 	router.Get(options.BaseURL+"/v1/runs/:id/steps/:name/chart", wrapper.GetStepChart)
 
 	router.Get(options.BaseURL+"/v1/runs/:id/steps/:name/result", wrapper.GetStepResult)
@@ -1694,6 +3624,16 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/session", wrapper.GetSession)
 
 	router.Post(options.BaseURL+"/v1/session", wrapper.SignIn)
+
+	router.Put(options.BaseURL+"/v1/session/password", wrapper.ChangePassword)
+
+	router.Get(options.BaseURL+"/v1/skills", wrapper.ListSkills)
+
+	router.Delete(options.BaseURL+"/v1/skills/:name", wrapper.DeleteSkill)
+
+	router.Get(options.BaseURL+"/v1/skills/:name", wrapper.GetSkill)
+
+	router.Put(options.BaseURL+"/v1/skills/:name", wrapper.PutSkill)
 
 	router.Get(options.BaseURL+"/v1/sources", wrapper.ListSources)
 
@@ -1707,6 +3647,12 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/v1/sources/:name/catalog", wrapper.GetCatalog)
 
+	router.Get(options.BaseURL+"/v1/sources/:name/knowledge", wrapper.GetKnowledge)
+
+	router.Put(options.BaseURL+"/v1/sources/:name/knowledge", wrapper.PutKnowledge)
+
 	router.Post(options.BaseURL+"/v1/sources/:name/refresh", wrapper.RefreshCatalog)
+
+	router.Get(options.BaseURL+"/v1/usage", wrapper.GetUsage)
 
 }

@@ -1,0 +1,118 @@
+paths:
+  /v1/analyses:
+    get:
+      operationId: listAnalyses
+      tags: [Saved analyses]
+      summary: List saved analyses
+      x-role: viewer
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200":
+          description: By name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Analysis"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+  /v1/analyses/{name}:
+    parameters: [{$ref: "#/components/parameters/Name"}]
+    get:
+      operationId: getAnalysis
+      tags: [Saved analyses]
+      summary: Read a saved analysis
+      x-role: viewer
+      responses:
+        "200": {description: The analysis, content: {application/json: {schema: {$ref: "#/components/schemas/Analysis"}}}}
+    put:
+      operationId: putAnalysis
+      tags: [Saved analyses]
+      summary: Save a run's working steps, or a plan
+      description: Only its owner or an admin may replace one.
+      x-role: analyst
+      x-audit: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewAnalysis"}}}
+      responses:
+        "200": {description: Saved, content: {application/json: {schema: {$ref: "#/components/schemas/Analysis"}}}}
+    delete:
+      operationId: deleteAnalysis
+      tags: [Saved analyses]
+      summary: Remove a saved analysis
+      x-role: analyst
+      x-audit: true
+      responses:
+        "204": {description: Removed}
+  /v1/analyses/{name}/result:
+    parameters: [{$ref: "#/components/parameters/Name"}]
+    get:
+      operationId: getAnalysisResult
+      tags: [Saved analyses]
+      summary: Run it on today's data and download the last table
+      description: >-
+        Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names
+        its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id.
+      x-role: viewer
+      parameters:
+        - {name: format, in: query, description: "`vega-lite` gives the chart", schema: {type: string, enum: [json, csv, arrow, parquet, xlsx, vega-lite], default: json}}
+        - {$ref: "#/components/parameters/Raw"}
+      responses:
+        "200": {$ref: "#/components/responses/Table"}
+  /v1/analyses/{name}/runs:
+    parameters: [{$ref: "#/components/parameters/Name"}]
+    post:
+      operationId: runAnalysis
+      tags: [Saved analyses]
+      summary: Run it, and get the whole run
+      x-role: viewer
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                params: {type: object, additionalProperties: true}
+                conversation: {type: string, description: One of the caller's own to run it in}
+      responses:
+        "200": {$ref: "#/components/responses/EndedRun"}
+        "202": {$ref: "#/components/responses/PendingRun"}
+components:
+  schemas:
+    Parameter:
+      type: object
+      description: "Bound as `:name` in SQL, and `params['name']` in Python."
+      required: [name, type]
+      properties:
+        name: {type: string, pattern: "^[A-Za-z_][A-Za-z0-9_]*$", maxLength: 63}
+        type: {type: string, enum: [text, integer, number, boolean, date, timestamp]}
+        default: {nullable: true, description: Without one a rerun must give a value}
+    Analysis:
+      type: object
+      required: [name, title, question, source, plan, parameters, ready, updated_at]
+      properties:
+        name: {type: string}
+        title: {type: string}
+        question: {type: string}
+        source: {type: string}
+        plan: {$ref: "#/components/schemas/Plan"}
+        parameters: {type: array, items: {$ref: "#/components/schemas/Parameter"}}
+        ready: {type: boolean, description: A ready plan that ships with the demo; no model wrote it at run time}
+        updated_at: {type: string, format: date-time}
+    NewAnalysis:
+      type: object
+      description: Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
+      properties:
+        run: {type: string}
+        plan: {type: object, additionalProperties: true}
+        source: {type: string}
+        title: {type: string, maxLength: 200}
+        question: {type: string, maxLength: 20000}
+        parameters:
+          type: array
+          maxItems: 100
+          items: {$ref: "#/components/schemas/Parameter"}
+          description: By default those that the run was given, with their values as defaults

@@ -1,0 +1,197 @@
+paths:
+  /v1/members:
+    get:
+      operationId: listMembers
+      tags: [Team]
+      summary: List the tenant's members
+      x-role: admin
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200":
+          description: By email
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Member"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    post:
+      operationId: createMember
+      tags: [Team]
+      summary: Add a member
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewMember"}}}
+      responses:
+        "201": {description: Added, content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}}
+  /v1/members/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    patch:
+      operationId: updateMember
+      tags: [Team]
+      summary: Change a member's role, database role or password
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/MemberChange"}}}
+      responses:
+        "200": {description: Changed, content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}}
+    delete:
+      operationId: deleteMember
+      tags: [Team]
+      summary: Remove a member
+      x-role: admin
+      responses:
+        "204": {description: Removed}
+  /v1/session/password:
+    put:
+      operationId: changePassword
+      tags: [Session]
+      summary: Change one's own password
+      x-role: viewer
+      x-audit: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PasswordChange"}}}
+      responses:
+        "204": {description: Changed. Every other sign-in has ended}
+  /v1/keys:
+    get:
+      operationId: listKeys
+      tags: [Team]
+      summary: List the tenant's API keys
+      x-role: admin
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200":
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Key"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    post:
+      operationId: createKey
+      tags: [Team]
+      summary: Make an API key
+      x-role: admin
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewKey"}}}
+      responses:
+        "201": {description: The key is shown this once, content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
+  /v1/keys/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    delete:
+      operationId: revokeKey
+      tags: [Team]
+      summary: Revoke an API key
+      x-role: admin
+      responses:
+        "204": {description: Revoked}
+  /v1/usage:
+    get:
+      operationId: getUsage
+      tags: [Team]
+      summary: The tenant's usage and failures this month
+      x-role: admin
+      responses:
+        "200": {description: The usage, content: {application/json: {schema: {$ref: "#/components/schemas/Usage"}}}}
+  /v1/audit:
+    get:
+      operationId: listAudit
+      tags: [Team]
+      summary: The tenant's audit log
+      x-role: admin
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200":
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+components:
+  schemas:
+    DatabaseRole: {type: string, maxLength: 63, description: "The PostgreSQL role that their queries and prompts are limited to, or empty"}
+    Password: {type: string, minLength: 10, maxLength: 1024}
+    Member:
+      type: object
+      required: [id, email, role, database_role, created_at]
+      properties:
+        id: {type: string}
+        email: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        database_role: {$ref: "#/components/schemas/DatabaseRole"}
+        created_at: {type: string, format: date-time}
+    NewMember:
+      type: object
+      required: [email, password, role]
+      properties:
+        email: {type: string, maxLength: 320, pattern: "^[^@]+@[^@]+$"}
+        password: {$ref: "#/components/schemas/Password"}
+        role: {$ref: "#/components/schemas/Role"}
+        database_role: {$ref: "#/components/schemas/DatabaseRole"}
+    MemberChange:
+      type: object
+      properties:
+        password: {$ref: "#/components/schemas/Password"}
+        role: {$ref: "#/components/schemas/Role"}
+        database_role: {$ref: "#/components/schemas/DatabaseRole"}
+    PasswordChange:
+      type: object
+      required: [current, password]
+      properties:
+        current: {type: string, maxLength: 1024}
+        password: {$ref: "#/components/schemas/Password"}
+    Key:
+      type: object
+      required: [id, name, role, database_role, prefix, created_at, revoked_at]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        database_role: {$ref: "#/components/schemas/DatabaseRole"}
+        prefix: {type: string, description: Its first characters}
+        key: {type: string, description: Only when it has just been made}
+        created_at: {type: string, format: date-time}
+        revoked_at: {type: string, format: date-time, nullable: true}
+    NewKey:
+      type: object
+      required: [role]
+      properties:
+        name: {type: string, maxLength: 100}
+        role: {$ref: "#/components/schemas/Role"}
+        database_role: {$ref: "#/components/schemas/DatabaseRole"}
+    Usage:
+      type: object
+      description: In this calendar month (UTC).
+      required: [tenant, plan, runs, tokens, tokens_per_month, failures]
+      properties:
+        tenant: {type: string}
+        plan: {type: string}
+        runs: {type: integer, format: int64}
+        tokens: {type: integer, format: int64}
+        tokens_per_month: {type: integer, format: int64, nullable: true}
+        failures: {type: object, additionalProperties: {type: integer}, description: Failed runs by error class}
+    AuditEntry:
+      type: object
+      required: [id, tenant, actor, action, target, detail, at]
+      properties:
+        id: {type: integer, format: int64}
+        tenant: {type: string}
+        actor: {type: string}
+        action: {type: string, description: An operationId of this document}
+        target: {type: string}
+        detail: {type: string}
+        at: {type: string, format: date-time}
