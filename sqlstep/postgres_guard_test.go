@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"quern/fault"
 	"quern/internal/local/pgtest"
@@ -103,4 +104,11 @@ func TestPostgresRoleLimitsCatalogValuesAndRows(t *testing.T) {
 		_ = failure(t, source, as(role, "SELECT 1"), fault.SourceUnavailable)
 	}
 	assert.Equal(t, `[["pg_read_all_data"]]`, rows(t, source, sql("SELECT current_user")))
+
+	visible := catalog(t, source, "North Desk")
+	require.Len(t, visible.Tables, 1)
+	assert.Empty(t, visible.Tables[0].ForeignKeys)
+	require.Len(t, visible.Tables[0].Columns, 2)
+	assert.Equal(t, []string{"Aurora"}, visible.Tables[0].Columns[1].Samples)
+	assert.Equal(t, []string{"Aurora"}, matched(t, source, "North Desk", "Compare aurora and borealis"))
 }
