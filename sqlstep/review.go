@@ -4,13 +4,21 @@ import (
 	"context"
 
 	"quern/frame"
+	"quern/sqlstep/internal/review"
 )
 
-// Finding is a reason to doubt a result.
-type Finding struct {
-	Code, Message, PrivateMessage string
-	Mendable                      bool
-}
+// Finding is a reason to doubt a result. Its Code is JOIN_FANOUT, NEAR_VALUE or INCOMPLETE_PERIOD. Message may quote
+// stored values and PrivateMessage never does. Mendable says that a better query could remove the doubt.
+type Finding = review.Finding
 
-// Review looks for the signs of a plausible wrong result.
-func (s *Source) Review(ctx context.Context, q Query, result *frame.Frame) []Finding { return nil }
+// Review looks for the signs of a plausible wrong result of q, and confirms them with a few bounded queries.
+// It takes five seconds at most, and reports nothing that it could not check.
+func (s *Source) Review(ctx context.Context, q Query, result *frame.Frame) []Finding {
+	return review.Run(ctx, s.engine, q, result, func(ctx context.Context) ([]Table, error) {
+		latest, err := s.catalogs.latest(ctx, q.Role)
+		if err != nil {
+			return nil, err
+		}
+		return latest.catalog.Tables, nil
+	})
+}
