@@ -1,0 +1,207 @@
+package ingest
+
+import (
+	"fmt"
+	"regexp"
+
+	"quern/frame"
+	"quern/internal/ingest/literal"
+)
+
+const (
+	maxDecimalDigits = 38
+	maxFloatDigits   = 17
+	// maxMoneyScale parts amounts, whose sums should be exact, from measurements.
+	maxMoneyScale = 4
+)
+
+// column is one column of a table: first its values' profile, then how they will be read.
+type column struct {
+	frame.Column
+	position int // in the sheet
+	profile  profile
+	mark     int // indexes marks
+	order    literal.Order
+	scale    int
+	rejected example // values that a chosen type cannot hold
+	digits   []byte  // scratch
+}
+
+// conventions settle the columns that could be read in two ways.
+type conventions struct {
+	mark, order             int
+	markChosen, orderChosen bool
+}
+
+// conventionsOf takes the analyst's word, else that of the columns that can be read in one way only, else the separator's.
+func conventionsOf(columns []*column, separator byte, correction Correction) (c conventions) {
+	var marks, orders [2]int
+	for _, column := range columns {
+		for variant := range 2 {
+			if p := &column.profile; p.numbers[variant].perfect() && !p.numbers[1-variant].perfect() {
+				marks[variant]++
+			} else if p.moments[variant].perfect() && !p.moments[1-variant].perfect() {
+				orders[variant]++
+			}
+		}
+	}
+	if c.mark, c.markChosen = decimalMarks[correction.DecimalMark]; !c.markChosen {
+		if marks[1] > marks[0] || marks[1] == marks[0] && separator == ';' {
+			c.mark = 1
+		}
+	}
+	if c.order, c.orderChosen = dateOrders[correction.DateOrder]; !c.orderChosen {
+		if orders[1] > orders[0] || orders[1] == orders[0] && c.mark == 0 && separator != ';' {
+			c.order = int(literal.MonthFirst)
+		}
+	}
+	return c
+}
+
+var dottedOrDashed = regexp.MustCompile(`^\d+[.-]`)
+
+// decide sets the column's type, unless one was chosen, and warns of whatever was a guess.
+func (c *column) decide(usual conventions, warn *warnings) {
+	p := &c.profile
+	if !usual.orderChosen && dottedOrDashed.MatchString(p.dateOrderMatters.text) {
+		usual.order = int(literal.DayFirst) // those who write the month first use slashes
+	}
+	c.mark = better(usual.mark, p.numbers[0].reading, p.numbers[1].reading)
+	c.order = literal.Order(better(usual.order, p.moments[0].reading, p.moments[1].reading))
+	numbers := &p.numbers[c.mark]
+	c.scale = max(0, min(numbers.scale, maxDecimalDigits-numbers.whole))
+	if c.Type == "" {
+		c.Type = c.inferType(warn)
+	}
+	switch {
+	case c.Type.Numeric():
+		c.warnOfNumbers(usual, warn)
+	case c.Type.Temporal():
+		c.warnOfMoments(usual, warn)
+	}
+	if missing := p.missing; missing.count > 0 && c.Type != frame.Text {
+		warn.aboutColumn("MISSING_VALUES", c.Name, missing.line,
+			"Column %q: %s such as %q on line %d read as no value.", c.Name, cells(missing.count), missing.text, missing.line)
+	}
+}
+
+// precision is the digits that a decimal column is stored with. With 18 or fewer, DuckDB's products overflow;
+// with all 38, it rounds away the finer digits of any value that the column is combined with.
+func (c *column) precision() int {
+	return min(max(c.profile.numbers[c.mark].whole+c.scale, 24), maxDecimalDigits)
+}
+
+// better is the variant that fits more values, or the usual one.
+func better(usual int, readings ...reading) int {
+	if readings[1-usual].fit > readings[usual].fit {
+		return 1 - usual
+	}
+	return usual
+}
+
+func (c *column) inferType(warn *warnings) frame.Type {
+	p := &c.profile
+	switch moments := &p.moments[c.order]; {
+	case p.nested > 0 && p.nested == p.values:
+		return frame.JSONValue
+	case p.numbers[c.mark].codes.count > 0:
+		return frame.Text
+	case p.numbers[c.mark].perfect():
+		return c.inferNumberType(warn)
+	case moments.perfect() && moments.zones > 0:
+		return frame.TimestampTZ
+	case moments.perfect() && moments.clocks > 0:
+		return frame.Timestamp
+	case moments.perfect():
+		return frame.Date
+	case p.truths.perfect():
+		return frame.Boolean
+	case p.clocks.perfect():
+		return frame.Time
+	}
+	if closest := p.closest(); closest.fit > 0 && closest.fit*2 >= p.values {
+		warn.aboutColumn("MIXED_TYPES", c.Name, closest.misfit.line,
+			"Column %q stays text, because %q on line %d is unlike most of its values. Mend that, or set the column's type.",
+			c.Name, closest.misfit.text, closest.misfit.line)
+	}
+	return frame.Text
+}
+
+func (c *column) inferNumberType(warn *warnings) frame.Type {
+	numbers := &c.profile.numbers[c.mark]
+	odd := numbers.otherUnit
+	if numbers.unit == "%" && odd.count == 0 {
+		odd = numbers.bare
+	}
+	fitsDecimal := numbers.whole+numbers.scale <= maxDecimalDigits && !numbers.infinite
+	switch {
+	case odd.count > 0:
+		warn.aboutColumn("MIXED_UNITS", c.Name, odd.line, "Column %q stays text, because it mixes units: %q on line %d and %q on line %d.",
+			c.Name, numbers.withUnit.text, numbers.withUnit.line, odd.text, odd.line)
+		return frame.Text
+	case numbers.scale == 0 && !numbers.beyondInt && !numbers.infinite:
+		return frame.Integer
+	case numbers.scale > 0 && fitsDecimal && (numbers.scale <= maxMoneyScale || numbers.significant > maxFloatDigits):
+		return frame.Decimal
+	case numbers.significant <= maxFloatDigits && numbers.whole <= 308 && numbers.scale <= 324:
+		return frame.Float
+	default:
+		return frame.Text // identifiers, or more digits than any type keeps
+	}
+}
+
+var dateLikeName = regexp.MustCompile(`(?i)(^|[^a-z])(date|datum|day|time|timestamp|at|created|updated)([^a-z]|$)`)
+
+func (c *column) warnOfNumbers(usual conventions, warn *warnings) {
+	p := &c.profile
+	numbers := &p.numbers[c.mark]
+	if doubt := p.markMatters; doubt.count > 0 && p.numbers[0].fit == p.numbers[1].fit && !usual.markChosen {
+		read, _ := literal.ParseNumber(doubt.text, marks[c.mark])
+		other, _ := literal.ParseNumber(doubt.text, marks[1-c.mark])
+		warn.aboutColumn("AMBIGUOUS_NUMBER", c.Name, doubt.line,
+			"Column %q: %q on line %d was read as %s, but could be %s. Set the decimal mark if that is wrong.",
+			c.Name, doubt.text, doubt.line, read.AppendPlain(nil), other.AppendPlain(nil))
+	}
+	if first := numbers.withUnit; first.count > 0 {
+		read, _ := literal.ParseNumber(first.text, marks[c.mark])
+		warn.aboutColumn("UNIT_REMOVED", c.Name, first.line, "Column %q is in %s: %q on line %d was read as %s.",
+			c.Name, numbers.unit, first.text, first.line, read.AppendPlain(nil))
+	}
+	const year1970, year2064 = 25569, 60000
+	if !p.thorough && numbers.least > year1970 && numbers.greatest < year2064 && dateLikeName.MatchString(c.Name) {
+		warn.aboutColumn("SERIAL_DATES", c.Name, 0,
+			"Column %q was read as numbers, but may hold a spreadsheet's dates. If so, set its type to date or timestamp.", c.Name)
+	}
+}
+
+func (c *column) warnOfMoments(usual conventions, warn *warnings) {
+	p := &c.profile
+	moments := &p.moments[c.order]
+	spell := func(text string, order literal.Order) string {
+		read, _ := literal.ParseMoment(text, order)
+		return read.Time.Format("2 January 2006")
+	}
+	if doubt := p.dateOrderMatters; doubt.count > 0 && p.moments[0].fit == p.moments[1].fit && !usual.orderChosen {
+		warn.aboutColumn("AMBIGUOUS_DATE", c.Name, doubt.line,
+			"Column %q: %q on line %d was read as %s, but could be %s. Set the date order if that is wrong.",
+			c.Name, doubt.text, doubt.line, spell(doubt.text, c.order), spell(doubt.text, 1-c.order))
+	}
+	if short := moments.shortYears; short.count > 0 {
+		warn.aboutColumn("SHORT_YEAR", c.Name, short.line, "Column %q has years of two digits: %q on line %d was read as %s.",
+			c.Name, short.text, short.line, spell(short.text, c.order))
+	}
+	if moments.zones > 0 && moments.zones < moments.fit {
+		warn.aboutColumn("MIXED_ZONES", c.Name, 0, "Column %q: %s with no time zone read as UTC.", c.Name, cells(moments.fit-moments.zones))
+	}
+	if fine := moments.subMicrosecond; fine.count > 0 {
+		warn.aboutColumn("TIME_ROUNDED", c.Name, fine.line, "Column %q: times such as %q on line %d were cut to the microsecond.",
+			c.Name, fine.text, fine.line)
+	}
+}
+
+func cells(count int) string {
+	if count == 1 {
+		return "1 cell"
+	}
+	return fmt.Sprint(count, " cells")
+}

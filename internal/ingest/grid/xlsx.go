@@ -1,0 +1,187 @@
+package grid
+
+import (
+	"archive/zip"
+	"bufio"
+	"encoding/xml"
+	"errors"
+	"io"
+	"path"
+	"strconv"
+	"strings"
+)
+
+// xlsxFile streams a workbook's XML. excelize's row iterator gives a cell either as displayed, which rounds it,
+// or raw and without its style, which hides whether it is a date.
+type xlsxFile struct {
+	*workbook
+	parts map[string]*zip.File // by lower-case name
+}
+
+type xlsxSheet struct{ name, relationship string }
+
+func readXLSX(file *io.SectionReader, options Options, sink Sink) error {
+	archive, err := zip.NewReader(file, file.Size())
+	if err != nil {
+		return damaged("workbook", err)
+	}
+	book, err := newWorkbook(options, sink)
+	if err != nil {
+		return err
+	}
+	defer book.strings.close()
+	x := &xlsxFile{workbook: book, parts: map[string]*zip.File{}}
+	// archive/zip fails a part that grows beyond its declared size, so the sum can be trusted.
+	room := uint64(options.MaxUnpackedBytes)
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > room {
+			return options.TooLargeUnpacked()
+		}
+		room -= part.UncompressedSize64
+		x.parts[strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(part.Name, `\`, "/"), "/"))] = part
+	}
+	switch {
+	case x.parts["xl/workbook.xml"] != nil:
+		return damaged("workbook", x.read())
+	case x.parts["xl/workbook.bin"] != nil, x.parts["content.xml"] != nil:
+		return Unreadable("it is an XLSB or OpenDocument file; save it as XLSX")
+	default:
+		return Unreadable("it is a ZIP archive and not a workbook; unpack it and send the files one by one")
+	}
+}
+
+func (x *xlsxFile) read() error {
+	sheets, err := x.readSheetList()
+	if err != nil {
+		return err
+	}
+	worksheets, err := x.readSharedParts()
+	if err != nil {
+		return err
+	}
+	for _, sheet := range sheets {
+		part, ok := worksheets[sheet.relationship]
+		if !ok {
+			continue // a chart or a macro
+		}
+		if err := x.readSheet(part); err != nil {
+			return err
+		}
+		if err := x.sink.EndSheet(Sheet{Name: sheet.name}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *xlsxFile) readSheetList() (sheets []xlsxSheet, err error) {
+	err = x.walk("xl/workbook.xml", func(_ *xmlPart, element xml.StartElement) error {
+		switch element.Name.Local {
+		case "workbookPr":
+			if system := attribute(element, "date1904"); system != "" {
+				x.from1904 = system == "1" || system == "true"
+			}
+		case "sheet":
+			if sheets = append(sheets, xlsxSheet{attribute(element, "name"), attribute(element, "id")}); len(sheets) > maxSheets {
+				return TooLarge("it has more than %d sheets", maxSheets)
+			}
+		}
+		return nil
+	})
+	return sheets, err
+}
+
+// readSharedParts loads styles and strings, and returns the worksheets' parts by relationship.
+func (x *xlsxFile) readSharedParts() (worksheets map[string]string, err error) {
+	worksheets = map[string]string{}
+	err = x.walk("xl/_rels/workbook.xml.rels", func(_ *xmlPart, element xml.StartElement) error {
+		target, absolute := strings.CutPrefix(strings.ToLower(attribute(element, "Target")), "/")
+		if !absolute {
+			target = path.Join("xl", target)
+		}
+		switch kind := path.Base(attribute(element, "Type")); {
+		case kind == "worksheet" && len(worksheets) <= maxSheets:
+			worksheets[attribute(element, "Id")] = target
+		case kind == "styles" && x.parts[target] != nil:
+			return x.readStyles(target)
+		case kind == "sharedStrings" && x.parts[target] != nil:
+			return x.readStrings(target)
+		}
+		return nil
+	})
+	return worksheets, err
+}
+
+func (x *xlsxFile) readStyles(name string) error {
+	section := ""
+	return x.walk(name, func(_ *xmlPart, element xml.StartElement) error {
+		id, _ := strconv.Atoi(attribute(element, "numFmtId"))
+		switch local := element.Name.Local; {
+		case local == "numFmts" || local == "cellXfs" || local == "cellStyleXfs" || local == "dxfs":
+			section = local
+		case local == "numFmt" && section == "numFmts" && len(x.formats) < maxStyles:
+			x.formats[id] = parseFormat(attribute(element, "formatCode"))
+		case local == "xf" && section == "cellXfs" && len(x.styles) < maxStyles:
+			x.styles = append(x.styles, id)
+		}
+		return nil
+	})
+}
+
+func (x *xlsxFile) readStrings(name string) error {
+	err := x.walk(name, func(part *xmlPart, element xml.StartElement) error {
+		if element.Name.Local != "si" {
+			return nil
+		}
+		content, err := part.content("si")
+		x.strings.add(content.text)
+		return err
+	})
+	return errors.Join(err, x.strings.flush())
+}
+
+// xmlPart is one XML file of the archive, being read.
+type xmlPart struct {
+	decoder *xml.Decoder
+	ration  *rationedReader
+	buffer  []byte
+}
+
+// walk calls visit for each element that visit has not consumed itself. A part is read once only,
+// so that many references to one part cannot multiply the unpacked size.
+func (x *xlsxFile) walk(name string, visit func(*xmlPart, xml.StartElement) error) error {
+	if x.parts[name] == nil {
+		return errors.New("it lacks " + name)
+	}
+	content, err := x.parts[name].Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close() //nolint:errcheck // only read
+	delete(x.parts, name)
+	part := &xmlPart{ration: &rationedReader{Reader: content}}
+	part.decoder = xml.NewDecoder(bufio.NewReaderSize(part.ration, 64<<10))
+	for {
+		part.ration.refill()
+		token, err := part.decoder.RawToken()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if element, ok := token.(xml.StartElement); ok {
+			if err := visit(part, element); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func attribute(element xml.StartElement, name string) string {
+	for _, a := range element.Attr {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,149 @@
+package ingest
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"quern/internal/ingest/grid"
+)
+
+// locateHeader finds the header and the first row of values, and warns of each row above them.
+func (t *table) locateHeader() error {
+	if t.Keys != nil {
+		for _, key := range t.Keys {
+			t.header.Cells = append(t.header.Cells, grid.Cell{Text: key})
+		}
+		if t.correction.HeaderRow != nil && *t.correction.HeaderRow != 0 {
+			return grid.Unreadable("JSON has keys and no header row")
+		}
+		t.correction.KeepAllRows = true
+		return nil
+	}
+	index, named, err := t.chooseHeader()
+	if err != nil {
+		return err
+	}
+	t.first = index
+	err = t.scan(0, index+1, func(i int, row grid.Row) error {
+		if i < index {
+			t.warnings.aboutLine("ROW_SKIPPED", row.Line, "Line %d (%.40q) is above the table and was left out.", row.Line, firstText(row))
+		} else if named {
+			t.header, t.named, t.first = sketch(row), span(row), index+1
+		}
+		return nil
+	})
+	if err != nil || !named || t.correction.KeepAllRows {
+		return err
+	}
+	return t.skipUnitsRow()
+}
+
+var errFound = errors.New("found")
+
+func (t *table) chooseHeader() (index int, named bool, err error) {
+	if chosen := t.correction.HeaderRow; chosen != nil && *chosen == 0 {
+		return 0, false, nil
+	} else if chosen != nil {
+		err := t.scan(0, t.rows, func(i int, row grid.Row) error {
+			if index = i; row.Line == *chosen {
+				return errFound
+			}
+			return nil
+		})
+		if errors.Is(err, errFound) {
+			return index, true, nil
+		}
+		return 0, false, cmp.Or(err, grid.Unreadable("line %d of table %s is empty, so it cannot be the header", *chosen, t.name))
+	}
+	rows, err := t.sketches(0, headRows)
+	if err != nil {
+		return 0, false, err
+	}
+	top := newHead(rows)
+	index, named = top.findHeader()
+	if line := rows[index].Line; !named {
+		t.warnings.aboutLine("NO_HEADER", line,
+			"Line %d looks like values, so the columns are named column_1 and so on. Set the header row if it holds their names.", line)
+	} else if !top.onlyLabels(index) {
+		t.warnings.aboutLine("HEADER_GUESSED", line,
+			"Line %d was taken as the header, though it holds numbers or dates. Set the header row to 0 if it is a row of values.", line)
+	}
+	return index, named, nil
+}
+
+func (t *table) skipUnitsRow() error {
+	rows, err := t.sketches(t.first, t.first+headRows)
+	if err == nil && newHead(rows).isUnitsRow(0) {
+		t.first++
+		t.warnings.aboutLine("ROW_SKIPPED", rows[0].Line, "Line %d (%.40q) looks like units and was left out.", rows[0].Line, firstText(rows[0]))
+	}
+	return err
+}
+
+// profileColumns looks at every value, and ends the table before its totals and notes.
+func (t *table) profileColumns() error {
+	for position := range t.width {
+		t.columns = append(t.columns, &column{position: position, profile: profile{thorough: len(t.correction.Types) > 0}})
+	}
+	tail, err := t.sketches(max(t.first, t.rows-tailRows), t.rows)
+	if err != nil {
+		return err
+	}
+	tailStart, doubtful := t.rows-len(tail), t.rows
+	if !t.correction.KeepAllRows && len(tail) > 1 {
+		doubtful -= footerCandidates(tail[1:], max(t.named, filled(tail[0])))
+	}
+	return t.scan(t.first, t.rows, func(index int, row grid.Row) error {
+		if index >= doubtful && index < t.end && t.isFooter(row, hasGap(tail[index-tailStart-1], row) && !isSpacedOut(tail[:doubtful-tailStart])) {
+			t.end = index
+		}
+		if index >= t.end {
+			t.warnings.aboutLine("FOOTER_SKIPPED", row.Line,
+				"Line %d (%.40q) looks like a total or a note and was left out.", row.Line, firstText(row))
+		} else if t.repeatsHeader(row) {
+			t.warnings.aboutLine("HEADER_REPEATED", row.Line, "Line %d repeats the header and was left out.", row.Line)
+		} else {
+			t.observe(row)
+		}
+		return nil
+	})
+}
+
+// isSpacedOut reports whether most rows have an empty line above them, so that one more means nothing.
+func isSpacedOut(rows []grid.Row) bool {
+	gaps := 0
+	for i := 1; i < len(rows); i++ {
+		if hasGap(rows[i-1], rows[i]) {
+			gaps++
+		}
+	}
+	return gaps > 0 && gaps*2 >= len(rows)
+}
+
+func (t *table) observe(row grid.Row) {
+	width := span(row)
+	for position, cell := range row.Cells[:width] {
+		t.columns[position].profile.observe(cell, row.Line)
+	}
+	if isTotalLabel(firstText(row)) && !t.correction.KeepAllRows {
+		t.warnings.aboutLine("TOTAL_KEPT", row.Line,
+			"Line %d (%.40q) was kept. If it is a total, sums over the table count its values twice.", row.Line, firstText(row))
+	}
+	if t.Separator == 0 || t.header.Line == 0 {
+		return
+	}
+	if width > len(t.header.Cells) {
+		t.warnings.aboutLine("LONG_ROW", row.Line,
+			"Line %d has %d cells and the header %d; the rest went into added columns. Look for a separator that lacks quotes.",
+			row.Line, width, len(t.header.Cells))
+	} else if len(row.Cells) < t.named {
+		t.warnings.aboutLine("SHORT_ROW", row.Line,
+			"Line %d has %s and the header %d; its last columns are empty.", row.Line, cells(len(row.Cells)), t.named)
+	}
+}
+
+// repeatsHeader knows the header of a second export that was pasted below the first.
+func (t *table) repeatsHeader(row grid.Row) bool {
+	return t.named > 1 && !t.correction.KeepAllRows && span(row) == t.named && slices.Equal(row.Cells[:t.named], t.header.Cells[:t.named])
+}

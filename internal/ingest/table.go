@@ -1,0 +1,147 @@
+package ingest
+
+import (
+	"io"
+	"slices"
+
+	"quern/frame"
+	"quern/internal/ingest/grid"
+)
+
+// batchBytes bounds the rows held in memory, and so a Parquet row group.
+const batchBytes = 8 << 20
+
+// table is one sheet on its way to a Parquet file.
+type table struct {
+	*sheet
+	name       string
+	correction Correction
+	header     grid.Row // line 0 if the sheet has none
+	named      int      // the position after the header's last name
+	first, end int      // the indexes of the rows of values
+	columns    []*column
+}
+
+func (u *upload) writeTable(name string, sheet *sheet) error {
+	t := &table{sheet: sheet, name: name, correction: u.options.Corrections[name], end: sheet.rows}
+	for _, stage := range []func() error{t.locateHeader, t.profileColumns, t.decideColumns} {
+		if err := stage(); err != nil {
+			return err
+		}
+	}
+	described := Table{Name: name, HeaderRow: t.header.Line}
+	if err := u.create(name, func(file io.Writer) error { return t.write(file, &described) }); err != nil {
+		return err
+	}
+	u.result.Tables = append(u.result.Tables, described)
+	u.result.Warnings = append(u.result.Warnings, t.warnings.forTable(name)...)
+	return nil
+}
+
+// decideColumns drops the columns with neither a name nor a value, and names and types the others.
+func (t *table) decideColumns() error {
+	t.columns = slices.DeleteFunc(t.columns, func(c *column) bool {
+		return cellAt(t.header, c.position).Text == "" && c.profile.values+c.profile.missing.count == 0
+	})
+	if len(t.columns) == 0 {
+		return grid.Unreadable("table %s has no values", t.name)
+	}
+	labels := make([]string, len(t.columns))
+	for i, column := range t.columns {
+		labels[i] = cellAt(t.header, column.position).Text
+	}
+	names := columnNames(labels, &t.warnings)
+	if err := t.correction.check(t.name, names); err != nil {
+		return err
+	}
+	usual := conventionsOf(t.columns, t.Separator, t.correction)
+	for i, column := range t.columns {
+		column.Name, column.Type = names[i], t.correction.Types[names[i]]
+		column.decide(usual, &t.warnings)
+	}
+	return nil
+}
+
+func (t *table) write(file io.Writer, described *Table) error {
+	decimals := frame.ParquetOptions{Scales: map[string]int{}, Digits: map[string]int{}}
+	for _, column := range t.columns {
+		if described.Columns = append(described.Columns, column.Column); column.Type == frame.Decimal {
+			decimals.Scales[column.Name], decimals.Digits[column.Name] = column.scale, column.precision()
+		}
+	}
+	out := &batches{
+		builder: frame.NewBuilder(described.Columns), described: described,
+		parquet: frame.NewParquetWriter(file, decimals),
+	}
+	err := t.scan(t.first, t.end, func(_ int, row grid.Row) error {
+		if t.repeatsHeader(row) {
+			return nil
+		}
+		for i, column := range t.columns {
+			column.appendCell(out.builder.Column(i), cellAt(row, column.position), row.Line)
+		}
+		if out.builder.Bytes() < batchBytes {
+			return nil
+		}
+		return out.flush()
+	})
+	if err != nil {
+		return err
+	}
+	t.warnOfRejected()
+	return out.close()
+}
+
+func (t *table) warnOfRejected() {
+	for _, c := range t.columns {
+		if c.rejected.count > 0 {
+			t.warnings.aboutColumn("VALUES_REJECTED", c.Name, c.rejected.line,
+				"Column %q: %s such as %q on line %d left empty, as the type %s cannot hold that.",
+				c.Name, cells(c.rejected.count), c.rejected.text, c.rejected.line, c.Type)
+		}
+	}
+}
+
+// batches writes a builder's rows as row groups, and counts and previews them.
+type batches struct {
+	builder   *frame.Builder
+	parquet   *frame.ParquetWriter
+	described *Table
+}
+
+func (b *batches) flush() error {
+	batch, err := b.builder.Frame(false)
+	if err != nil {
+		return err
+	}
+	if b.described.Preview == nil {
+		b.described.Preview = preview(batch)
+	} else if batch.NumRows() == 0 {
+		return nil
+	}
+	b.described.RowCount += int64(batch.NumRows())
+	return b.parquet.Write(batch)
+}
+
+func (b *batches) close() error {
+	if err := b.flush(); err != nil {
+		return err
+	}
+	return b.parquet.Close()
+}
+
+// preview is the first rows, with long values cut.
+func preview(f *frame.Frame) [][]any {
+	const longest = 200
+	rows := append([][]any{}, f.Head(PreviewRows).Rows...)
+	for i, row := range rows {
+		for j := range row {
+			if text := f.Text(i, j); len(text) > longest {
+				row[j] = shorten(text, longest) + "…"
+			} else if text, ok := row[j].(string); ok {
+				row[j] = shorten(text, longest)
+			}
+		}
+	}
+	return rows
+}
