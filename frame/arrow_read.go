@@ -107,7 +107,7 @@ var foreignTypes = map[arrow.Type]Type{
 	arrow.FLOAT16: Float, arrow.FLOAT32: Float, arrow.FLOAT64: Float, arrow.BOOL: Boolean,
 	arrow.DATE32: Date, arrow.DATE64: Date, arrow.TIME32: Time, arrow.TIME64: Time,
 	arrow.DURATION: Interval, arrow.INTERVAL_MONTH_DAY_NANO: Interval,
-	arrow.BINARY: Bytes, arrow.LARGE_BINARY: Bytes, arrow.FIXED_SIZE_BINARY: Bytes, arrow.BINARY_VIEW: Bytes,
+	arrow.BINARY: Bytes, arrow.LARGE_BINARY: Bytes, arrow.FIXED_SIZE_BINARY: Bytes,
 	arrow.LIST: Array, arrow.LARGE_LIST: Array, arrow.FIXED_SIZE_LIST: Array, arrow.STRUCT: JSONValue, arrow.MAP: JSONValue,
 }
 

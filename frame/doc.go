@@ -20,7 +20,7 @@
 //	json         utf8, the JSON
 //	bytes        binary
 //
-// [ReadArrow] takes that layout, and also what pyarrow ordinarily makes: integers and floats of any width, large and
-// view strings, dictionaries, times in any unit, durations (interval), lists (array), structs and maps (json), and
+// [ReadArrow] takes that layout, and also what pyarrow ordinarily makes: integers and floats of any width, large
+// strings, dictionaries, times in any unit, durations (interval), lists (array), structs and maps (json), and
 // the null type (text). It needs no metadata, and heeds "quern.type" on string fields only.
 package frame

@@ -19,9 +19,9 @@ const continuation = 0xFFFFFFFF
 
 // Slots of Message, RecordBatch and DictionaryBatch in Arrow's Message.fbs.
 const (
-	messageHeaderType, messageHeader, messageBodyLength                    = 1, 2, 3
-	batchLength, batchNodes, batchBuffers, batchCompression, batchVariadic = 0, 1, 2, 3, 4
-	dictionaryData, dictionaryIsDelta                                      = 1, 2
+	messageHeaderType, messageHeader, messageBodyLength     = 1, 2, 3
+	batchLength, batchNodes, batchBuffers, batchCompression = 0, 1, 2, 3
+	dictionaryID, dictionaryData, dictionaryIsDelta         = 0, 1, 2
 )
 
 var errCutShort = errors.New("it is cut short")
@@ -68,8 +68,8 @@ func take(data []byte, n int64) (head, rest []byte, err error) {
 }
 
 type stream struct {
-	messages     []*ipc.Message
-	dictionaries int
+	messages []*ipc.Message
+	layout   layout
 }
 
 func (s *stream) Retain()  {}
@@ -91,46 +91,45 @@ func (s *stream) check(message table, bodySize int64) (err error) {
 	case !ok:
 		return errors.New("a message has no header")
 	case kind == ipc.MessageSchema && position == 0:
-		s.dictionaries, err = checkSchema(header)
+		s.layout, err = checkSchema(header)
 		return err
 	case kind == ipc.MessageDictionaryBatch && position > 0:
 		batch, ok := header.child(dictionaryData)
 		if !ok || header.byte(dictionaryIsDelta) != 0 {
 			return errors.New("a dictionary is not whole")
 		}
-		return checkBatch(batch, bodySize)
-	case kind == ipc.MessageRecordBatch && position > s.dictionaries: // the library decodes any earlier one as a dictionary
-		return checkBatch(header, bodySize)
+		return checkBatch(batch, bodySize, s.layout.dictionaries[header.int64(dictionaryID)])
+	case kind == ipc.MessageRecordBatch && position > len(s.layout.dictionaries): // the library decodes any earlier one as a dictionary
+		return checkBatch(header, bodySize, s.layout.record)
 	default:
 		return fmt.Errorf("message %d is an unexpected %s", position, kind)
 	}
 }
 
-func checkBatch(batch table, bodySize int64) error {
+func checkBatch(batch table, bodySize int64, want parts) error {
 	if _, compressed := batch.child(batchCompression); compressed {
 		return errors.New("it is compressed")
 	}
 	if batch.int64(batchLength) < 0 {
 		return errors.New("a batch has a negative length")
 	}
-	nodes := batch.int64s(batchNodes, 2)
+	// The library reads as many as the schema needs, even past the end of the lists that are checked below.
+	if (parts{batch.count(batchNodes), batch.count(batchBuffers)}) != want {
+		return errors.New("a batch does not match the schema")
+	}
+	nodes := batch.pairs(batchNodes)
 	for i := 0; i < len(nodes); i += 2 {
 		if length, nulls := nodes[i], nodes[i+1]; nulls < 0 || nulls > length {
 			return fmt.Errorf("an array of %d values declares %d nulls", length, nulls)
 		}
 	}
-	buffers, unclaimed := batch.int64s(batchBuffers, 2), bodySize
+	buffers, unclaimed := batch.pairs(batchBuffers), bodySize
 	for i := 0; i < len(buffers); i += 2 {
 		offset, length := buffers[i], buffers[i+1]
 		if offset < 0 || length < 0 || length > unclaimed || offset > bodySize-length {
 			return fmt.Errorf("a buffer of %d bytes at %d does not fit in a body of %d", length, offset, bodySize)
 		}
 		unclaimed -= length
-	}
-	for _, count := range batch.int64s(batchVariadic, 1) {
-		if count < 0 || count > int64(len(buffers)/2) {
-			return fmt.Errorf("a view array declares %d buffers", count)
-		}
 	}
 	return nil
 }

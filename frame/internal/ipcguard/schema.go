@@ -13,29 +13,47 @@ const (
 	fieldName, fieldTypeCode, fieldType, fieldDictionary, fieldChildren, fieldMetadata = 0, 2, 3, 4, 5, 6
 	pairKey, pairValue                                                                 = 0, 1
 	timestampZone                                                                      = 1
+	encodingID                                                                         = 0
 
-	codeTimestamp, codeUnion, codeRunEnd, codeUtf8View = 10, 14, 22, 24
+	codeTimestamp = 10
 )
+
+// buffersByCode has the supported types: all but unions, run ends and views.
+var buffersByCode = map[byte]int{
+	1:  0,        // null
+	13: 1, 16: 1, // struct, fixed-size list
+	2: 2, 3: 2, 6: 2, 7: 2, 8: 2, 9: 2, 10: 2, 11: 2, 15: 2, 18: 2, // values of fixed width
+	12: 2, 17: 2, 21: 2, // lists and maps
+	4: 3, 5: 3, 19: 3, 20: 3, // strings
+}
+
+// parts counts what a batch must list.
+type parts struct{ nodes, buffers int }
+
+type layout struct {
+	record       parts
+	dictionaries map[int64]parts
+}
 
 var errRepeats = errors.New("its schema expands beyond its own size")
 
 // schemaWalk spends a budget on all that the library would copy. Flatbuffer tables may share children,
 // so a small schema can describe a huge tree.
 type schemaWalk struct {
-	budget       int
-	dictionaries int
+	budget int
+	layout
 }
 
-func checkSchema(schema table) (dictionaries int, err error) {
+func checkSchema(schema table) (layout, error) {
 	if schema.GetInt16Slot(slot(schemaEndianness), 0) != 0 {
-		return 0, errors.New("it is big-endian")
+		return layout{}, errors.New("it is big-endian")
 	}
-	walk := schemaWalk{budget: 2 * len(schema.Bytes)}
+	walk := schemaWalk{budget: 2 * len(schema.Bytes), layout: layout{dictionaries: map[int64]parts{}}}
 	if err := walk.metadata(schema, schemaMetadata); err != nil {
-		return 0, err
+		return layout{}, err
 	}
-	err = walk.fields(schema, schemaFields, 0)
-	return walk.dictionaries, err
+	err := walk.fields(schema, schemaFields, 0)
+	return walk.layout, err
 }
 
 func (w *schemaWalk) spend(bytes int) error {
@@ -69,13 +87,16 @@ func (w *schemaWalk) field(field table, depth int) error {
 		return fmt.Errorf("its types nest more than %d deep", maxDepth)
 	}
 	name, code := field.text(fieldName), field.byte(fieldTypeCode)
-	_, isDictionary := field.child(fieldDictionary)
-	if code == codeUnion || code == codeRunEnd || code > codeUtf8View || isDictionary && field.count(fieldChildren) > 0 {
+	encoding, isDictionary := field.child(fieldDictionary)
+	buffers, supported := buffersByCode[code]
+	if !supported || isDictionary && field.count(fieldChildren) > 0 {
 		return fmt.Errorf("the type of field %.60q is not supported", name)
 	}
 	if isDictionary {
-		w.dictionaries++
+		w.dictionaries[encoding.int64(encodingID)] = parts{1, buffers}
+		buffers = 2 // of the indices
 	}
+	w.record = parts{w.record.nodes + 1, w.record.buffers + buffers}
 	size := len(name)
 	if details, ok := field.child(fieldType); ok && code == codeTimestamp {
 		size += len(details.text(timestampZone))

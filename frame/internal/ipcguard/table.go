@@ -57,9 +57,9 @@ func (t table) children(field int) iter.Seq[table] {
 	}
 }
 
-// int64s flattens a vector of structs that each have width int64 members. It grows as it reads, and so trusts no count.
-func (t table) int64s(field, width int) (numbers []int64) {
-	for i := range t.count(field) * width {
+// pairs flattens a vector of structs that each have two int64 members. It grows as it reads, and so trusts no count.
+func (t table) pairs(field int) (numbers []int64) {
+	for i := range t.count(field) * 2 {
 		numbers = append(numbers, t.GetInt64(t.Vector(t.offset(field))+flatbuffers.UOffsetT(8*i)))
 	}
 	return numbers
