@@ -1,0 +1,245 @@
+package chartspec
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"quern/frame"
+)
+
+// role is what a column can do in a chart.
+type role int
+
+const (
+	unusable   role = iota
+	measure         // an amount
+	instant         // a date, a timestamp, a time of day, or text such as 2024-01
+	counter         // a whole number that counts time, such as a year or an hour
+	sequence        // text whose order matters, such as month names or bins
+	category        // any other text
+	identifier      // a number or text that only names a row
+)
+
+// sampleRows bounds the rows that decide whether text has a pattern.
+const sampleRows = 200
+
+// field is a column as a chart sees it.
+type field struct {
+	table *frame.Frame
+	index int
+	frame.Column
+	title string
+	role  role
+
+	unit    float64 // seconds in the unit that an interval is drawn in
+	largest float64 // absolute value
+	grain   grain   // of an instant
+
+	codes     []int32 // a number for each row's value, in order of first appearance
+	firstRows []int   // by code
+}
+
+var (
+	sequenceText = regexp.MustCompile(`(?i)^(` +
+		`(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)([ '-]+\d+)?|` +
+		`mon(day)?|tue(s|sday)?|wed(nesday)?|thu(rs|rsday)?|fri(day)?|sat(urday)?|sun(day)?|` +
+		`(fy ?)?(19|20)\d\d([ -]?[qhw]\d\d?)?|([qhw]|week )\d\d?([ -]\d+)?|\d{4}-\d\d-\d\d/\d{4}-\d\d-\d\d|\d\d:\d\d)$`)
+	identifierWords = []string{"id", "uuid", "key", "sku", "code", "zip", "zipcode", "postcode", "phone", "no"}
+	// Before a unit of time these make an amount, as in orders_per_day.
+	amountWords   = []string{"per", "last", "this", "next", "prev", "previous", "prior", "same", "over", "on", "to", "a", "count", "sum", "total", "avg"}
+	counterRanges = map[string][2]float64{
+		"year": {1000, 2999}, "yr": {1000, 2999}, "y": {1900, 2100}, "quarter": {1, 4}, "qtr": {1, 4}, "month": {0, 120}, "week": {0, 530},
+		"day": {0, 366}, "doy": {1, 366}, "dow": {0, 7}, "isodow": {1, 7}, "weekday": {0, 7}, "hour": {0, 24}, "minute": {0, 60},
+	}
+)
+
+func describe(table *frame.Frame) []*field {
+	var fields []*field
+	titles := names{}
+	for i, c := range table.Columns() {
+		f := &field{table: table, index: i, Column: c, title: readableTitle(c.Name), unit: 1}
+		f.classify()
+		f.title = titles.unique(f.title)
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+func (f *field) classify() {
+	switch {
+	case f.Type.Numeric() || f.Type == frame.Interval:
+		f.classifyNumbers()
+	case f.Type.Temporal() || f.Type == frame.Time || f.Type == frame.Text && f.sampleMatches(isoDateText):
+		if f.findGrain() {
+			f.role = instant
+		} else {
+			f.role = category
+		}
+	case f.Type == frame.Text && f.sampleMatches(sequenceText):
+		f.role = sequence
+	case f.Type == frame.Text && slices.Contains(identifierWords, f.lastWord()):
+		f.role = identifier
+	case f.Type == frame.Text || f.Type == frame.Boolean:
+		f.role = category
+	}
+}
+
+func (f *field) classifyNumbers() {
+	low, high, whole := math.Inf(1), math.Inf(-1), f.Type != frame.Interval
+	for row := range f.table.NumRows() {
+		if x, ok := f.number(row); ok {
+			low, high, whole = min(low, x), max(high, x), whole && x == math.Trunc(x)
+		}
+	}
+	if low > high {
+		return
+	}
+	f.largest = max(-low, high)
+	switch {
+	case whole && f.countsTime(low, high):
+		f.role = counter
+	case whole && slices.Contains(identifierWords, f.lastWord()), f.Type == frame.Integer && f.largest >= 1<<53:
+		f.role = identifier
+	default:
+		f.role = measure
+	}
+	if f.Type == frame.Interval {
+		f.chooseUnit()
+	}
+}
+
+func (f *field) countsTime(low, high float64) bool {
+	parts := words(strings.ToLower(f.Name))
+	if len(parts) == 0 || slices.ContainsFunc(parts, func(w string) bool { return slices.Contains(amountWords, w) }) {
+		return false
+	}
+	unit := f.lastWord()
+	if len(parts) > 1 && slices.Contains([]string{"of", "num", "number", "no", "index"}, parts[1]) {
+		unit = parts[0]
+	} else if unit == "extract" || unit == "part" { // PostgreSQL's own names for EXTRACT and date_part
+		return true
+	}
+	limits, ok := counterRanges[unit]
+	return ok && limits[0] <= low && high <= limits[1]
+}
+
+func (f *field) chooseUnit() {
+	name := "seconds"
+	for _, u := range []struct {
+		name    string
+		seconds float64
+	}{{"minutes", 60}, {"hours", 3600}, {"days", 86400}} {
+		if f.largest >= 3*u.seconds {
+			name, f.unit = u.name, u.seconds
+		}
+	}
+	f.title += " (" + name + ")"
+	f.largest /= f.unit
+}
+
+func (f *field) lastWord() string {
+	parts := words(f.Name)
+	if len(parts) == 0 {
+		return ""
+	}
+	return strings.ToLower(parts[len(parts)-1])
+}
+
+func (f *field) sampleMatches(pattern *regexp.Regexp) bool {
+	matched, rows := false, f.table.NumRows()
+	for row := 0; row < rows; row += 1 + rows/sampleRows {
+		if f.table.IsNull(row, f.index) {
+			continue
+		}
+		if matched = pattern.MatchString(strings.TrimSpace(f.table.Text(row, f.index))); !matched {
+			return false
+		}
+	}
+	return matched
+}
+
+// hasNumbers reports whether the column can be drawn as an amount.
+func (f *field) hasNumbers() bool {
+	return f.role != unusable && (f.Type.Numeric() || f.Type == frame.Interval)
+}
+
+// continuous reports whether the column has positions on an axis, rather than only labels.
+func (f *field) continuous() bool { return f.role == measure || f.role == instant || f.role == counter }
+
+// number is zero and false for a cell that no scale can place.
+func (f *field) number(row int) (float64, bool) {
+	x, ok := f.table.Float(row, f.index)
+	if f.Type == frame.Interval {
+		x, ok = f.table.Seconds(row, f.index)
+	}
+	if !ok || math.IsNaN(x) || math.Abs(x) > 1e150 {
+		return 0, false
+	}
+	return x / f.unit, true
+}
+
+// position is a continuous column's number, or its milliseconds since 1970.
+func (f *field) position(row int) (float64, bool) {
+	if f.role != instant {
+		return f.number(row)
+	}
+	t, ok := f.time(row)
+	return float64(t.UnixMilli()), ok
+}
+
+// code tells rows' values apart by their exact text, so that long ids never merge. A nil field has one value.
+func (f *field) code(row int) int32 {
+	if f == nil {
+		return 0
+	}
+	f.distinct()
+	return f.codes[row]
+}
+
+func (f *field) distinct() int {
+	if f == nil {
+		return 1
+	}
+	if f.codes != nil {
+		return len(f.firstRows)
+	}
+	f.codes = make([]int32, f.table.NumRows())
+	known := map[string]int32{}
+	for row := range f.codes {
+		text := f.table.Text(row, f.index)
+		if f.table.IsNull(row, f.index) {
+			text = "\xff" // no cell has invalid UTF-8
+		}
+		code, seen := known[text]
+		if !seen {
+			code = int32(len(f.firstRows))
+			known[text], f.firstRows = code, append(f.firstRows, row)
+		}
+		f.codes[row] = code
+	}
+	return len(f.firstRows)
+}
+
+// label is a cell as a reader should see it.
+func (f *field) label(row int) string {
+	if f.table.IsNull(row, f.index) {
+		return missingLabel
+	}
+	text := f.table.Text(row, f.index)
+	x, isNumber := f.number(row)
+	switch {
+	case f.role == instant:
+		if t, ok := f.time(row); ok {
+			return f.grain.label(t, f.Type == frame.TimestampTZ)
+		}
+	case f.role == measure && f.Type == frame.Integer:
+		return groupDigits(text)
+	case f.role == measure && isNumber:
+		return readableNumber(x)
+	case f.role == counter && isNumber:
+		return plainNumber(x)
+	}
+	return readableLabel(text)
+}

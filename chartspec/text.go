@@ -1,0 +1,129 @@
+package chartspec
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	missingLabel = "(missing)"
+	maxLabel     = 80
+	maxTitle     = 120
+)
+
+var (
+	camelHump  = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	acronyms   = []string{"id", "usd", "eur", "gbp", "url", "sku", "aov", "mrr", "arr", "ltv", "ctr", "roi", "ci", "utc", "vat"}
+	jsBuiltins = regexp.MustCompile(`^(__\w+__|constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|toLocaleString|toString|valueOf)$`)
+	// Vega-Lite pastes a channel's title into an expression, and does not escape all that needs it.
+	titleEscapes = strings.NewReplacer(`\`, "⧵", `"`, "”")
+)
+
+func words(name string) []string {
+	return strings.FieldsFunc(camelHump.ReplaceAllString(name, "$1 $2"), func(r rune) bool {
+		return r == '_' || unicode.IsSpace(r) || unicode.IsControl(r)
+	})
+}
+
+// readableTitle turns total_revenue_usd into "Total revenue USD".
+func readableTitle(name string) string {
+	parts := words(name)
+	if len(parts) == 0 || name == "?column?" {
+		return "Value"
+	}
+	for i, word := range parts {
+		if slices.Contains(acronyms, strings.ToLower(word)) {
+			parts[i] = strings.ToUpper(word)
+		} else if !strings.Contains(name, " ") {
+			parts[i] = lowerFirst(word)
+		}
+	}
+	title := titleEscapes.Replace(clip(strings.Join(parts, " "), maxLabel))
+	first, size := utf8.DecodeRuneInString(title)
+	return string(unicode.ToUpper(first)) + title[size:]
+}
+
+// lowerFirst readies a title for the middle of a sentence. It leaves an acronym alone.
+func lowerFirst(title string) string {
+	first, size := utf8.DecodeRuneInString(title)
+	if second, _ := utf8.DecodeRuneInString(title[size:]); !unicode.IsLower(second) {
+		return title
+	}
+	return string(unicode.ToLower(first)) + title[size:]
+}
+
+func readableLabel(text string) string {
+	label := cmp.Or(clip(text, maxLabel), "(blank)")
+	if jsBuiltins.MatchString(label) { // Vega groups rows in plain objects, where these keys already exist
+		return label + "\u200b"
+	}
+	return label
+}
+
+// clip makes one line of at most limit characters.
+func clip(text string, limit int) string {
+	runes := []rune(strings.Join(strings.Fields(text[:min(len(text), 8*limit)]), " "))
+	if len(runes) > limit {
+		runes = append(runes[:limit-1], '…')
+	}
+	return string(runes)
+}
+
+// names hands out each name once.
+type names map[string]int
+
+func (n names) unique(name string) string {
+	if n[name]++; n[name] == 1 {
+		return name
+	}
+	return n.unique(name + " (" + strconv.Itoa(n[name]) + ")")
+}
+
+// readableNumber keeps two decimals, and at least four significant digits.
+func readableNumber(x float64) string {
+	switch size := math.Abs(x); {
+	case size == 0:
+		return "0"
+	case size < 1e-4 || size >= 1e18:
+		return strconv.FormatFloat(x, 'g', 4, 64)
+	case size < 10:
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 4, 64), 64)
+		return plainNumber(rounded)
+	default:
+		return groupDigits(strings.TrimSuffix(strconv.FormatFloat(x, 'f', 2, 64), ".00"))
+	}
+}
+
+func plainNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+
+func count(n int) string { return groupDigits(strconv.Itoa(n)) }
+
+func groupDigits(number string) string {
+	whole, _, _ := strings.Cut(number, ".")
+	for i := len(whole) - 3; i > 0 && number[i-1] != '-'; i -= 3 {
+		number = number[:i] + "," + number[i:]
+	}
+	return number
+}
+
+// joinTitles lists columns in a sentence: "Actual, forecast and target".
+func joinTitles(fields ...*field) string {
+	var list string
+	for i, f := range fields {
+		switch i {
+		case 0:
+			list = f.title
+		case len(fields) - 1:
+			list += " and " + lowerFirst(f.title)
+		default:
+			list += ", " + lowerFirst(f.title)
+		}
+	}
+	return list
+}
