@@ -90,7 +90,7 @@ func (e *execution) prepare(ctx context.Context) error {
 		return err
 	}
 	// The scratch space is memory, so files that are there already would otherwise shrink this step's share.
-	held, _ := b.Scratch.Space()
+	held := b.Scratch.Used()
 	return b.Limit(jail.Limits{
 		MemoryBytes: megabytes(limits.MemoryMB) + held, MappedBytes: e.inputs.size,
 		CPUCores: limits.CPUCores, Processes: limits.Processes,
@@ -118,9 +118,9 @@ func (e *execution) furnish(ctx context.Context, stored []File) (int64, error) {
 	if err := b.restoreFiles(ctx, e.store, stored); err != nil {
 		return 0, err
 	}
-	before, _ := b.Scratch.Space()
+	before := b.Scratch.Used()
 	err := b.stage(e.step)
-	after, _ := b.Scratch.Space()
+	after := b.Scratch.Used()
 	return after - before, err
 }
 
@@ -162,7 +162,6 @@ func (e *execution) converse(ctx context.Context) (evidence, error) {
 
 	e.outcome.Stdout, e.outcome.Stderr = stdout.finish(), stderr.finish()
 	seen.printed, seen.usage, seen.took = budget.spent.Load(), b.Usage(), time.Since(began)
-	_, seen.diskFull = b.Scratch.Space()
 	e.outcome.PeakMemoryBytes = seen.usage.PeakMemoryBytes
 	e.outcome.OutputBytes = seen.printed + min(seen.reply.TableBytes, math.MaxInt32)
 	return seen, nil

@@ -77,8 +77,7 @@ func (b *box) digestIs(name, digest string) bool {
 	}
 	defer func() { _ = file.Close() }()
 	hash := sha256.New()
-	used, _ := b.Scratch.Space()
-	_, err = io.Copy(hash, io.LimitReader(file, used)) // A sparse file may claim any size.
+	_, err = io.Copy(hash, io.LimitReader(file, b.Scratch.Size())) // A sparse file may claim any size.
 	return err == nil && hex.EncodeToString(hash.Sum(nil)) == digest
 }
 

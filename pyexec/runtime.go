@@ -19,7 +19,7 @@ var embedded embed.FS
 const runtimeDir = "/runtime"
 
 var commonEnv = []string{
-	"HOME=/tmp", "TMPDIR=/tmp", "USER=sandbox", "LANG=C.UTF-8", "TZ=UTC", "PATH=/runtime/bin",
+	"HOME=/tmp", "TMPDIR=/tmp", "USER=sandbox", "LANG=C.UTF-8", "TZ=UTC", "PATH=/runtime/bin:/bin",
 	"LD_LIBRARY_PATH=/runtime/lib:/lib", // Without /proc the loader cannot resolve $ORIGIN.
 	"PYTHONPATH=/quern", "PYTHONUTF8=1", "PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONNOUSERSITE=1",
 	"PYTHONTZPATH=/runtime/share/zoneinfo", "TZDIR=/runtime/share/zoneinfo",
@@ -83,11 +83,15 @@ func addPrograms(program *jail.Program, runtime string) {
 	root.Proc = true
 	root.Binds = map[string]string{runtimeDir: runtime}
 	maps.Copy(root.Links, map[string]string{
-		"/bin": runtimeDir + "/bin", "/usr/bin": runtimeDir + "/bin", "/dev/fd": "/proc/self/fd",
+		"/bin/sh": runtimeDir + "/bin/bash", "/usr/bin": "/bin", "/dev/fd": "/proc/self/fd",
 		"/dev/stdin": "/proc/self/fd/0", "/dev/stdout": "/proc/self/fd/1", "/dev/stderr": "/proc/self/fd/2",
 	})
+	programs, _ := os.ReadDir(filepath.Join(runtime, "bin"))
+	for _, entry := range programs {
+		root.Links["/bin/"+entry.Name()] = runtimeDir + "/bin/" + entry.Name()
+	}
 	// Conda writes the place of installation into scripts and binaries.
-	if runtime != runtimeDir && !strings.HasPrefix(runtime, runtimeDir+"/") {
+	if top := strings.Split(runtime, "/")[1]; "/"+top != runtimeDir {
 		root.Links[runtime] = runtimeDir
 	}
 	for _, locale := range []string{"/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8"} {

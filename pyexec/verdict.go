@@ -20,7 +20,6 @@ type evidence struct {
 	discarded bool  // the session or the pool let go of the jail
 	exit      jail.Exit
 	usage     jail.Usage
-	diskFull  bool
 	printed   int64
 	took      time.Duration
 }
@@ -81,7 +80,7 @@ func (e evidence) failure(limits Limits, stderr string) error {
 		return truncatedInput(e.reply.Message)
 	case status == statusMemory:
 		return memoryLimit(limits)
-	case status == statusDisk, status == statusExit && e.diskFull:
+	case status == statusDisk, status == statusExit && noSpace.MatchString(stderr):
 		return diskLimit(limits)
 	case status == statusExit:
 		return fault.New(fault.CodeError, "%s%s%s", e.reply.Message, complaint(stderr), e.processNote(limits))
@@ -99,7 +98,10 @@ func (e evidence) processNote(limits Limits) string {
 	return fmt.Sprintf(". It reached the limit of %d processes and threads", limits.Processes)
 }
 
-var exceptionLine = regexp.MustCompile(`(?m)^[\w.]*(Error|Exception)\b.*`)
+var (
+	exceptionLine = regexp.MustCompile(`(?m)^[\w.]*(Error|Exception)\b.*`)
+	noSpace       = regexp.MustCompile(`[Nn]o space left on device`)
+)
 
 // complaint picks the line of a program's stderr that most likely says what went wrong.
 func complaint(stderr string) string {

@@ -114,6 +114,9 @@ func (j *Jail) awaitExit() {
 	}
 }
 
+// Pid is the id, on the host, of the jail's first process.
+func (j *Jail) Pid() int { return j.pid }
+
 // Send writes a message and descriptors to the jail.
 func (j *Jail) Send(message []byte, files ...*os.File) error {
 	return send(j.channel, message, files...)

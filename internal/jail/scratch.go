@@ -33,8 +33,7 @@ func openScratch(context, mount *os.File, owner identity) (*Scratch, error) {
 
 // Resize bounds the space, to no less than is in use.
 func (s *Scratch) Resize(bytes int64) error {
-	used, _ := s.Space()
-	if bytes = max(bytes, used, 1); bytes == s.size {
+	if bytes = max(bytes, s.Used(), 1); bytes == s.size {
 		return nil
 	}
 	fd := int(s.context.Fd())
@@ -45,13 +44,16 @@ func (s *Scratch) Resize(bytes int64) error {
 	return nil
 }
 
-// Space gives the bytes in use, and whether no more bytes or files fit.
-func (s *Scratch) Space() (used int64, full bool) {
+// Size is the bound that Resize set.
+func (s *Scratch) Size() int64 { return s.size }
+
+// Used is the number of bytes in use.
+func (s *Scratch) Used() int64 {
 	var stat unix.Statfs_t
 	if err := unix.Fstatfs(int(s.mount.Fd()), &stat); err != nil {
-		return 0, false
+		return 0
 	}
-	return int64(stat.Blocks-stat.Bfree) * stat.Bsize, stat.Bfree == 0 || stat.Ffree == 0
+	return int64(stat.Blocks-stat.Bfree) * stat.Bsize
 }
 
 // Put replaces whatever is at name with a file that the jail owns. Files and links in the way of its folders are removed.

@@ -117,12 +117,6 @@ func namespaceAdvice() string {
 		"--security-opt apparmor=unconfined, and a systemd unit without RestrictNamespaces"
 }
 
-// Pid is the zygote's process id on the host.
-func (z *Zygote) Pid() int { return z.process.Pid }
-
-// RunsAs is the host's user id under which jails run.
-func (z *Zygote) RunsAs() int { return z.owner.uid }
-
 // Done is closed when the zygote and all its jails have ended.
 func (z *Zygote) Done() <-chan struct{} { return z.done }
 

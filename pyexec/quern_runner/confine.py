@@ -18,7 +18,9 @@ CAPABILITY_VERSION_3 = 0x20080522
 
 # The host sets the real size before each step.
 SCRATCH_OPTIONS = {b"size": b"1m", b"nr_inodes": b"16384", b"mode": b"755"}
-NAMESPACES = kernel.CLONE_NEWNS | kernel.CLONE_NEWNET | kernel.CLONE_NEWIPC | kernel.CLONE_NEWUTS | kernel.CLONE_NEWCGROUP
+NAMESPACES = (
+    kernel.CLONE_NEWNS | kernel.CLONE_NEWNET | kernel.CLONE_NEWIPC | kernel.CLONE_NEWUTS | kernel.CLONE_NEWCGROUP
+)
 MAX_OPEN_FILES = 1024
 
 

@@ -30,7 +30,8 @@ class TruncatedError(Exception):
 
 def read(name: str, data: pa.Buffer, *, parquet: bool) -> pd.DataFrame:
     if parquet:
-        table = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(use_threads=False)
+        stored = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
+        table = stored.read(use_threads=False).replace_schema_metadata(stored.schema_arrow.metadata)
     else:
         table = pa.ipc.open_stream(data, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
     if (table.schema.metadata or {}).get(b"quern.truncated") == b"true":
@@ -83,7 +84,7 @@ def _from_decimal(column: pa.Array) -> Any:
     """Give the nearest double, which Arrow's own cast can miss by one digit."""
     if len(column) and pa.types.is_decimal128(column.type) and not column.null_count and 0 <= column.type.scale <= 22:
         low, high = np.frombuffer(column.buffers()[1], "int64", 2 * len(column), 16 * column.offset).reshape(-1, 2).T
-        if (high == low >> 63).all() and -(2**53) < low.min() and low.max() < 2**53:
+        if (high == low >> 63).all() and low.min() > -(2**53) and low.max() < 2**53:
             return low / 10.0**column.type.scale  # Both are exact as doubles, so the quotient is correctly rounded.
     return column.cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 

@@ -13,15 +13,44 @@ from pathlib import Path
 from quern_runner import rehearsal
 
 # Imported ahead because steps often want them. Others can be imported in a step, at that step's cost.
-MODULES = """
-    calendar collections concurrent.futures.thread csv dataclasses decimal fractions itertools math random statistics
-    string textwrap zoneinfo _strptime encodings.utf_8_sig encodings.cp1252 encodings.idna
-    numpy.fft numpy.ma numpy.polynomial numpy.random numpy.rec
-    pandas.core.arrays.arrow.extension_types pandas.core.methods.to_dict pandas.core.reshape.reshape
-    pandas.io.formats.csvs pandas.io.formats.string
-    scipy.cluster.hierarchy scipy.cluster.vq scipy.interpolate scipy.optimize scipy.signal scipy.spatial.distance
-    statsmodels.stats.api statsmodels.tsa.api
-""".split()
+MODULES = [
+    "calendar",
+    "collections",
+    "concurrent.futures.thread",
+    "csv",
+    "dataclasses",
+    "decimal",
+    "fractions",
+    "itertools",
+    "math",
+    "random",
+    "statistics",
+    "string",
+    "textwrap",
+    "zoneinfo",
+    "_strptime",
+    "encodings.utf_8_sig",
+    "encodings.cp1252",
+    "encodings.idna",
+    "numpy.fft",
+    "numpy.ma",
+    "numpy.polynomial",
+    "numpy.random",
+    "numpy.rec",
+    "pandas.core.arrays.arrow.extension_types",
+    "pandas.core.methods.to_dict",
+    "pandas.core.reshape.reshape",
+    "pandas.io.formats.csvs",
+    "pandas.io.formats.string",
+    "scipy.cluster.hierarchy",
+    "scipy.cluster.vq",
+    "scipy.interpolate",
+    "scipy.optimize",
+    "scipy.signal",
+    "scipy.spatial.distance",
+    "statsmodels.stats.api",
+    "statsmodels.tsa.api",
+]
 
 
 def load(*, all_extensions: bool) -> None:

@@ -48,7 +48,9 @@ def _tabulate(value: Any) -> Table:
     if isinstance(value, pa.Table | pa.RecordBatch):
         return _tabulate(value.to_pandas(types_mapper=pd.ArrowDtype))
     if isinstance(value, DataFrameGroupBy | SeriesGroupBy | Resampler | Rolling):
-        raise TypeError(f"the result is a {type(value).__name__}, not a table: finish it with .sum(), .mean() or .agg()")
+        raise TypeError(
+            f"the result is a {type(value).__name__}, not a table: finish it with .sum(), .mean() or .agg()"
+        )
     if isinstance(value, ResultsWrapper) and hasattr(value, "bse") and np.ndim(value.params) == 1:
         return _from_fit(value)
     if (record := _as_record(value)) is not None:

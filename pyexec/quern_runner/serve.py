@@ -108,7 +108,9 @@ def _load(spans: list[Message], fd: int) -> dict[str, pd.DataFrame]:
         data = pa.py_buffer(mmap.mmap(fd, 0, flags=mmap.MAP_PRIVATE, prot=mmap.PROT_READ))
     finally:
         os.close(fd)
-    return {s["name"]: inputs.read(s["name"], data.slice(s["offset"], s["length"]), parquet=s["parquet"]) for s in spans}
+    return {
+        s["name"]: inputs.read(s["name"], data.slice(s["offset"], s["length"]), parquet=s["parquet"]) for s in spans
+    }
 
 
 def _failure(error: BaseException) -> Message:

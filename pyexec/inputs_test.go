@@ -1,0 +1,98 @@
+package pyexec
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"quern/fault"
+	"quern/frame"
+)
+
+func TestInputsArriveTypedAndComeBack(t *testing.T) {
+	cases := []struct {
+		kind        frame.Type
+		values      []any
+		dtype, back string
+	}{
+		{frame.Integer, []any{int64(1), int64(2)}, "int64", `[[1],[2]]`},
+		{frame.Integer, []any{int64(1<<53 + 1), nil}, "int64[pyarrow]", `[["9007199254740993"],[null]]`},
+		{frame.Decimal, []any{"19.99", "-0.07"}, "float64", `[[19.99],[-0.07]]`},
+		{frame.Decimal, []any{"19.99", nil}, "float64", `[[19.99],[null]]`},
+		{frame.Decimal, []any{"NaN", "Infinity"}, "float64", `[[null],["Infinity"]]`},
+		{frame.Float, []any{0.5, math.NaN(), nil}, "float64", `[[0.5],[null],[null]]`},
+		{frame.Boolean, []any{true, false}, "bool", `[[true],[false]]`},
+		{frame.Boolean, []any{true, nil}, "bool[pyarrow]", `[[true],[null]]`},
+		{frame.Text, []any{"é", "", nil}, "str", `[["é"],[""],[null]]`},
+		{frame.Date, []any{"0001-01-01", "9999-12-31", "infinity", nil}, "datetime64[s]", `[["0001-01-01"],["9999-12-31"],[null],[null]]`},
+		{frame.Timestamp, []any{"2024-10-27T00:00:00", "-infinity"}, "datetime64[us]", `[["2024-10-27T00:00:00"],[null]]`},
+		{frame.TimestampTZ, []any{"2024-10-27T02:30:00Z", nil}, "datetime64[us, UTC]", `[["2024-10-27T02:30:00Z"],[null]]`},
+		{frame.Time, []any{"18:00:00", "24:00:00", nil}, "object", `[["18:00:00"],["23:59:59.999999"],[null]]`},
+		{frame.Interval, []any{"PT6H30M", "PT-0.5S", nil}, "timedelta64[us]", `[["PT6H30M"],["PT-0.5S"],[null]]`},
+		{frame.Array, []any{"[1,null]", "[2,3]", nil}, "object", `[[[1,null]],[[2,3]],[null]]`},
+		{frame.JSONValue, []any{`{"a":[1]}`, nil}, "object", `[[{"a":[1]}],[null]]`},
+		{frame.Bytes, []any{[]byte{0, 255}, nil}, "object", `[["AP8="],[null]]`},
+	}
+	a := newAnalyst(t, analysis(t), nil)
+	for _, c := range cases {
+		table := oneColumn(t, c.kind, c.values...)
+		for _, input := range []Input{{Name: "df", Frame: table}, {Name: "df", Parquet: asParquet(t, table)}} {
+			assert.Equal(t, fmt.Sprintf("[[%q]]", c.dtype), a.rows("df.v.dtype", input))
+			// This later step also shows that the frame owns its memory.
+			assert.Equal(t, c.back, a.rows("df.iloc[:1, 0] = df.iloc[:1, 0].copy(); df"), c.kind)
+		}
+		assert.Equal(t, `[[0]]`, a.rows("len(df.v)", Input{Name: "df", Frame: oneColumn(t, c.kind)}))
+	}
+}
+
+func TestIntegersWithNullsWorkInFormulas(t *testing.T) {
+	table, err := frame.New([]frame.Column{{Name: "x", Type: frame.Integer}, {Name: "y", Type: frame.Integer}},
+		[][]any{{1, 3}, {2, 5}, {3, nil}, {4, 9}, {nil, 1}})
+	require.NoError(t, err)
+	assert.Equal(t, `[[2]]`, newAnalyst(t, analysis(t), nil).rows("round(smf.ols('y ~ x', df).fit().params['x'], 9)", Input{Name: "df", Frame: table}))
+}
+
+func TestDecimalsBecomeTheNearestDouble(t *testing.T) {
+	a := newAnalyst(t, analysis(t), nil)
+	rapid.Check(t, func(r *rapid.T) {
+		scale, bound := rapid.IntRange(0, 12).Draw(r, "scale"), int64(1)<<rapid.IntRange(10, 62).Draw(r, "bits")
+		var digits []any
+		for _, n := range rapid.SliceOfN(rapid.Int64Range(-bound, bound), 1, 20).Draw(r, "values") {
+			digits = append(digits, fmt.Sprintf("%de-%d", n, scale))
+		}
+		back := a.succeeds(Step{Code: "df", Inputs: []Input{{Name: "df", Frame: oneColumn(t, frame.Decimal, digits...)}}}).Table
+		for i, text := range digits {
+			want, _ := strconv.ParseFloat(text.(string), 64)
+			require.Equal(r, want, back.Value(i, 0))
+		}
+	})
+}
+
+func TestACutTableIsRefused(t *testing.T) {
+	builder := frame.NewBuilder([]frame.Column{{Name: "v", Type: frame.Integer}})
+	builder.Column(0).Int(1)
+	cut, err := builder.Frame(true)
+	require.NoError(t, err)
+	a := newAnalyst(t, analysis(t), nil)
+	a.fails(Step{Code: "df", Inputs: []Input{{Name: "df", Frame: cut}}}, fault.RowLimit, "table df")
+	a.fails(Step{Code: "df", Inputs: []Input{{Name: "df", Parquet: asParquet(t, cut)}}}, fault.RowLimit, "table df")
+}
+
+func TestAnInputHidesAModuleOnlyForItsOwnStep(t *testing.T) {
+	a := newAnalyst(t, analysis(t), nil)
+	table := oneColumn(t, frame.Integer, 4)
+	assert.Equal(t, `[[8]]`, a.rows("stats.v[0] + other.v[0]", Input{Name: "stats", Frame: table}, Input{Name: "other", Frame: table}))
+	assert.Equal(t, `[[0.5]]`, a.rows("stats.norm.cdf(0)"))
+}
+
+func TestParamsAreValuesNotCode(t *testing.T) {
+	params := map[string]any{"name": "'); import os #", "id": json.Number("9007199254740993")}
+	outcome := newAnalyst(t, analysis(t), nil).succeeds(Step{Code: "params", Params: params})
+	assert.Equal(t, `[["9007199254740993","'); import os #"]]`, rowsOf(t, outcome.Table))
+}
