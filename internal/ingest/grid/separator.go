@@ -48,7 +48,7 @@ func scoreSeparator(head []byte, separator byte) int {
 	if split == 0 || titles > 0 && (split < 2 || unsplit > split+2) {
 		return 0
 	}
-	return max(1, agreeing*4+split*2-strays*5-min(titles, 1))
+	return max(1, agreeing*4+(split-unsplit)*2-strays*5-min(titles, 1))
 }
 
 // hasBareQuote reports whether an unquoted field holds a quote, as it does when another separator's field is cut up.
