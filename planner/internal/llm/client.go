@@ -48,7 +48,9 @@ func System(text string) Message { return Message{Role: openai.ChatMessageRoleSy
 func User(text string) Message { return Message{Role: openai.ChatMessageRoleUser, Text: text} }
 
 // Assistant makes a message from the model.
-func Assistant(text string) Message { return Message{Role: openai.ChatMessageRoleAssistant, Text: text} }
+func Assistant(text string) Message {
+	return Message{Role: openai.ChatMessageRoleAssistant, Text: text}
+}
 
 // Request is one call.
 type Request struct {
@@ -143,12 +145,16 @@ func (c *Client) attempt(ctx context.Context, request Request, q quirks) (Reply,
 	}, nil
 }
 
+// Name is the model's name, if it is known yet.
+func (c *Client) Name() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.model
+}
+
 // modelName is the configured name, or else the first that the server lists.
 func (c *Client) modelName(ctx context.Context) (string, error) {
-	c.mu.Lock()
-	name := c.model
-	c.mu.Unlock()
-	if name != "" {
+	if name := c.Name(); name != "" {
 		return name, nil
 	}
 	list, err := c.api.ListModels(ctx)

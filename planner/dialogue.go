@@ -1,0 +1,192 @@
+package planner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"quern/fault"
+	"quern/planner/internal/llm"
+	"quern/planner/internal/prompt"
+)
+
+const (
+	maxTurns            = 25
+	defaultRepairBudget = 3
+)
+
+// dialogue is the loop between the model and one branch.
+type dialogue struct {
+	*branch
+	brief       *briefing
+	temperature float64
+	rounds      []prompt.Round
+	repairing   bool // the next turn spends a repair
+	doubtsShown bool // the model has had its one chance to mend a doubtful query
+}
+
+// reaction is what came of one reply: the end, or something to tell the model.
+type reaction struct {
+	end      *conclusion
+	feedback feedback
+	cause    string // for the analyst; set if the reply must be repaired
+}
+
+func (b *branch) converse(ctx context.Context, brief *briefing, temperature float64) (*conclusion, error) {
+	d := &dialogue{branch: b, brief: brief, temperature: temperature}
+	budget := defaultRepairBudget
+	if b.Limits.RepairBudget != nil {
+		budget = *b.Limits.RepairBudget
+	}
+	lastCause := ""
+	for turn, repairs := 1, 0; turn <= maxTurns; turn++ {
+		said, err := d.ask(ctx)
+		if err != nil {
+			return nil, err
+		}
+		d.doubtsShown = d.doubtsShown || turn == maxTurns
+		next, err := d.react(ctx, said)
+		if err != nil || next.end != nil {
+			return next.end, err
+		}
+		if d.repairing = next.cause != ""; d.repairing {
+			if repairs++; repairs > budget {
+				return nil, fault.New(fault.PlanFailure, "no working plan after %s; the last cause: %s", count(repairs, "attempt"), next.cause)
+			}
+			lastCause = "; the last cause: " + next.cause
+		}
+		if turn == maxTurns-1 {
+			next.feedback.say(`This is your last turn: give the "answer" now.`)
+		}
+		d.rounds = append(d.rounds, prompt.Round{Reply: said.text, Feedback: next.feedback.text(), Images: next.feedback.images})
+	}
+	return nil, fault.New(fault.PlanFailure, "the model gave no answer in %d turns%s", maxTurns, lastCause)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// ask takes one turn. If the server's context proves smaller than was configured, it shortens the prompt.
+func (d *dialogue) ask(ctx context.Context) (modelReply, error) {
+	began := time.Now()
+	for {
+		messages, err := d.brief.Messages(d.promptOptions(), d.rounds)
+		if err != nil {
+			return modelReply{}, fault.From(err, fault.ModelError)
+		}
+		got, err := d.Model.client.Complete(ctx, llm.Request{Messages: messages, Schema: prompt.ReplySchema(d.promptOptions()), Temperature: d.temperature})
+		if errors.Is(err, llm.ErrContextFull) && d.brief.Shrink(messages) {
+			continue
+		} else if err != nil {
+			return modelReply{}, err
+		}
+		said := readReply(got)
+		turn := turnOf(got, began)
+		turn.Repair, turn.Problem = d.repairing, said.problem
+		d.turns = append(d.turns, turn)
+		return said, d.emit(Event{Turn: &turn})
+	}
+}
+
+func (d *dialogue) react(ctx context.Context, said modelReply) (reaction, error) {
+	var next reaction
+	if said.problem != "" {
+		next.cause = said.problem
+		next.feedback.say("That is not a valid plan: " + said.problem + ". Reply with one JSON object.")
+		return next, nil
+	}
+	if said.Chart != nil {
+		d.hint = said.Chart
+	}
+	d.openSkills(said.Skills, &next.feedback)
+	first := len(d.steps)
+	err := d.runSteps(ctx, slices.Concat(d.writeSteps(said.FileOps, &next.feedback), said.Steps))
+	ran := d.steps[first:]
+	if err != nil {
+		return d.afterFailure(next, ran, err)
+	}
+	if said.asksBack() {
+		return reaction{end: &conclusion{clarify: said.Clarify}}, nil
+	}
+	doubts := d.doubts(ran)
+	if said.Answer != "" && doubts == "" {
+		return d.tryAnswer(ctx, next, said.Answer, ran)
+	}
+	d.report(&next.feedback, ran)
+	if err := d.serveRequests(ctx, said, &next.feedback); err != nil {
+		return next, err
+	}
+	if doubts != "" {
+		next.feedback.say(doubts + "\nMend the query under the same name. If it is right as it is, reply with the \"answer\" alone.")
+	} else {
+		next.feedback.say(`Now give the "answer", with placeholders for its figures, or more steps.`)
+	}
+	return next, nil
+}
+
+// runSteps stops at the first failure.
+func (d *dialogue) runSteps(ctx context.Context, steps []PlanStep) error {
+	for _, planned := range steps {
+		step, err := d.execute(ctx, d.asMeant(planned))
+		if err != nil {
+			return err
+		}
+		if source := d.source(step.Source); step.Kind == KindSQL {
+			step.findings = source.DB.Review(ctx, d.sqlQuery(source, step.Code), step.Table)
+		}
+	}
+	return ctx.Err()
+}
+
+func (d *dialogue) afterFailure(next reaction, ran []*record, err error) (reaction, error) {
+	failure, classified := errors.AsType[*fault.Error](err)
+	switch {
+	case hasClass(err, fault.SandboxUnavailable):
+		d.noSandbox, d.sandboxMissed = failure.Message, true
+		d.report(&next.feedback, ran)
+		next.feedback.say("The sandbox is unavailable, so no Python or other code can run. Answer with SQL alone, or say what could not be computed.")
+	case classified && failure.Class.Repairable():
+		failed := ran[len(ran)-1]
+		next.cause = fmt.Sprintf("step %s: %v", failed.Name, failure)
+		d.report(&next.feedback, ran)
+		next.feedback.say(d.advice(failed) + `Reply with the mended step, any steps after it, and the "answer". Steps that succeeded are kept.`)
+	default:
+		return next, err
+	}
+	return next, nil
+}
+
+func (d *dialogue) tryAnswer(ctx context.Context, next reaction, template string, ran []*record) (reaction, error) {
+	end, err := d.conclude(ctx, template, ran)
+	failure, classified := errors.AsType[*fault.Error](err)
+	if !classified || ctx.Err() != nil || failure.Class == fault.Interrupted {
+		return reaction{end: end}, err
+	}
+	if next.cause = failure.Message; failure.Class != fault.PlanFailure {
+		next.cause, d.hint = failure.Error(), nil
+	}
+	d.report(&next.feedback, ran)
+	next.feedback.say("The answer cannot be given:\n" + prompt.Fence(next.cause) + "\nReply with a mended \"answer\", and new steps only if it needs them.")
+	return next, nil
+}
+
+// doubts words the mendable findings on the steps just run, once in a dialogue.
+func (d *dialogue) doubts(ran []*record) string {
+	var lines []string
+	for _, step := range ran {
+		for _, finding := range step.findings {
+			if finding.Mendable && !d.doubtsShown {
+				lines = append(lines, fmt.Sprintf("Step %s is probably wrong (%s).", step.Name, finding.Code))
+			}
+		}
+	}
+	d.doubtsShown = d.doubtsShown || len(lines) > 0
+	return strings.Join(lines, "\n")
+}

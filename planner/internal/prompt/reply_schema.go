@@ -1,0 +1,56 @@
+package prompt
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+const (
+	text     = `{"type":"string"}`
+	nullable = `{"anyOf":[{"type":"string"},{"type":"null"}]}`
+	integer  = `{"type":"integer"}`
+)
+
+// ReplySchema is a JSON schema that a server can turn into a grammar. llama.cpp writes required keys first and keeps
+// their order, so the order here is that of the examples, and every list is bounded so that a small model cannot loop.
+func ReplySchema(options Options) json.RawMessage {
+	kinds, operations := []string{"sql"}, []string{"list", "read"}
+	if options.Python {
+		kinds = append(kinds, "python")
+	}
+	if options.Workspace {
+		kinds, operations = append(kinds, "shell", "javascript"), append(operations, "write", "look")
+	}
+	step := []string{
+		"name", `{"type":"string","pattern":"^[a-z][a-z0-9_]{0,39}$"}`, "kind", oneOf(kinds...),
+		"purpose", `{"type":"string","maxLength":120}`, "code", text, "inputs", listOf(text),
+	}
+	if options.SeveralSources {
+		step = append(step, "source", text)
+	}
+	chart := object(2, "step", text, "mark", oneOf("line", "bar", "point"), "x", text, "y", text, "color", text)
+	plan := []string{"steps", listOf(object(4, step...)), "answer", nullable, "chart", chart, "clarify", nullable, "describe", listOf(text)}
+	if options.Workspace {
+		plan = append(plan, "skills", listOf(text))
+	}
+	if options.Files {
+		operation := object(1, "op", oneOf(operations...), "path", text, "offset", integer, "limit", integer, "page", integer, "text", text)
+		plan = append(plan, "file_ops", listOf(operation))
+	}
+	return json.RawMessage(object(2, plan...))
+}
+
+// object takes keys and their schemas in turn. The first `required` keys must be present.
+func object(required int, pairs ...string) string {
+	var keys, properties []string
+	for i := 0; i < len(pairs); i += 2 {
+		keys, properties = append(keys, pairs[i]), append(properties, fmt.Sprintf("%q:%s", pairs[i], pairs[i+1]))
+	}
+	return fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`,
+		strings.Join(properties, ","), JSON(keys[:required]))
+}
+
+func listOf(item string) string { return `{"type":"array","maxItems":8,"items":` + item + `}` }
+
+func oneOf(values ...string) string { return `{"type":"string","enum":` + JSON(values) + `}` }

@@ -1,0 +1,101 @@
+package planner
+
+import (
+	"encoding/json"
+	"time"
+
+	"quern/fault"
+	"quern/frame"
+	"quern/pyexec"
+)
+
+// Status is the state of a run or of a step.
+type Status string
+
+// Only a run is ever queued or in need of input, and only a step is ever timed out.
+const (
+	Queued     Status = "queued"
+	Running    Status = "running"
+	Succeeded  Status = "succeeded"
+	Failed     Status = "failed"
+	TimedOut   Status = "timed_out"
+	Cancelled  Status = "cancelled"
+	NeedsInput Status = "needs_input"
+)
+
+// Outcome is how a run ended. Its slices are never nil.
+type Outcome struct {
+	Status       Status          `json:"status"`
+	Answer       string          `json:"answer"`
+	Clarify      string          `json:"clarify"`
+	Figures      []Figure        `json:"figures"`
+	Steps        []Step          `json:"steps"` // every attempt in order, failed ones too
+	Turns        []Turn          `json:"turns"`
+	Chart        json.RawMessage `json:"chart"` // a Vega-Lite spec, or nil
+	ChartStepID  string          `json:"chart_step_id"`
+	ChartNote    string          `json:"chart_note"` // what the chart leaves out, or why there is none
+	Warnings     []Warning       `json:"warnings"`
+	Error        *fault.Error    `json:"error"`
+	Verified     bool            `json:"verified"` // the answer rests on approved code alone, run unchanged
+	Alternatives []Alternative   `json:"alternatives"`
+	// Plan gives the same answer again without a model: the steps that it rests on, with those of History that they
+	// need, the chart hint and the answer's template. It is nil unless the run succeeded.
+	Plan *Plan `json:"plan"`
+}
+
+// Step is one attempt to run a PlanStep.
+type Step struct {
+	ID               string        `json:"id"`
+	Name             string        `json:"name"`
+	Kind             string        `json:"kind"`
+	Purpose          string        `json:"purpose"`
+	Code             string        `json:"code"`
+	Source           string        `json:"source"` // the source that a SQL step read
+	Inputs           []string      `json:"inputs"`
+	Status           Status        `json:"status"`
+	StartedAt        time.Time     `json:"started_at"`
+	DurationMS       float64       `json:"duration_ms"`
+	Stdout           string        `json:"stdout"`
+	Stderr           string        `json:"stderr"`
+	SandboxRestarted bool          `json:"sandbox_restarted"`
+	Error            *fault.Error  `json:"error"`
+	Result           *frame.Page   `json:"result"` // the first 100 rows
+	Files            []pyexec.File `json:"files"`  // made or changed
+	PeakMemoryBytes  int64         `json:"peak_memory_bytes"`
+	OutputBytes      int64         `json:"output_bytes"`
+	Table            *frame.Frame  `json:"-"` // the whole result
+}
+
+// Turn is one reply of the model.
+type Turn struct {
+	Model            string  `json:"model"`
+	PromptTokens     int     `json:"prompt_tokens"`
+	CompletionTokens int     `json:"completion_tokens"`
+	DurationMS       float64 `json:"duration_ms"`
+	Repair           bool    `json:"repair"`  // this turn spent a repair
+	Problem          string  `json:"problem"` // why the reply was not a valid plan, if so
+}
+
+// Figure ties a piece of the answer to the cell that it came from.
+type Figure struct {
+	Text   string `json:"text"`
+	Step   string `json:"step"`
+	StepID string `json:"step_id"`
+	Column string `json:"column"`
+	Row    int    `json:"row"`
+	Offset int    `json:"offset"` // of Text in the answer, in code points
+}
+
+// Warning is a reason to look twice at an answer.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	StepID  string `json:"step_id,omitempty"`
+}
+
+// Alternative is a result that lost a thorough run's vote.
+type Alternative struct {
+	Answer string `json:"answer"`
+	Votes  int    `json:"votes"`
+	StepID string `json:"step_id"`
+}

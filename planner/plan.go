@@ -1,0 +1,139 @@
+package planner
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// The kinds of step. Shell and JavaScript need a workspace sandbox.
+const (
+	KindSQL        = "sql"
+	KindPython     = "python"
+	KindShell      = "shell"
+	KindJavaScript = "javascript"
+)
+
+const (
+	maxPlanSteps = 100
+	maxNameBytes = 100
+)
+
+// Plan is what a model replies with, and what a caller may send instead of a question.
+type Plan struct {
+	Steps   []PlanStep `json:"steps,omitempty" yaml:"steps,omitempty"`
+	Answer  string     `json:"answer,omitempty" yaml:"answer,omitempty"` // with {{step.column[row]|format}} placeholders
+	Chart   *ChartHint `json:"chart,omitempty" yaml:"chart,omitempty"`
+	Clarify string     `json:"clarify,omitempty" yaml:"clarify,omitempty"` // a question back to the analyst
+}
+
+// PlanStep is one query or one piece of code.
+type PlanStep struct {
+	Name    string   `json:"name" yaml:"name"`
+	Kind    string   `json:"kind" yaml:"kind"`
+	Purpose string   `json:"purpose,omitempty" yaml:"purpose,omitempty"`
+	Code    string   `json:"code" yaml:"code"`
+	Inputs  []string `json:"inputs,omitempty" yaml:"inputs,omitempty"` // earlier steps whose tables the code receives
+	Source  string   `json:"source,omitempty" yaml:"source,omitempty"` // for SQL; empty means the run's source
+}
+
+// ChartHint says which table to chart, and how. What is empty or does not suit the table is left to the chart rules.
+type ChartHint struct {
+	Step  string `json:"step,omitempty" yaml:"step,omitempty"`
+	Mark  string `json:"mark,omitempty" yaml:"mark,omitempty"`
+	X     string `json:"x,omitempty" yaml:"x,omitempty"`
+	Y     string `json:"y,omitempty" yaml:"y,omitempty"`
+	Color string `json:"color,omitempty" yaml:"color,omitempty"`
+	Title string `json:"title,omitempty" yaml:"title,omitempty"`
+}
+
+// ParsePlan reads a caller's plan and fills in the names and kinds that it leaves out. The error names the cause.
+func ParsePlan(data []byte) (Plan, error) {
+	plan, err := decodePlan(data)
+	if err != nil {
+		return Plan{}, err
+	}
+	if plan.empty() {
+		return Plan{}, errEmptyPlan
+	}
+	return plan.normalized()
+}
+
+var errEmptyPlan = errors.New(`the plan is empty: it needs "steps", an "answer" or a "clarify" question`)
+
+func (p Plan) empty() bool {
+	return len(p.Steps) == 0 && p.Answer == "" && p.Clarify == "" && p.Chart == nil
+}
+
+// normalized returns a checked copy in which every step has a name and a kind.
+func (p Plan) normalized() (Plan, error) {
+	if len(p.Steps) > maxPlanSteps {
+		return Plan{}, fmt.Errorf("the plan has %d steps; the most is %d", len(p.Steps), maxPlanSteps)
+	}
+	p.Steps = slices.Clone(p.Steps)
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		if step.Name == "" {
+			step.Name = fmt.Sprintf("step%d", i+1)
+		}
+		if err := step.normalize(); err != nil {
+			return Plan{}, fmt.Errorf("step %d: %w", i+1, err)
+		}
+	}
+	return p, nil
+}
+
+var (
+	kindsByAlias = map[string]string{
+		"sql": KindSQL, "query": KindSQL, "postgres": KindSQL, "postgresql": KindSQL,
+		"python": KindPython, "python3": KindPython, "py": KindPython, "pandas": KindPython,
+		"shell": KindShell, "sh": KindShell, "bash": KindShell,
+		"javascript": KindJavaScript, "js": KindJavaScript, "node": KindJavaScript,
+	}
+	startsLikeSQL = regexp.MustCompile(`(?is)^[\s(]*(--|/\*|(select|values|table|insert|update|delete|drop|create)\s+[^=\s]|with\s+(recursive\s+)?\S+\s*(\([^)]*\))?\s+as\s*(not\s+)?(materialized\s*)?\()`)
+)
+
+func (s *PlanStep) normalize() error {
+	kind, known := kindsByAlias[strings.ToLower(s.Kind)]
+	switch {
+	case known:
+		s.Kind = kind
+	case s.Kind != "":
+		return fmt.Errorf("kind %.40q is not sql, python, shell or javascript", s.Kind)
+	case startsLikeSQL.MatchString(s.Code):
+		s.Kind = KindSQL
+	default:
+		s.Kind = KindPython
+	}
+	if strings.TrimSpace(s.Code) == "" {
+		return errors.New(`"code" is missing`)
+	}
+	if s.Kind == KindSQL {
+		s.Inputs = nil
+	} else {
+		s.Source = ""
+	}
+	for _, name := range append([]string{s.Name}, s.Inputs...) {
+		if name != identifier(name) || name == "" || len(name) > maxNameBytes {
+			return fmt.Errorf("name %.40q must be a short identifier: letters, digits and underscores, with no digit first", name)
+		}
+	}
+	return nil
+}
+
+// identifier turns a name into one that a variable and a file can have.
+func identifier(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) {
+			return r
+		}
+		return '_'
+	}, name)
+	if strings.IndexFunc(name, unicode.IsDigit) == 0 {
+		return "_" + name
+	}
+	return name
+}

@@ -1,0 +1,113 @@
+package planner
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// decodePlan reads a plan's JSON, taking nulls, empty strings and unknown keys as absent.
+func decodePlan(data []byte) (Plan, error) {
+	var raw struct {
+		Steps   oneOrMany[*rawStep]
+		Chart   any
+		Answer  string
+		Clarify any
+	}
+	if err := json.Unmarshal(data, &raw); err != nil {
+		return Plan{}, explainJSON(err)
+	}
+	plan := Plan{Answer: strings.TrimSpace(raw.Answer)}
+	for _, step := range raw.Steps {
+		if step != nil {
+			plan.Steps = append(plan.Steps, step.planStep())
+		}
+	}
+	switch clarify := raw.Clarify.(type) {
+	case string:
+		plan.Clarify = optional(clarify)
+	case nil, bool:
+	default:
+		return Plan{}, errors.New(`"clarify" must be a string`)
+	}
+	plan.Chart = chartHint(raw.Chart, plan.Steps)
+	return plan, nil
+}
+
+type rawStep struct {
+	Name, Kind, Purpose, Code, Source string
+	Inputs                            oneOrMany[string]
+}
+
+func (s *rawStep) planStep() PlanStep {
+	step := PlanStep{
+		Name: strings.TrimSpace(s.Name), Kind: strings.TrimSpace(s.Kind), Purpose: strings.TrimSpace(s.Purpose),
+		Code: s.Code, Source: strings.TrimSpace(s.Source),
+	}
+	for _, input := range s.Inputs {
+		if input = strings.TrimSpace(input); input != "" && !slices.Contains(step.Inputs, input) {
+			step.Inputs = append(step.Inputs, input)
+		}
+	}
+	return step
+}
+
+// oneOrMany is a list that may be written as its only item.
+type oneOrMany[T any] []T
+
+func (list *oneOrMany[T]) UnmarshalJSON(data []byte) error {
+	switch {
+	case string(data) == `""` || string(data) == "null":
+		return nil
+	case data[0] == '[':
+		return json.Unmarshal(data, (*[]T)(list))
+	}
+	*list = make([]T, 1)
+	return json.Unmarshal(data, &(*list)[0])
+}
+
+// chartHint never fails: a chart is not worth a repair, and the chart rules make up for what is unusable.
+func chartHint(value any, steps []PlanStep) *ChartHint {
+	var hint ChartHint
+	switch value := value.(type) {
+	case bool:
+		if value && len(steps) > 0 {
+			hint.Step = steps[len(steps)-1].Name
+		}
+	case string:
+		hint.Mark = optional(value)
+	case map[string]any:
+		field := func(key string) string {
+			text, _ := value[key].(string)
+			return strings.TrimSpace(text)
+		}
+		hint = ChartHint{Step: field("step"), Mark: field("mark"), X: field("x"), Y: field("y"), Color: field("color"), Title: field("title")}
+	}
+	if hint == (ChartHint{}) || hint.Mark == "none" {
+		return nil
+	}
+	return &hint
+}
+
+// optional reads the words that models write for "nothing" as nothing.
+func optional(text string) string {
+	text = strings.TrimSpace(text)
+	switch strings.ToLower(text) {
+	case "null", "none", "n/a":
+		return ""
+	}
+	return text
+}
+
+func explainJSON(err error) error {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return fmt.Errorf("the plan is not valid JSON: %w", err)
+	}
+	if mismatch.Field == "" {
+		return fmt.Errorf("the plan must be a JSON object, not a JSON %s", mismatch.Value)
+	}
+	return fmt.Errorf("%q cannot hold a JSON %s", strings.ToLower(mismatch.Field), mismatch.Value)
+}
