@@ -1,0 +1,129 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"quern/internal/local"
+	"quern/planner"
+)
+
+const howToConnectModel = "To connect a model, set OPENAI_BASE_URL, OPENAI_API_KEY and QUERN_MODEL for any OpenAI-compatible server, " +
+	"or QUERN_MODEL_FILE to a GGUF file"
+
+// defaultDataDir is where Quern keeps what cannot be downloaded again.
+func defaultDataDir() string {
+	if dir := os.Getenv("QUERN_DATA_DIR"); dir != "" {
+		return dir
+	}
+	if os.Geteuid() == 0 {
+		return "/var/lib/quern"
+	}
+	home, _ := os.UserHomeDir() // With no home, the path is relative.
+	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "quern")
+}
+
+// startPrivatePostgres joins the one server that all commands on a data directory share.
+func startPrivatePostgres(ctx context.Context, dataDir string, progress io.Writer) (*local.PostgresServer, error) {
+	return local.StartPostgres(ctx, local.PostgresOptions{Dir: filepath.Join(dataDir, "postgres"), Progress: progress})
+}
+
+// modelSettings is what the environment says about the model.
+type modelSettings struct {
+	baseURL, apiKey, name, file string
+	contextTokens               int
+	vision, localAllowed        bool
+}
+
+func readModelSettings() (modelSettings, error) {
+	value := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+	s := modelSettings{
+		baseURL: value("OPENAI_BASE_URL"), apiKey: value("OPENAI_API_KEY"), name: value("QUERN_MODEL"), file: value("QUERN_MODEL_FILE"),
+	}
+	var visionErr, localErr error
+	s.vision, visionErr = envSwitch("QUERN_MODEL_VISION", false)
+	s.localAllowed, localErr = envSwitch("QUERN_LOCAL_MODEL", true)
+	if text := value("QUERN_MODEL_CONTEXT"); text != "" {
+		if s.contextTokens, _ = strconv.Atoi(text); s.contextTokens < 4096 || s.contextTokens > 100_000_000 {
+			return s, fmt.Errorf("QUERN_MODEL_CONTEXT is %q; it must be the model's context in tokens, at least 4096", text)
+		}
+	}
+	return s, errors.Join(visionErr, localErr, s.validate())
+}
+
+func (s modelSettings) validate() error {
+	address, err := url.Parse(s.baseURL)
+	switch {
+	case s.baseURL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
+		return errors.New("OPENAI_BASE_URL must be a URL such as http://127.0.0.1:11434/v1")
+	case s.baseURL != "" && s.file != "":
+		return errors.New("both OPENAI_BASE_URL and QUERN_MODEL_FILE are set; unset one")
+	case s.file != "" || s.baseURL != "":
+		return nil
+	case s.name != "" && s.apiKey == "":
+		return errors.New("QUERN_MODEL is set, but neither OPENAI_BASE_URL nor OPENAI_API_KEY says where it runs")
+	case s.name == "" && s.apiKey != "":
+		// Many shells export the key for other programs, which is no consent to send data there.
+		return errors.New("OPENAI_API_KEY is set but QUERN_MODEL is not; name a model to use OpenAI, or unset the key to use the local model")
+	}
+	return nil
+}
+
+func envSwitch(name string, fallback bool) (bool, error) {
+	switch text := strings.TrimSpace(os.Getenv(name)); strings.ToLower(text) {
+	case "":
+		return fallback, nil
+	case "on", "true", "yes", "1":
+		return true, nil
+	case "off", "false", "no", "0":
+		return false, nil
+	default:
+		return false, fmt.Errorf("%s is %q; it must be on or off", name, text)
+	}
+}
+
+func (s modelSettings) remote() bool { return s.file == "" && (s.baseURL != "" || s.apiKey != "") }
+
+// connect returns the options of the configured model, after starting it if it is local. stop is never nil.
+func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options planner.ModelOptions, stop func(), err error) {
+	if s.remote() {
+		return planner.ModelOptions{
+			BaseURL: s.baseURL, APIKey: s.apiKey, Name: s.name, Vision: s.vision, ContextChars: promptChars(s.contextTokens),
+		}, func() {}, nil
+	}
+	if !s.localAllowed && s.file == "" {
+		return options, func() {}, errors.New("there is no model, as QUERN_LOCAL_MODEL is off. " + howToConnectModel)
+	}
+	server, err := local.StartModel(ctx, local.ModelOptions{File: s.file, ContextTokens: s.contextTokens, Progress: progress})
+	if err != nil {
+		return options, func() {}, fmt.Errorf("there is no model: %w. %s", err, howToConnectModel)
+	}
+	return planner.ModelOptions{
+		BaseURL: server.BaseURL, APIKey: server.APIKey, Name: server.Name, ContextChars: promptChars(server.ContextTokens),
+	}, server.Stop, nil
+}
+
+// promptChars leaves a quarter of the context for the reply, and takes a token for three characters.
+func promptChars(contextTokens int) int { return contextTokens * 3 / 4 * 3 }
+
+// openModel returns the model that the environment names, or else the local one, which may take
+// minutes to download. stop is never nil.
+func openModel(ctx context.Context, progress io.Writer) (model *planner.Model, stop func(), err error) {
+	settings, err := readModelSettings()
+	if err != nil {
+		return nil, func() {}, err
+	}
+	options, stop, err := settings.connect(ctx, progress)
+	if err != nil {
+		return nil, stop, err
+	}
+	return planner.NewModel(options), stop, nil
+}

@@ -1,0 +1,203 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"quern/fault"
+	"quern/internal/demo"
+	"quern/internal/ingest"
+	"quern/internal/local"
+	"quern/planner"
+	"quern/pyexec"
+	"quern/sqlstep"
+)
+
+// workbench holds what a command needs to run the planner without a server, and ends it all on close.
+type workbench struct{ cleanups []func() }
+
+func (w *workbench) atClose(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }
+
+func (w *workbench) close() {
+	for _, cleanup := range slices.Backward(w.cleanups) {
+		cleanup()
+	}
+}
+
+func (w *workbench) tempDir() (string, error) {
+	dir, err := os.MkdirTemp("", "quern-")
+	if err == nil {
+		w.atClose(func() { _ = os.RemoveAll(dir) })
+	}
+	return dir, err
+}
+
+// postgres joins or starts the private server of a data directory.
+func (w *workbench) postgres(ctx context.Context, dataDir string) (*local.PostgresServer, error) {
+	server, err := startPrivatePostgres(ctx, dataDir, os.Stderr)
+	if err == nil {
+		w.atClose(func() {
+			if err := server.Stop(); err != nil {
+				fmt.Fprintln(os.Stderr, "quern: stop the private database:", err)
+			}
+		})
+	}
+	return server, err
+}
+
+// sourceFlags say what ask and eval look at.
+type sourceFlags struct{ location, knowledge, dataDir *string }
+
+func addSourceFlags(flags *flag.FlagSet) sourceFlags {
+	return sourceFlags{
+		location:  flags.String("source", "", "a database's `URL`, or a CSV, Excel, Parquet or JSON file (default: the demo shop)"),
+		knowledge: flags.String("knowledge", "", "a YAML `file` of descriptions, metrics and examples for the source"),
+		dataDir:   dataDirFlag(flags),
+	}
+}
+
+func (f sourceFlags) isDemo() bool { return *f.location == "" || *f.location == demo.Name }
+
+func (w *workbench) source(ctx context.Context, flags sourceFlags) (source planner.Source, err error) {
+	name, address := "data", *flags.location
+	var knowledge planner.Knowledge
+	if *flags.knowledge != "" {
+		if knowledge, err = parseFile(*flags.knowledge, planner.ParseKnowledge); err != nil {
+			return source, err
+		}
+	} else if flags.isDemo() {
+		knowledge = demo.Knowledge()
+	}
+	if flags.isDemo() {
+		name = demo.Name
+		address, err = w.loadDemo(ctx, *flags.dataDir)
+	} else if !strings.Contains(address, "://") {
+		address, err = w.loadFile(ctx, address)
+	}
+	if err != nil {
+		return source, err
+	}
+	return w.connect(ctx, name, address, knowledge)
+}
+
+func (w *workbench) connect(ctx context.Context, name, address string, knowledge planner.Knowledge) (planner.Source, error) {
+	db, err := sqlstep.Open(address, sqlstep.Options{Trusted: true})
+	if err != nil {
+		return planner.Source{}, err
+	}
+	w.atClose(func() { _ = db.Close() })
+	_, err = db.Check(ctx)
+	return planner.Source{Name: name, DB: db, Knowledge: knowledge}, err
+}
+
+func (w *workbench) loadDemo(ctx context.Context, dataDir string) (address string, err error) {
+	server, err := w.postgres(ctx, dataDir)
+	if err != nil {
+		return "", err
+	}
+	return demo.Load(ctx, server, os.Stderr)
+}
+
+func (w *workbench) loadFile(ctx context.Context, path string) (address string, err error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		// The text is not repeated, since a mistyped URL may hold a password.
+		return "", errors.New("--source is neither a file that exists nor a URL such as postgres://user@host/database")
+	}
+	dir, err := w.tempDir()
+	if err != nil {
+		return "", err
+	}
+	result, err := ingest.Read(ctx, path, filepath.Base(path), dir, ingest.Options{})
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	for _, table := range result.Tables {
+		show(os.Stderr, "Read table %s: %d rows, %d columns\n", table.Name, table.RowCount, len(table.Columns))
+	}
+	for _, warning := range result.Warnings {
+		show(os.Stderr, "Warning: %s\n", warning.Message)
+	}
+	return (&url.URL{Scheme: "duckdb", Path: dir}).String(), nil
+}
+
+// parseFile names the file in a parser's error.
+func parseFile[T any](path string, parse func([]byte) (T, error)) (parsed T, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return parsed, err
+	}
+	if parsed, err = parse(text); err != nil {
+		return parsed, fmt.Errorf("%s: %w", path, err)
+	}
+	return parsed, nil
+}
+
+// sandboxes starts the analysis jail in the background, as many questions never need it. The
+// function that it returns makes a fresh sandbox.
+func (w *workbench) sandboxes(ctx context.Context) func() (planner.Sandbox, func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	starting := &startingPool{ready: make(chan struct{})}
+	dir, err := local.Install(ctx, local.Analysis, os.Stderr)
+	go func() {
+		defer close(starting.ready)
+		if starting.err = err; err == nil {
+			starting.pool, starting.err = startPool(ctx, dir, pyexec.Analysis)
+		}
+	}()
+	w.atClose(func() {
+		cancel()
+		if <-starting.ready; starting.err == nil {
+			starting.pool.Close()
+		}
+	})
+	return func() (planner.Sandbox, func()) {
+		sandbox := &lazySandbox{startingPool: starting}
+		return sandbox, sandbox.close
+	}
+}
+
+func startPool(ctx context.Context, runtime string, profile pyexec.Profile) (*pyexec.Pool, error) {
+	return pyexec.Start(ctx, pyexec.Options{Runtime: runtime, Profile: profile, Spares: 1, Logger: slog.New(slog.DiscardHandler)})
+}
+
+type startingPool struct {
+	ready chan struct{} // closed once pool or err is set
+	pool  *pyexec.Pool
+	err   error
+}
+
+// lazySandbox waits for its pool only when there is code to run.
+type lazySandbox struct {
+	*startingPool
+	session *pyexec.Session
+}
+
+func (s *lazySandbox) Run(ctx context.Context, step pyexec.Step) (pyexec.Outcome, error) {
+	select {
+	case <-ctx.Done():
+		return pyexec.Outcome{}, ctx.Err()
+	case <-s.ready:
+	}
+	if s.err != nil {
+		return pyexec.Outcome{}, fault.From(s.err, fault.SandboxUnavailable)
+	}
+	if s.session == nil {
+		s.session = s.pool.Session(pyexec.SessionOptions{})
+	}
+	return s.session.Run(ctx, step)
+}
+
+func (s *lazySandbox) close() {
+	if s.session != nil {
+		s.session.Close()
+	}
+}
