@@ -1,0 +1,142 @@
+package duckdb
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	driver "github.com/duckdb/duckdb-go/v2"
+
+	"quern/fault"
+	"quern/frame"
+	"quern/internal/jail"
+	"quern/sqlstep/internal/engine"
+)
+
+const (
+	childName       = "quern-duckdb"
+	exitCannotStart = 3
+	// queryMemory is what DuckDB's operators may use. It does not count the result or every allocation,
+	// so the whole process is held to childMemory.
+	queryMemory = 1 << 30
+	childMemory = 3 << 30
+)
+
+// database is the child's DuckDB: in memory, with a view of each file.
+type database struct {
+	*sql.DB
+	tables []string
+}
+
+// runChild answers requests until its parent goes away. It does not return.
+func runChild() {
+	db, err := openConfined()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(exitCannotStart)
+	}
+	for err == nil {
+		var question request
+		if err = readMessage(os.Stdin, &question); err == nil {
+			answer, table := db.answer(question)
+			err = errors.Join(writeMessage(os.Stdout, answer), writeBlock(os.Stdout, table))
+		}
+	}
+	os.Exit(0)
+}
+
+func openConfined() (*database, error) {
+	if err := jail.BecomeReader(childMemory); err != nil {
+		return nil, err
+	}
+	debug.SetMemoryLimit(childMemory / 3)
+	files, err := filepath.Glob("*.parquet")
+	if err != nil {
+		return nil, err
+	}
+	// DuckDB sizes the machine from /proc and aborts if it may not read there, unless a batch scheduler has told it.
+	threads := min(runtime.NumCPU(), 4)
+	_ = os.Setenv("SLURM_CPUS_ON_NODE", fmt.Sprint(threads))
+	_ = os.Setenv("SLURM_MEM_PER_NODE", fmt.Sprint(childMemory>>20, "M"))
+	connector, err := driver.NewConnector(fmt.Sprintf(
+		"?threads=%d&memory_limit=%dB&autoinstall_known_extensions=false&autoload_known_extensions=false", threads, queryMemory), nil)
+	if err != nil {
+		return nil, err
+	}
+	db := &database{DB: sql.OpenDB(connector)}
+	db.SetMaxOpenConns(1)
+	for _, file := range files {
+		db.tables = append(db.tables, strings.TrimSuffix(file, ".parquet"))
+	}
+	_, err = db.Exec(setupScript(db.tables))
+	return db, err
+}
+
+// setupScript shuts DuckDB in with the tables' files before it opens them, and locks its settings.
+func setupScript(tables []string) string {
+	var paths, views []string
+	for _, table := range tables {
+		path := "./" + table + ".parquet"
+		paths = append(paths, quoteText(path))
+		views = append(views, fmt.Sprintf("CREATE VIEW %s AS FROM read_parquet(%s, hive_partitioning = false);",
+			syntax.Quote(table), quoteText(path)))
+	}
+	return `SET GLOBAL TimeZone = 'UTC'; SET temp_directory = ''; SET parquet_metadata_cache = true; SET enable_external_file_cache = false;
+		SET allowed_paths = [` + strings.Join(paths, ", ") + `]; SET enable_external_access = false;` +
+		strings.Join(views, "\n") + `SET lock_configuration = true`
+}
+
+func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+func (db *database) answer(question request) (answer reply, table []byte) {
+	var encoded bytes.Buffer
+	var result *frame.Frame
+	var err error
+	if question.Catalog {
+		answer.Tables, err = db.catalog()
+	} else if result, err = db.query(question); err == nil {
+		encoded.Grow(int(result.Bytes()) + 4096)
+		err = result.Write(&encoded, frame.WriteOptions{Format: frame.Arrow})
+	}
+	if errors.Is(err, errTooLarge) {
+		return reply{TooLarge: true}, nil
+	} else if err != nil {
+		return reply{Failure: classify(err)}, nil
+	}
+	return answer, encoded.Bytes()
+}
+
+func classify(err error) *engine.Error {
+	if explained, ok := errors.AsType[*engine.Error](err); ok {
+		return explained
+	}
+	failure, ok := errors.AsType[*driver.Error](err)
+	if !ok {
+		return &engine.Error{Fault: fault.From(err, fault.SQLError)}
+	}
+	// The excerpt after the message is of the wrapped query, which the caller never wrote.
+	message, _, _ := strings.Cut(failure.Msg, "\n\nLINE ")
+	message = fmt.Sprintf("%.2000s", strings.TrimSpace(message))
+	switch failure.Type {
+	case driver.ErrorTypeOutOfMemory:
+		return &engine.Error{Fault: tooMuchMemory()}
+	case driver.ErrorTypePermission:
+		return &engine.Error{Fault: engine.Reject("it may read the source's tables, and no file")}
+	case driver.ErrorTypeFatal, driver.ErrorTypeIO:
+		return &engine.Error{Fault: fault.New(fault.SourceUnavailable, "%s", message)}
+	case driver.ErrorTypeBinder, driver.ErrorTypeCatalog, driver.ErrorTypeParser:
+		return &engine.Error{Fault: fault.New(fault.SQLError, "%s", message), Private: message}
+	default:
+		kind, _, _ := strings.Cut(message, ":")
+		return &engine.Error{
+			Fault:   fault.New(fault.SQLError, "%s", message),
+			Private: fmt.Sprintf("%.40s; the message is withheld because it may quote stored values", kind),
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package duckdb
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"quern/fault"
+	"quern/internal/jail"
+)
+
+// process is the parent's handle on one child.
+type process struct {
+	cmd       exec.Cmd
+	requests  io.WriteCloser
+	replies   *os.File
+	stderr    firstBytes
+	exited    <-chan error
+	expiry    *time.Timer
+	overgrown atomic.Bool
+}
+
+func startProcess(dir string) (*process, error) {
+	p := &process{}
+	replies, childEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer childEnd.Close() //nolint:errcheck // the child has its own copy
+	p.replies, p.cmd.Stdout, p.cmd.Stderr = replies, childEnd, &p.stderr
+	if p.requests, err = p.cmd.StdinPipe(); err == nil {
+		if p.exited, err = jail.StartReader(&p.cmd, childName, dir); err == nil {
+			return p, nil
+		}
+		_, _ = p.requests.Close(), p.cmd.Stdin.(io.Closer).Close()
+	}
+	_ = replies.Close()
+	return nil, fault.New(fault.SourceUnavailable, "cannot start DuckDB on the source's files: %v", err)
+}
+
+func (p *process) exchange(question request) (answer reply, table []byte, err error) {
+	done := make(chan struct{})
+	defer close(done)
+	go p.watchMemory(done)
+	if err := writeMessage(p.requests, question); err != nil {
+		return answer, nil, err
+	}
+	if err := readMessage(p.replies, &answer); err != nil {
+		return answer, nil, err
+	}
+	if answer.Failure != nil && answer.Failure.Fault == nil {
+		return answer, nil, errors.New("the reply is malformed")
+	}
+	table, err = readBlock(p.replies, 2*question.MaxBytes+maxMessageBytes)
+	return answer, table, err
+}
+
+// residentLimit replaces childMemory in tests.
+var residentLimit atomic.Int64
+
+// watchMemory kills a child that outgrows its limit. The kernel's limit misses memory that an allocator has
+// reserved first and mapped later, as DuckDB's does.
+func (p *process) watchMemory(done <-chan struct{}) {
+	ticker := time.NewTicker(20 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-ticker.C:
+		}
+		var size, resident, shared int64
+		pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", p.cmd.Process.Pid))
+		_, _ = fmt.Sscan(string(pages), &size, &resident, &shared)
+		if (resident-shared)*int64(os.Getpagesize()) > cmp.Or(residentLimit.Load(), childMemory) {
+			p.overgrown.Store(true)
+			p.kill()
+			return
+		}
+	}
+}
+
+func (p *process) kill() { _ = p.cmd.Process.Kill() }
+
+// end kills the child and waits for it. It is called once.
+func (p *process) end() {
+	p.kill()
+	<-p.exited
+	_ = p.replies.Close()
+}
+
+var outOfMemory = regexp.MustCompile(`out of memory|cannot allocate memory|bad_alloc|pthread_create failed`)
+
+// explain ends a child that broke off an exchange, and says why it did.
+func (p *process) explain(broken error) error {
+	p.end()
+	complaint, _, _ := strings.Cut(string(p.stderr), "\n\n")
+	complaint = fmt.Sprintf("%.400s", strings.TrimSpace(complaint))
+	switch {
+	case p.overgrown.Load() || outOfMemory.Match(p.stderr):
+		return tooMuchMemory()
+	case p.cmd.ProcessState.ExitCode() == exitCannotStart || p.cmd.ProcessState.ExitCode() == 127: // 127 is the loader's
+		return fault.New(fault.SourceUnavailable, "cannot start DuckDB on the source's files: %s", complaint)
+	case complaint == "":
+		return fault.New(fault.SQLError, "DuckDB stopped during the query (%v; %v); try a simpler one", p.cmd.ProcessState, broken)
+	default:
+		return fault.New(fault.SQLError, "the query crashed DuckDB (%s); try a simpler one", complaint)
+	}
+}
+
+func tooMuchMemory() *fault.Error {
+	return fault.New(fault.MemoryLimit, "the query needs more memory than DuckDB may use (%d MB); filter or aggregate earlier", queryMemory>>20)
+}
+
+// firstBytes keeps the start of what is written to it.
+type firstBytes []byte
+
+func (b *firstBytes) Write(p []byte) (int, error) {
+	*b = append(*b, p[:min(len(p), 2048-len(*b))]...)
+	return len(p), nil
+}
