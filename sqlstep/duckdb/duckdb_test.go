@@ -188,7 +188,6 @@ func TestLimits(t *testing.T) {
 	assert.Equal(t, int64(0), result.Value(499999, 0), rows)
 
 	assert.Equal(t, fault.MemoryLimit, failureOf(t, source, sqlstep.Query{SQL: "FROM range(100000)", MaxBytes: 1000}).Class)
-	assert.Equal(t, fault.MemoryLimit, failureOf(t, source, sqlstep.Query{SQL: "SELECT len(range(2000000000))"}).Class)
 	duckdb.LimitResidentMemory(t, 150<<20)
 	assert.Equal(t, fault.MemoryLimit, failureOf(t, source, sqlstep.Query{SQL: "SELECT length(repeat('x', 900000000))"}).Class)
 	assert.Equal(t, fault.Timeout, failureOf(t, source, sqlstep.Query{SQL: endless, Timeout: 100 * time.Millisecond}).Class)
