@@ -1,33 +1,34 @@
 package sqlstep
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 )
 
-var secretOption = regexp.MustCompile(`(?i)([\w%]*(?:pass|pwd|token|secret|sslkey|credential)[\w%]*\s*=\s*)('[^']*'|[^&]*)`)
+const hidden = "xxxxx"
+
+var (
+	option       = regexp.MustCompile(`(^|[?&\s])([\w%]+)(\s*=\s*)('[^']*'|[^&]*)`)
+	secretOption = regexp.MustCompile(`(?i)pass|pwd|token|secret|sslkey|credential`)
+)
 
 // Redact hides the passwords in a source's URL, even in a malformed one.
 func Redact(sourceURL string) string {
-	const hidden = "xxxxx"
-	text := secretOption.ReplaceAllString(sourceURL, "${1}"+hidden)
+	text := option.ReplaceAllStringFunc(sourceURL, func(found string) string {
+		parts := option.FindStringSubmatch(found)
+		if name, err := url.QueryUnescape(parts[2]); err == nil && !secretOption.MatchString(name) {
+			return parts[1] + parts[2] + parts[3] + Redact(parts[4]) // in the style host=h password=p, the rest follows
+		}
+		return parts[1] + parts[2] + parts[3] + hidden
+	})
 	start := 0
 	if at := strings.Index(text, "://"); at >= 0 {
 		start = at + len("://")
 	}
-	colon := strings.Index(text[start:], ":")
-	if colon < 0 {
-		return text
-	}
-	colon += start
 	// A password may hold an unescaped @ or /, so it runs to the last @.
-	if at := strings.LastIndex(text, "@"); at > colon {
-		return text[:colon+1] + hidden + text[at:]
-	}
-	if option := secretOption.FindStringIndex(sourceURL); option != nil && option[0] > colon &&
-		strings.Contains(sourceURL[colon:], "@") && !strings.Contains(sourceURL[:option[0]], "?") {
-		// The password itself looked like an option.
-		return text[:colon+1] + hidden
+	if colon, at := strings.Index(text[start:], ":"), strings.LastIndex(text[start:], "@"); colon >= 0 && at > colon {
+		return text[:start+colon+1] + hidden + text[start+at:]
 	}
 	return text
 }

@@ -78,3 +78,15 @@ func plainValue(value any) (any, error) {
 	}
 	return plain, nil
 }
+
+// Numbered turns Bind's values into a driver's arguments. A json.Number goes as its digits.
+func Numbered(values []any) []driver.NamedValue {
+	arguments := make([]driver.NamedValue, len(values))
+	for i, value := range values {
+		if number, ok := value.(json.Number); ok {
+			value = string(number)
+		}
+		arguments[i] = driver.NamedValue{Ordinal: i + 1, Value: value}
+	}
+	return arguments
+}

@@ -72,3 +72,9 @@ func Unavailable(address, password string, err error) *fault.Error {
 	}
 	return fault.New(fault.SourceUnavailable, "cannot use the database at %s: %s", address, cause)
 }
+
+// NoRoles refuses a Query.Role that an engine cannot enforce. Ignoring it would show a member too much.
+func NoRoles(engineName string) *fault.Error {
+	return fault.New(fault.SourceUnavailable,
+		"a database role works only on PostgreSQL; for %s, remove the role and add a source with a narrower account", engineName)
+}

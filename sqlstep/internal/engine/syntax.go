@@ -3,11 +3,12 @@ package engine
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // Syntax holds the lexical rules in which dialects differ. The zero value is standard SQL.
-// It serves to find parameters and names; no guard rests on it.
+// It serves to find parameters and names. Whether a statement is a query is always left to a parser.
 type Syntax struct {
 	Postgres bool // $tag$ and E'' strings, and comments that nest; DuckDB has these too
 	MySQL    bool // `names`, "strings", backslash escapes and # comments
@@ -51,7 +52,11 @@ func (s Syntax) next(text string) (TokenKind, int) {
 	case first <= ' ':
 		return Space, 1
 	case s.startsLineComment(text):
-		return Space, through(text, 1, "\n")
+		line := through(text, 1, "\n")
+		if !s.MySQL {
+			line = through(text[:line], 1, "\r")
+		}
+		return Space, line
 	case strings.HasPrefix(text, "/*"):
 		return Space, s.blockComment(text)
 	case strings.HasPrefix(text, "::"):
@@ -79,7 +84,7 @@ func (s Syntax) next(text string) (TokenKind, int) {
 func (s Syntax) startsLineComment(text string) bool {
 	dashes := strings.HasPrefix(text, "--")
 	if s.MySQL {
-		return text[0] == '#' || dashes && (len(text) == 2 || text[2] <= ' ')
+		return text[0] == '#' || dashes && (len(text) == 2 || text[2] <= ' ' || text[2] == 0x7f)
 	}
 	return dashes
 }
@@ -130,4 +135,14 @@ func (s Syntax) Quote(name string) string {
 		quote = "`"
 	}
 	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// Spell quotes a name only if it is not plain or is one of the reserved words, which are in upper case.
+func (s Syntax) Spell(name string, reserved []string) string {
+	if plainName.MatchString(name) && !slices.Contains(reserved, strings.ToUpper(name)) {
+		return name
+	}
+	return s.Quote(name)
 }

@@ -73,7 +73,7 @@ func (c *conn) exec(statements string) error {
 
 // fetch runs Quern's own statements, of which only the last returns rows. With no arguments it is one round trip.
 func (c *conn) fetch(statements string, arguments ...any) ([][]driver.Value, error) {
-	rows, err := c.Conn.(driver.QueryerContext).QueryContext(context.Background(), statements, numbered(arguments))
+	rows, err := c.Conn.(driver.QueryerContext).QueryContext(context.Background(), statements, engine.Numbered(arguments))
 	if err != nil {
 		return nil, err
 	}
@@ -92,14 +92,6 @@ func (c *conn) fetch(statements string, arguments ...any) ([][]driver.Value, err
 		}
 		all = append(all, row)
 	}
-}
-
-func numbered(arguments []any) []driver.NamedValue {
-	values := make([]driver.NamedValue, len(arguments))
-	for i, argument := range arguments {
-		values[i] = driver.NamedValue{Ordinal: i + 1, Value: argument}
-	}
-	return values
 }
 
 // preamble opens the transaction in which a query runs. Every setting is local, so it works through a pooler too.

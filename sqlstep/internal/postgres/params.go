@@ -5,19 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"time"
-
-	"quern/sqlstep/internal/engine"
 )
-
-func bind(q engine.Query) (string, []any, error) {
-	sql, values, err := syntax.Bind(q.SQL, q.Params, placeholder)
-	for i, value := range values {
-		if number, ok := value.(json.Number); ok {
-			values[i] = string(number)
-		}
-	}
-	return sql, values, err
-}
 
 var nullTest = regexp.MustCompile(`(?i)^\s*IS\s*(NOT\s*)?NULL\b`)
 

@@ -54,7 +54,7 @@ func (e *Engine) Close() error { return e.pool.Close() }
 
 // Query takes four round trips: begin, prepare, execute and reset. A name that the guard has not met adds a look-up.
 func (e *Engine) Query(ctx context.Context, q engine.Query) (result *frame.Frame, err error) {
-	sql, values, err := bind(q)
+	sql, values, err := syntax.Bind(q.SQL, q.Params, placeholder)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (c *conn) read(ctx context.Context, q engine.Query, statement driver.Stmt, 
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	rows, err := statement.(driver.StmtQueryContext).QueryContext(ctx, numbered(values))
+	rows, err := statement.(driver.StmtQueryContext).QueryContext(ctx, engine.Numbered(values))
 	if err != nil {
 		return nil, err
 	}

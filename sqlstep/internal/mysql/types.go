@@ -1,0 +1,102 @@
+package mysql
+
+import (
+	"bytes"
+	"database/sql/driver"
+	"strings"
+
+	"quern/frame"
+	"quern/sqlstep/internal/engine"
+)
+
+// kinds holds every type that is not text.
+var kinds = map[string]frame.Type{
+	"TINYINT": frame.Integer, "SMALLINT": frame.Integer, "MEDIUMINT": frame.Integer, "INT": frame.Integer, "BIGINT": frame.Integer,
+	"YEAR": frame.Integer, "DECIMAL": frame.Decimal, "FLOAT": frame.Float, "DOUBLE": frame.Float, "JSON": frame.JSONValue,
+	"DATE": frame.Date, "DATETIME": frame.Timestamp, "TIMESTAMP": frame.TimestampTZ, // the session's zone is UTC
+	"BINARY": frame.Bytes, "VARBINARY": frame.Bytes, "TINYBLOB": frame.Bytes, "BLOB": frame.Bytes, "MEDIUMBLOB": frame.Bytes,
+	"LONGBLOB": frame.Bytes, "GEOMETRY": frame.Bytes, "VECTOR": frame.Bytes,
+}
+
+// fieldsOf maps a result's columns. Some are read as a wider type than they usually need, and narrower has the usual one.
+func fieldsOf(rows driver.Rows) (fields []engine.Field, narrower map[int]frame.Type) {
+	narrower = map[int]frame.Type{}
+	for i, name := range rows.Columns() {
+		field := engine.Field{Column: frame.Column{Name: name, Type: frame.Text}, Decode: (*frame.Appender).Value}
+		serverType := rows.(driver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i)
+		switch kind := kinds[strings.TrimPrefix(serverType, "UNSIGNED ")]; {
+		case serverType == "UNSIGNED BIGINT":
+			field.Type, narrower[i] = frame.Decimal, frame.Integer
+		case serverType == "BIT":
+			field.Type, field.Decode, narrower[i] = frame.Decimal, decodeBits, frame.Integer
+		case serverType == "TIME":
+			narrower[i] = frame.Time
+		case kind.Temporal():
+			field.Type, field.Decode = kind, decodeDate
+		case kind != "":
+			field.Type = kind
+		}
+		fields = append(fields, field)
+	}
+	return fields, narrower
+}
+
+func decodeBits(column *frame.Appender, value any) {
+	packed, ok := value.([]byte)
+	if !ok {
+		column.Value(value)
+		return
+	}
+	var number uint64
+	for _, b := range packed {
+		number = number<<8 | uint64(b)
+	}
+	column.Value(number)
+}
+
+// decodeDate takes a date with a zero month or day, such as 0000-00-00, for what it is used as: no date.
+func decodeDate(column *frame.Appender, value any) {
+	if text, _ := value.([]byte); bytes.Contains(text, []byte("-00")) {
+		column.Null()
+	} else {
+		column.Value(value)
+	}
+}
+
+// narrow gives columns their usual type where every value fits. A TIME outside a day makes its column an interval.
+func narrow(result *frame.Frame, narrower map[int]frame.Type) (*frame.Frame, error) {
+	if len(narrower) == 0 {
+		return result, nil
+	}
+	columns := append([]frame.Column(nil), result.Columns()...)
+	for i, kind := range narrower {
+		trial := frame.NewBuilder([]frame.Column{{Type: kind}})
+		copyColumn(trial.Column(0), result, i)
+		if trial.Err() == nil {
+			columns[i].Type = kind
+		} else if kind == frame.Time {
+			columns[i].Type = frame.Interval
+		}
+	}
+	builder := frame.NewBuilder(columns)
+	for i, column := range columns {
+		if column.Type != frame.Interval {
+			copyColumn(builder.Column(i), result, i)
+			continue
+		}
+		for row := range result.NumRows() {
+			if result.IsNull(row, i) {
+				builder.Column(i).Null()
+			} else {
+				builder.Column(i).Interval(0, 0, engine.ClockMicroseconds(result.Text(row, i)))
+			}
+		}
+	}
+	return builder.Frame(result.Truncated())
+}
+
+func copyColumn(to *frame.Appender, from *frame.Frame, column int) {
+	for row := range from.NumRows() {
+		to.Value(from.Value(row, column))
+	}
+}

@@ -1,0 +1,201 @@
+// Package trino is the engine for Trino. The cluster scans and aggregates, and only the result comes back.
+package trino
+
+import (
+	"context"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/trinodb/trino-go-client/trino"
+
+	"quern/fault"
+	"quern/frame"
+	"quern/sqlstep/internal/engine"
+)
+
+var syntax engine.Syntax
+
+// Engine is one catalog of a Trino cluster, or one schema of it.
+type Engine struct {
+	config    trino.Config
+	server    *url.URL
+	transport *http.Transport
+	slots     chan struct{} // one for each query in progress
+}
+
+// Dialect implements engine.Engine.
+func (*Engine) Dialect() engine.Dialect {
+	return engine.Dialect{Name: "trino", Syntax: syntax, Notes: "Trino. Write names exactly as listed. Text never converts by itself: " +
+		"write DATE '2024-01-31' and CAST(x AS double), never ::. Dividing integers drops the fraction. " +
+		"Use date_trunc('month', t), date_add('day', 7, t) and date_diff('day', a, b). GROUP BY takes positions, not output names. " +
+		"There is no ILIKE; use lower(). approx_percentile(x, 0.5) is an approximate median. Tables may be huge: filter and aggregate in SQL."}
+}
+
+// Close implements engine.Engine.
+func (e *Engine) Close() error {
+	e.transport.CloseIdleConnections()
+	return nil
+}
+
+// asSubquery has the coordinator parse and analyse, but not run, a statement in a place where only a query can stand.
+const asSubquery = "EXPLAIN (TYPE VALIDATE) SELECT EXISTS ("
+
+// Query implements engine.Engine.
+func (e *Engine) Query(ctx context.Context, q engine.Query) (*frame.Frame, error) {
+	sql, values, err := syntax.Bind(q.SQL, q.Params, placeholder)
+	if err != nil {
+		return nil, err
+	}
+	if q.SQL, err = syntax.SingleQuery(sql); err != nil {
+		return nil, err
+	}
+	if err := refuseTableFunctions(q.SQL); err != nil {
+		return nil, err
+	}
+	analysis := q
+	analysis.SQL = asSubquery + q.SQL + "\n)"
+	if _, err := e.run(ctx, analysis, values); err != nil {
+		return nil, err
+	}
+	return e.run(ctx, q, values)
+}
+
+func placeholder(int, any, string) string { return "?" }
+
+// refuseTableFunctions keeps out those such as system.query, which hand any statement to the database behind a catalog.
+func refuseTableFunctions(sql string) error {
+	tokens := append(syntax.Significant(sql), make([]engine.Token, 3)...)
+	for i, token := range tokens[:len(tokens)-3] {
+		if token.Is("TABLE") && tokens[i+1].Is("(") && (!tokens[i+2].Is("SEQUENCE") || !tokens[i+3].Is("(")) {
+			return engine.Reject("this one calls a table function, which may have side effects")
+		}
+	}
+	return nil
+}
+
+func (e *Engine) run(ctx context.Context, q engine.Query, values []any) (*frame.Frame, error) {
+	if q.Role != "" {
+		return nil, engine.NoRoles("Trino")
+	}
+	select {
+	case e.slots <- struct{}{}:
+		defer func() { <-e.slots }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(ctx, q.Timeout+engine.Grace)
+	defer cancel()
+	progress := &tracker{next: e.transport}
+	result, err := e.fetch(ctx, q, values, progress)
+	if err != nil || result.Truncated() {
+		progress.abort()
+	}
+	if err != nil && ctx.Err() != nil && progress.last.Load() != nil {
+		return nil, q.TimedOut()
+	}
+	return result, e.classify(q, err)
+}
+
+func (e *Engine) fetch(ctx context.Context, q engine.Query, values []any, transport http.RoundTripper) (*frame.Frame, error) {
+	config := e.config
+	config.HTTPClient = &http.Client{Transport: transport}
+	config.SessionProperties = map[string]string{"query_max_run_time": fmt.Sprintf("%dms", max(q.Timeout.Milliseconds(), 1))}
+	connector, err := trino.NewConnector(&config)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := connector.Connect(ctx) // it holds no socket
+	if err != nil {
+		return nil, err
+	}
+	statement, err := conn.(driver.ConnPrepareContext).PrepareContext(ctx, q.SQL)
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close() //nolint:errcheck // It only stops the client's goroutines.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	arguments := engine.Numbered(values)
+	for i, value := range values {
+		if number, ok := value.(json.Number); ok {
+			arguments[i].Value = trino.Numeric(number)
+		}
+	}
+	rows, err := statement.(driver.StmtQueryContext).QueryContext(ctx, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return engine.Collect(q, fieldsOf(rows), rows.Next)
+}
+
+// tracker remembers where a query's results are polled. Deleting that address cancels the query, which the client
+// does not do by itself before the first rows have come.
+type tracker struct {
+	next http.RoundTripper
+	last atomic.Pointer[http.Request]
+}
+
+func (t *tracker) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodGet && strings.Contains(request.URL.Path, "/v1/statement/") {
+		t.last.Store(request)
+	}
+	return t.next.RoundTrip(request)
+}
+
+func (t *tracker) abort() {
+	last := t.last.Load()
+	if last == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), engine.Grace)
+	defer cancel()
+	request := last.Clone(ctx)
+	request.Method = http.MethodDelete
+	if response, err := t.next.RoundTrip(request); err == nil { // else the server's own timeout remains
+		_ = response.Body.Close()
+	}
+}
+
+var (
+	linePrefix  = regexp.MustCompile(`^line \d+:\d+: `)
+	unavailable = []string{"SERVER_STARTING_UP", "SERVER_SHUTTING_DOWN", "NO_NODES_AVAILABLE", "QUERY_QUEUE_FULL"}
+	missing     = []string{"TABLE_NOT_FOUND", "COLUMN_NOT_FOUND", "SCHEMA_NOT_FOUND", "PERMISSION_DENIED"}
+)
+
+func (e *Engine) classify(q engine.Query, err error) error {
+	if _, known := errors.AsType[*fault.Error](err); known || err == nil {
+		return err
+	}
+	refusal, ok := errors.AsType[*trino.ErrTrino](err)
+	switch {
+	case errors.Is(err, trino.ErrQueryCancelled):
+		return fault.New(fault.SQLError, "the query was cancelled on the cluster")
+	case !ok || slices.Contains(unavailable, refusal.ErrorName):
+		password, _ := e.server.User.Password()
+		return engine.Unavailable(e.server.Host, password, err)
+	case refusal.ErrorName == "EXCEEDED_TIME_LIMIT":
+		return q.TimedOut()
+	}
+	message := linePrefix.ReplaceAllString(refusal.Message, "")
+	failure := &engine.Error{Stale: slices.Contains(missing, refusal.ErrorName)}
+	if sql, analysing := strings.CutPrefix(q.SQL, asSubquery); analysing {
+		message += engine.Position(strings.TrimSuffix(sql, "\n)"), offset(q.SQL, refusal.ErrorLocation)-len(asSubquery))
+		failure.Private = message
+	}
+	failure.Fault = fault.New(fault.SQLError, "%.1500s", message)
+	return failure
+}
+
+// offset counts the characters up to a location, from 1.
+func offset(sql string, at trino.ErrorLocation) int {
+	lines := strings.SplitAfter(sql, "\n")
+	return len([]rune(strings.Join(lines[:min(max(at.LineNumber-1, 0), len(lines))], ""))) + at.ColumnNumber
+}
