@@ -1,0 +1,145 @@
+package store
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"strings"
+	"unicode"
+
+	"github.com/jmoiron/sqlx"
+
+	"quern/pyexec"
+)
+
+// Files is a conversation's working directory. It is a pyexec.FileStore.
+type Files struct {
+	store                           *Store
+	tenantID, owner, conversationID string
+	limits                          Limits
+}
+
+// Files opens the working directory of a conversation that the owner's right to has been checked.
+func (s *Store) Files(tenantID, owner, conversationID string, limits Limits) *Files {
+	return &Files{store: s, tenantID: tenantID, owner: owner, conversationID: conversationID, limits: limits}
+}
+
+const selectFile = `SELECT f.id, f.path, b.size, b.sha256 FROM files f JOIN blobs b USING (id) `
+
+// CheckPath refuses a path that could lead out of the working directory, or that no file system would take.
+func CheckPath(path string) error {
+	tooLong := len(path) > 1024
+	for part := range strings.SplitSeq(path, "/") {
+		tooLong = tooLong || len(part) > 255
+	}
+	if !fs.ValidPath(path) || path == "." || tooLong || strings.ContainsFunc(path, unicode.IsControl) {
+		return Refuse(Invalid, "%q is not a file's path: it must be relative, with no .. or control character, and 255 bytes a name at most.", path)
+	}
+	return nil
+}
+
+// List gives every file.
+func (f *Files) List(ctx context.Context) (files []pyexec.File, err error) {
+	err = f.store.db.SelectContext(ctx, &files, selectFile+`WHERE f.conversation_id = $1 AND current ORDER BY path`, f.conversationID)
+	return files, err
+}
+
+// Page lists the files by path.
+func (f *Files) Page(ctx context.Context, paging Paging) (List[pyexec.File], error) {
+	return list(ctx, f.store.db, paging, func(file pyexec.File) string { return file.Path },
+		selectFile+`WHERE f.conversation_id = $3 AND current AND ($1::text IS NULL OR path > $1) ORDER BY path LIMIT $2`, f.conversationID)
+}
+
+// Stat finds one file.
+func (f *Files) Stat(ctx context.Context, path string) (file pyexec.File, err error) {
+	err = f.store.db.GetContext(ctx, &file, selectFile+`WHERE f.conversation_id = $1 AND current AND path = $2`, f.conversationID, storable(path))
+	return file, orNotFound(err, named("file", path))
+}
+
+// Open reads one file.
+func (f *Files) Open(ctx context.Context, path string) (io.ReadCloser, error) {
+	file, err := f.Stat(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(f.store.ReadBlob(ctx, file.ID, file.Size)), nil
+}
+
+// Save stores what a step made. Its card stays downloadable as long as the conversation does.
+// The sandbox has already held it to the disk limit, and may remove others only afterwards.
+func (f *Files) Save(ctx context.Context, path string, content io.Reader) (pyexec.File, error) {
+	return f.write(ctx, path, content, true)
+}
+
+// Put stores what a caller sent, within the service plan's disk_mb.
+func (f *Files) Put(ctx context.Context, path string, content io.Reader) (pyexec.File, error) {
+	return f.write(ctx, path, content, false)
+}
+
+func (f *Files) write(ctx context.Context, path string, content io.Reader, byStep bool) (file pyexec.File, err error) {
+	if err := CheckPath(path); err != nil {
+		return file, err
+	}
+	err = f.store.transact(ctx, func(tx *sqlx.Tx) error {
+		blob, err := writeBlob(ctx, tx, Blob{TenantID: f.tenantID, Owner: f.owner, ConversationID: &f.conversationID}, content)
+		if err != nil {
+			return err
+		}
+		file = pyexec.File{ID: blob.ID, Path: path, Size: blob.Size, SHA256: blob.SHA256}
+		// This also locks the conversation, which orders writes to its files.
+		_, err = tx.ExecContext(ctx, `UPDATE conversations SET files_expire_at = now() + $2 * interval '1 hour' WHERE id = $1`,
+			f.conversationID, f.limits.WorkspaceHours)
+		if err == nil && !byStep {
+			err = f.checkRoom(ctx, tx, file)
+		}
+		if err == nil {
+			err = f.retire(ctx, tx, path)
+		}
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `
+				INSERT INTO files (id, tenant_id, owner, conversation_id, path, current, kept) VALUES ($1, $2, $3, $4, $5, true, $6)`,
+				file.ID, f.tenantID, f.owner, f.conversationID, path, byStep)
+		}
+		return err
+	})
+	return file, err
+}
+
+func (f *Files) checkRoom(ctx context.Context, tx *sqlx.Tx, file pyexec.File) error {
+	var used int64
+	var clash *string
+	err := tx.QueryRowContext(ctx, `
+		SELECT coalesce(sum(b.size), 0), min(path) FILTER (WHERE starts_with(path, $2 || '/') OR starts_with($2, path || '/'))
+		FROM files f JOIN blobs b USING (id) WHERE f.conversation_id = $1 AND current AND path <> $2`,
+		f.conversationID, file.Path).Scan(&used, &clash)
+	switch {
+	case err != nil:
+		return err
+	case clash != nil:
+		return Refuse(Conflict, "%q cannot lie beside %q: a name is either a file or a folder.", file.Path, *clash)
+	case used+file.Size > int64(f.limits.DiskMB)<<20:
+		return Refuse(TooLarge, "With %q, the conversation's files would pass the service plan's limit of %d MB (disk_mb).", file.Path, f.limits.DiskMB)
+	}
+	return nil
+}
+
+// Remove takes a file out of the working directory, if it is there.
+func (f *Files) Remove(ctx context.Context, path string) error {
+	return f.retire(ctx, f.store.db, path)
+}
+
+func (f *Files) retire(ctx context.Context, db sqlx.ExecerContext, path string) error {
+	_, err := db.ExecContext(ctx, `
+		WITH shelved AS (UPDATE files SET current = false WHERE conversation_id = $1 AND path = $2 AND current AND kept)
+		DELETE FROM blobs WHERE id = (SELECT id FROM files WHERE conversation_id = $1 AND path = $2 AND current AND NOT kept)`,
+		f.conversationID, path)
+	return err
+}
+
+// FileVersion finds a version of a file in any conversation that the caller may read.
+func (s *Store) FileVersion(ctx context.Context, caller Caller, id string) (file pyexec.File, err error) {
+	err = s.db.GetContext(ctx, &file, selectFile+`
+		JOIN conversations c ON c.id = f.conversation_id WHERE f.id = $3 AND c.tenant_id = $1 AND (c.owner = $2 OR c.shared)`,
+		caller.TenantID, caller.Owner(), storable(id))
+	return file, orNotFound(err, named("file", id))
+}

@@ -1,0 +1,166 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"quern/fault"
+	"quern/planner"
+)
+
+// ErrNotHeld means that the run is not this replica's to write: it has ended, was deleted, or was claimed elsewhere.
+var ErrNotHeld = errors.New("the run is no longer held by this replica")
+
+// Claim is a run that a replica has started.
+type Claim struct {
+	Run
+	Replica string
+	// HoldsSandbox says that the conversation's last sandbox was on this replica, so that one kept here is not stale.
+	HoldsSandbox bool
+}
+
+// Claim starts a queued run. Of several jobs for one run, one wins and the others get ErrNotHeld.
+func (s *Store) Claim(ctx context.Context, runID, replica string) (Claim, error) {
+	var row struct {
+		runRow
+		HoldsSandbox bool `db:"holds_sandbox"`
+	}
+	err := s.db.GetContext(ctx, &row, `
+		WITH r AS (
+			UPDATE runs SET status = 'running', replica_id = $2, started_at = now(), last_event = 1 WHERE id = $1 AND status = 'queued'
+			RETURNING *
+		), event AS (
+			INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, 1, tenant_id, owner, 'run_started' FROM r
+		)
+		SELECT `+runColumns+`, EXISTS (SELECT FROM conversations WHERE id = r.conversation_id AND sandbox_replica = $2) AS holds_sandbox
+		FROM r`, runID, replica)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrNotHeld
+	}
+	return Claim{Run: row.run(), Replica: replica, HoldsSandbox: row.HoldsSandbox}, err
+}
+
+// record runs a statement that begins by numbering the run's next event, which only its holder can do.
+func (s *Store) record(ctx context.Context, claim Claim, set, statement string, args ...any) error {
+	result, err := s.db.ExecContext(ctx, `
+		WITH r AS (
+			UPDATE runs SET last_event = last_event + 1`+set+` WHERE id = $1 AND replica_id = $2 AND status = 'running'
+			RETURNING id, tenant_id, owner, last_event
+		), `+statement, append([]any{claim.ID, claim.Replica}, args...)...)
+	if err != nil {
+		return err
+	}
+	if rows, err := result.RowsAffected(); err != nil || rows > 0 {
+		return err
+	}
+	return ErrNotHeld
+}
+
+// RecordStep commits a step's start or end together with its event and, if it has one, its whole table.
+func (s *Store) RecordStep(ctx context.Context, claim Claim, step planner.Step, parquet []byte) error {
+	body, err := jsonText(step)
+	if err != nil {
+		return err
+	}
+	event := StepEnded
+	if step.Status == planner.Running {
+		event = StepStarted
+	}
+	var rowCount *int
+	var table any
+	if step.Result != nil {
+		rowCount, table = &step.Result.RowCount, parquet
+	}
+	return s.record(ctx, claim, "", `step AS (
+			INSERT INTO steps (id, run_id, tenant_id, owner, position, name, kind, error_class, duration_ms, peak_memory, output_bytes,
+				row_count, truncated, body, parquet)
+			SELECT $3, id, tenant_id, owner, last_event, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14 FROM r
+			ON CONFLICT (id) DO UPDATE SET error_class = $7, duration_ms = $8, peak_memory = $9, output_bytes = $10,
+				row_count = $11, truncated = $12, body = $13, parquet = $14
+		)
+		INSERT INTO events (run_id, seq, tenant_id, owner, kind, step_id) SELECT id, last_event, tenant_id, owner, $4, $3 FROM r`,
+		step.ID, event, storable(step.Name), step.Kind, errorClass(step.Error), step.DurationMS, step.PeakMemoryBytes, step.OutputBytes,
+		rowCount, step.Result != nil && step.Result.Truncated, body, table)
+}
+
+// RecordTurn commits a model call with its event, and charges its tokens to the tenant.
+func (s *Store) RecordTurn(ctx context.Context, claim Claim, turn planner.Turn) error {
+	turn.Model, turn.Problem = storable(turn.Model), storable(turn.Problem)
+	body, err := jsonText(turn)
+	if err != nil {
+		return err
+	}
+	return s.record(ctx, claim, `, turns = turns || $3::jsonb`, `charged AS (
+			INSERT INTO usage AS u (tenant_id, month, tokens) SELECT tenant_id, `+thisMonth+`, $4 FROM r
+			ON CONFLICT (tenant_id, month) DO UPDATE SET tokens = u.tokens + excluded.tokens
+		)
+		INSERT INTO events (run_id, seq, tenant_id, owner, kind, turn) SELECT id, last_event, tenant_id, owner, 'turn', $3 FROM r`,
+		body, turn.PromptTokens+turn.CompletionTokens)
+}
+
+// Finish ends a claimed run. sandboxFor is how long this replica keeps the conversation's sandbox, and zero if it has none.
+func (s *Store) Finish(ctx context.Context, claim Claim, outcome planner.Outcome, sandboxFor time.Duration) (ready []Ready, err error) {
+	err = s.inTenant(ctx, claim.TenantID, func(tx *sqlx.Tx) error {
+		if err := end(ctx, tx, claim.ID, planner.Running, outcome); err != nil {
+			return err
+		}
+		if claim.ConversationID != nil {
+			_, err := tx.ExecContext(ctx, `
+				UPDATE conversations SET sandbox_replica = $2, sandbox_expires_at = now() + make_interval(secs => $3) WHERE id = $1`,
+				claim.ConversationID, claim.Replica, sandboxFor.Seconds())
+			if err != nil {
+				return err
+			}
+		}
+		ready, err = admit(ctx, tx, claim.TenantID)
+		return err
+	})
+	return ready, err
+}
+
+// Cancel ends a queued run, or asks the replica that holds a running one to end it.
+func (s *Store) Cancel(ctx context.Context, run Run) (ready []Ready, err error) {
+	err = s.inTenant(ctx, run.TenantID, func(tx *sqlx.Tx) error {
+		err := end(ctx, tx, run.ID, planner.Queued, planner.Outcome{Status: planner.Cancelled})
+		if errors.Is(err, ErrNotHeld) {
+			_, err = tx.ExecContext(ctx, `UPDATE runs SET cancel_requested = true WHERE id = $1 AND finished_at IS NULL`, run.ID)
+			return err
+		}
+		if err == nil {
+			ready, err = admit(ctx, tx, run.TenantID)
+		}
+		return err
+	})
+	return ready, err
+}
+
+// end commits the last status with the last event, if the run still has the status that the caller expects.
+func end(ctx context.Context, tx *sqlx.Tx, runID string, from planner.Status, outcome planner.Outcome) error {
+	outcome.Steps, outcome.Turns = nil, nil // They are stored as they happen.
+	body, err := jsonText(outcome)
+	if err != nil {
+		return err
+	}
+	err = change(ctx, tx, "run", `
+		WITH r AS (
+			UPDATE runs SET status = $3, outcome = $4, error_class = $5, finished_at = clock_timestamp(), last_event = last_event + 1
+			WHERE id = $1 AND status = $2 RETURNING id, tenant_id, owner, last_event
+		)
+		INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, last_event, tenant_id, owner, 'run_ended' FROM r`,
+		runID, from, outcome.Status, body, errorClass(outcome.Error))
+	if Refused(err, NotFound) {
+		return ErrNotHeld
+	}
+	return err
+}
+
+func errorClass(failure *fault.Error) *fault.Class {
+	if failure == nil {
+		return nil
+	}
+	return &failure.Class
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"database/sql/driver"
+)
+
+// Limits are what a service plan allows. A nil limit is no limit, except that QueryTimeoutSeconds then follows TimeoutSeconds.
+type Limits struct {
+	TimeoutSeconds      float64  `json:"timeout_seconds"`
+	MemoryMB            int      `json:"memory_mb"`
+	CPUCores            float64  `json:"cpu_cores"`
+	OutputMB            int      `json:"output_mb"`
+	RepairBudget        int      `json:"repair_budget"`
+	MaxRows             int      `json:"max_rows"`
+	Sandbox             string   `json:"sandbox"`
+	QueryTimeoutSeconds *float64 `json:"query_timeout_seconds"`
+	SandboxMinutes      float64  `json:"sandbox_minutes"`
+	WorkspaceHours      float64  `json:"workspace_hours"`
+	DiskMB              int      `json:"disk_mb"`
+	Processes           int      `json:"processes"`
+	ConcurrentRuns      int      `json:"concurrent_runs"`
+	RequestsPerMinute   *int     `json:"requests_per_minute"`
+	TokensPerMonth      *int64   `json:"tokens_per_month"`
+	ResultDays          *float64 `json:"result_days"`
+	UploadMB            int      `json:"upload_mb"`
+	UnpackedMB          int      `json:"unpacked_mb"`
+	MaxColumns          int      `json:"max_columns"`
+}
+
+// DefaultLimits fill in whatever a service plan leaves out.
+func DefaultLimits() Limits {
+	return Limits{
+		TimeoutSeconds: 30, MemoryMB: 512, CPUCores: 1, OutputMB: 10, RepairBudget: 3, MaxRows: 1_000_000,
+		Sandbox: "analysis", SandboxMinutes: 30, WorkspaceHours: 168, DiskMB: 256, Processes: 128, ConcurrentRuns: 8,
+		UploadMB: 200, UnpackedMB: 4096, MaxColumns: 4096,
+	}
+}
+
+// Scan reads stored limits over the defaults.
+func (l *Limits) Scan(column any) error {
+	*l = DefaultLimits()
+	return scanJSON(column, l)
+}
+
+// Value stores every limit.
+func (l Limits) Value() (driver.Value, error) { return jsonText(l) }
+
+// ServicePlan is a named set of limits that tenants are put on.
+type ServicePlan struct {
+	Name string `json:"name"`
+	Limits
+}
+
+// servicePlanRow exists because ServicePlan inherits Scan, and sqlx would take it for a single column.
+type servicePlanRow struct {
+	Name   string
+	Limits Limits
+}
+
+func (r servicePlanRow) plan() ServicePlan { return ServicePlan{Name: r.Name, Limits: r.Limits} }
+
+// ServicePlan reads one plan.
+func (s *Store) ServicePlan(ctx context.Context, name string) (ServicePlan, error) {
+	var row servicePlanRow
+	err := s.db.GetContext(ctx, &row, `SELECT name, limits FROM service_plans WHERE name = $1`, name)
+	return row.plan(), orNotFound(err, named("service plan", name))
+}
+
+// ServicePlans lists the plans by name.
+func (s *Store) ServicePlans(ctx context.Context, paging Paging) (List[ServicePlan], error) {
+	rows, err := list(ctx, s.db, paging, func(r servicePlanRow) string { return r.Name },
+		`SELECT name, limits FROM service_plans WHERE $1::text IS NULL OR name > $1 ORDER BY name LIMIT $2`)
+	return MapList(rows, servicePlanRow.plan), err
+}
+
+// PutServicePlan creates or replaces a plan. Runs that were already accepted keep their limits.
+func (s *Store) PutServicePlan(ctx context.Context, plan ServicePlan) error {
+	_, err := s.db.ExecContext(ctx, `
+		INSERT INTO service_plans (name, limits) VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET limits = excluded.limits`, plan.Name, plan.Limits)
+	return err
+}
+
+// DeleteServicePlan removes a plan that no tenant is on.
+func (s *Store) DeleteServicePlan(ctx context.Context, name string) error {
+	if name == DefaultName {
+		return Refuse(Conflict, "The default service plan always exists.")
+	}
+	err := change(ctx, s.db, named("service plan", name), `DELETE FROM service_plans WHERE name = $1`, name)
+	if hasCode(err, foreignKeyViolation) {
+		return Refuse(Conflict, "A tenant is still on service plan %q.", name)
+	}
+	return err
+}

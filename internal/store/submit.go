@@ -1,0 +1,104 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
+)
+
+// Submission asks for a new run. The caller's right to its conversation has been checked.
+type Submission struct {
+	Request        Request
+	ConversationID *string
+	// Replaces is a run of that conversation to hide.
+	Replaces *string
+	// A submission that repeats an IdempotencyKey gets the earlier run, provided that the Fingerprint is the same too.
+	IdempotencyKey *string
+	Fingerprint    string
+}
+
+// Submit stores a run with a copy of the caller's limits, and returns its id with the runs that may now start.
+func (s *Store) Submit(ctx context.Context, caller Caller, submission Submission) (id string, ready []Ready, err error) {
+	var limit string
+	err = s.inTenant(ctx, caller.TenantID, func(tx *sqlx.Tx) (err error) {
+		if id, err = repeated(ctx, tx, caller, submission); err != nil || id != "" {
+			return err
+		}
+		if limit, err = checkQuotas(ctx, tx, caller, submission.Request.Plan == nil); err != nil {
+			return err
+		}
+		id = uuid.Must(uuid.NewV7()).String()
+		if err := insertRun(ctx, tx, id, caller, submission); err != nil {
+			return err
+		}
+		if submission.ConversationID != nil {
+			if err := joinConversation(ctx, tx, caller, submission); err != nil {
+				return err
+			}
+		}
+		ready, err = admit(ctx, tx, caller.TenantID)
+		return err
+	})
+	if Refused(err, TooMany) {
+		err = errors.Join(err, s.CountRefusal(ctx, caller.TenantID, limit))
+	}
+	return id, ready, err
+}
+
+func repeated(ctx context.Context, tx *sqlx.Tx, caller Caller, submission Submission) (id string, err error) {
+	if submission.IdempotencyKey == nil {
+		return "", nil
+	}
+	var fingerprint string
+	err = tx.QueryRowContext(ctx, `SELECT id, fingerprint FROM runs WHERE tenant_id = $1 AND owner = $2 AND idempotency_key = $3`,
+		caller.TenantID, caller.Owner(), submission.IdempotencyKey).Scan(&id, &fingerprint)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return "", nil
+	case err == nil && fingerprint != submission.Fingerprint:
+		return "", Refuse(Invalid, "This Idempotency-Key was used for a different request.")
+	}
+	return id, err
+}
+
+func insertRun(ctx context.Context, tx *sqlx.Tx, id string, caller Caller, submission Submission) error {
+	request := submission.Request
+	request.DatabaseRole = caller.DatabaseRole
+	_, err := tx.ExecContext(ctx, `
+		WITH counted AS (
+			INSERT INTO usage AS u (tenant_id, month, runs) VALUES ($2, `+thisMonth+`, 1)
+			ON CONFLICT (tenant_id, month) DO UPDATE SET runs = u.runs + 1
+		)
+		INSERT INTO runs (id, tenant_id, owner, conversation_id, question, request, service_plan, limits, idempotency_key, fingerprint)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		id, caller.TenantID, caller.Owner(), submission.ConversationID, storable(request.Question), request,
+		caller.ServicePlan, caller.Limits, submission.IdempotencyKey, submission.Fingerprint)
+	if hasCode(err, foreignKeyViolation) {
+		return notFound("such conversation")
+	}
+	return err
+}
+
+func joinConversation(ctx context.Context, tx *sqlx.Tx, caller Caller, submission Submission) error {
+	request := submission.Request
+	attached := make(pq.StringArray, len(request.Attachments))
+	for i, file := range request.Attachments {
+		attached[i] = file.ID
+	}
+	_, err := tx.ExecContext(ctx, `
+		WITH hidden AS (UPDATE runs SET replaced = true WHERE conversation_id = $1 AND id = $4),
+			attached AS (UPDATE files SET kept = true WHERE id = ANY ($5::uuid[]))
+		UPDATE conversations
+		SET updated_at = now(), title = coalesce(nullif(title, ''), left($2, 120)), source = coalesce(nullif($3, ''), source),
+			files_expire_at = now() + $6 * interval '1 hour'
+		WHERE id = $1`,
+		submission.ConversationID, storable(strings.Join(strings.Fields(cmp.Or(request.Question, request.Title)), " ")),
+		request.Source, submission.Replaces, attached, caller.Limits.WorkspaceHours)
+	return err
+}

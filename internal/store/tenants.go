@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/lib/pq"
+)
+
+// DefaultName names the tenant and the service plan that always exist.
+const DefaultName = "default"
+
+// Tenant is a team whose data no other team sees.
+type Tenant struct {
+	ID           string         `json:"-"`
+	Name         string         `json:"name"`
+	ServicePlan  string         `json:"plan" db:"service_plan"`
+	AllowedHosts pq.StringArray `json:"allowed_hosts" db:"allowed_hosts"`
+	CreatedAt    time.Time      `json:"created_at" db:"created_at"`
+}
+
+// Tenant reads one tenant.
+func (s *Store) Tenant(ctx context.Context, name string) (Tenant, error) {
+	var tenant Tenant
+	err := s.db.GetContext(ctx, &tenant, `SELECT * FROM tenants WHERE name = $1`, name)
+	return tenant, orNotFound(err, named("tenant", name))
+}
+
+// Tenants lists the tenants by name.
+func (s *Store) Tenants(ctx context.Context, paging Paging) (List[Tenant], error) {
+	return list(ctx, s.db, paging, func(t Tenant) string { return t.Name },
+		`SELECT * FROM tenants WHERE $1::text IS NULL OR name > $1 ORDER BY name LIMIT $2`)
+}
+
+// PutTenant creates or changes a tenant. A nil plan or host list stays as it was.
+func (s *Store) PutTenant(ctx context.Context, name string, plan *string, allowedHosts []string) (Tenant, error) {
+	var tenant Tenant
+	err := s.db.GetContext(ctx, &tenant, `
+		INSERT INTO tenants AS t (name, service_plan, allowed_hosts) VALUES ($1, coalesce($2, 'default'), coalesce($3, '{}'::text[]))
+		ON CONFLICT (name) DO UPDATE
+		SET service_plan = coalesce($2, t.service_plan), allowed_hosts = coalesce($3, t.allowed_hosts)
+		RETURNING *`, name, plan, pq.StringArray(allowedHosts))
+	if hasCode(err, foreignKeyViolation) {
+		return tenant, Refuse(Invalid, "There is no service plan %q.", *plan)
+	}
+	return tenant, err
+}
