@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+)
+
+// hostRule is an entry of a tenant's allowed hosts: a name, *.domain, an address or *, each with an optional :port, or a CIDR range.
+type hostRule struct {
+	name, port string
+	network    netip.Prefix
+}
+
+// CheckHostRule says what is wrong with an entry of a tenant's allowed hosts.
+func CheckHostRule(text string) error {
+	_, err := parseHostRule(text)
+	return err
+}
+
+func parseHostRule(text string) (hostRule, error) {
+	if network, err := netip.ParsePrefix(text); err == nil {
+		return hostRule{network: network}, nil
+	}
+	host, port, err := net.SplitHostPort(text)
+	if err != nil {
+		host, port = text, ""
+	}
+	if address, err := netip.ParseAddr(host); err == nil {
+		return hostRule{port: port, network: netip.PrefixFrom(address, address.BitLen())}, nil
+	}
+	if host != "*" && (host == "" || strings.ContainsAny(strings.TrimPrefix(host, "*."), "*/:@ ")) {
+		return hostRule{}, fmt.Errorf("%q is not a host name, *.domain, address, CIDR range or *", text)
+	}
+	return hostRule{name: strings.ToLower(host), port: port}, nil
+}
+
+func (r hostRule) allowsName(host, port string) bool {
+	suffix, wildcard := strings.CutPrefix(r.name, "*")
+	return r.allowsPort(port) && r.name != "" && (host == r.name || wildcard && strings.HasSuffix(host, suffix))
+}
+
+func (r hostRule) allowsAddress(address netip.Addr, port string) bool {
+	return r.allowsPort(port) && r.network.Contains(address.Unmap())
+}
+
+func (r hostRule) allowsPort(port string) bool { return r.port == "" || r.port == port }
+
+var errHostNotAllowed = errors.New("the operator has not allowed this host for your tenant (allowed_hosts)")
+
+// dialWithin checks every connection, and dials the very address that it checked, so that DNS cannot change in between.
+func dialWithin(allowedHosts []string) func(ctx context.Context, network, address string) (net.Conn, error) {
+	var rules []hostRule
+	for _, text := range allowedHosts {
+		if rule, err := parseHostRule(text); err == nil {
+			rules = append(rules, rule)
+		}
+	}
+	dialer := net.Dialer{Timeout: 10 * time.Second}
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		refusal := fmt.Errorf("%s: %w", address, errHostNotAllowed)
+		host, port, err := net.SplitHostPort(address)
+		if err != nil || !strings.HasPrefix(network, "tcp") {
+			return nil, refusal
+		}
+		if slices.ContainsFunc(rules, func(r hostRule) bool { return r.allowsName(strings.ToLower(host), port) }) {
+			return dialer.DialContext(ctx, network, address)
+		}
+		if !slices.ContainsFunc(rules, func(r hostRule) bool { return r.network.IsValid() }) {
+			return nil, refusal
+		}
+		resolved, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+		if err != nil {
+			return nil, err
+		}
+		for _, ip := range resolved {
+			if slices.ContainsFunc(rules, func(r hostRule) bool { return r.allowsAddress(ip, port) }) {
+				return dialer.DialContext(ctx, network, net.JoinHostPort(ip.Unmap().String(), port))
+			}
+		}
+		return nil, refusal
+	}
+}

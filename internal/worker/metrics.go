@@ -1,0 +1,84 @@
+package worker
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"quern/internal/store"
+	"quern/planner"
+)
+
+type metrics struct {
+	registry                  *prometheus.Registry
+	runs, tokens              *prometheus.CounterVec
+	runTime, queueTime, turns prometheus.Histogram
+	steps                     *prometheus.HistogramVec
+}
+
+func newMetrics(w *Worker) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	factory := promauto.With(registry)
+	gauge := func(name, help string, read func() float64) {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+	}
+	duration := func(name, help string) prometheus.HistogramOpts {
+		return prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(0.005, 2, 17)}
+	}
+	gauge("quern_runs_active", "Runs that this replica is working on.", func() float64 { return float64(len(w.active.ids())) })
+	gauge("quern_runs_queued", "Runs that wait, on all replicas.", func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		defer cancel()
+		waiting, err := w.store.QueueDepth(ctx)
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(waiting)
+	})
+	gauge("quern_idle_sandboxes", "Sandboxes that idle conversations keep.", func() float64 {
+		conversations, _ := w.sandboxes.census()
+		return float64(len(conversations))
+	})
+	gauge("quern_idle_sandbox_bytes", "Memory of the sandboxes that idle conversations keep.", func() float64 {
+		_, bytes := w.sandboxes.census()
+		return float64(bytes)
+	})
+	return &metrics{
+		registry:  registry,
+		runs:      factory.NewCounterVec(prometheus.CounterOpts{Name: "quern_runs_total", Help: "Runs ended here."}, []string{"status", "class"}),
+		tokens:    factory.NewCounterVec(prometheus.CounterOpts{Name: "quern_model_tokens_total", Help: "Model tokens used."}, []string{"kind"}),
+		runTime:   factory.NewHistogram(duration("quern_run_seconds", "Time from a run's start to its end.")),
+		queueTime: factory.NewHistogram(duration("quern_queue_seconds", "Time from a run's acceptance to its start.")),
+		turns:     factory.NewHistogram(duration("quern_model_seconds", "Time of a model call.")),
+		steps:     factory.NewHistogramVec(duration("quern_step_seconds", "Time of a step."), []string{"kind", "status"}),
+	}
+}
+
+// Metrics is this replica's Prometheus registry.
+func (w *Worker) Metrics() *prometheus.Registry { return w.metrics.registry }
+
+func (m *metrics) observeRun(outcome planner.Outcome, claim store.Claim, took time.Duration) {
+	class := ""
+	if outcome.Error != nil {
+		class = string(outcome.Error.Class)
+	}
+	m.runs.WithLabelValues(string(outcome.Status), class).Inc()
+	m.runTime.Observe(took.Seconds())
+	m.queueTime.Observe(claim.StartedAt.Sub(claim.CreatedAt).Seconds())
+}
+
+func (m *metrics) observeEvent(event planner.Event) {
+	if turn := event.Turn; turn != nil {
+		m.turns.Observe(turn.DurationMS / 1000)
+		m.tokens.WithLabelValues("prompt").Add(float64(max(turn.PromptTokens, 0)))
+		m.tokens.WithLabelValues("completion").Add(float64(max(turn.CompletionTokens, 0)))
+	}
+	if step := event.Step; step != nil && step.Status != planner.Running {
+		m.steps.WithLabelValues(step.Kind, string(step.Status)).Observe(step.DurationMS / 1000)
+	}
+}

@@ -1,0 +1,173 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"quern/fault"
+	"quern/internal/store"
+	"quern/planner"
+	"quern/sqlstep"
+)
+
+// sources keeps each source open between runs, for its connections and its cached catalog.
+type sources struct {
+	store *store.Store
+	dir   string
+
+	mu   sync.Mutex
+	open map[string]*openSource
+}
+
+// openSource is one version of a source. It is closed when it has been retired and its last user is done.
+type openSource struct {
+	version  string
+	opening  *lazy[*sqlstep.Source]
+	users    int
+	lastUsed time.Time
+	retired  bool
+}
+
+func newSources(s *store.Store, dir string) *sources {
+	return &sources{store: s, dir: dir, open: map[string]*openSource{}}
+}
+
+// Catalog describes what a database role may read in a source.
+func (w *Worker) Catalog(ctx context.Context, source store.Source, role string) (*sqlstep.Catalog, error) {
+	db, release, err := w.sources.acquire(ctx, source)
+	defer release()
+	if err != nil {
+		return nil, err
+	}
+	return db.Catalog(ctx, role)
+}
+
+// CloseSource lets go of a deleted source's connections. Other replicas do so once it has gone unused.
+func (w *Worker) CloseSource(id string) {
+	w.sources.retireIf(func(key string, _ *openSource) bool { return key == id })
+}
+
+// forRun opens the sources that a plan names, or for a question all of the tenant's.
+func (s *sources) forRun(ctx context.Context, run store.Run) (opened []planner.Source, release func(), err error) {
+	var releases []func()
+	release = func() {
+		for _, one := range releases {
+			one()
+		}
+	}
+	names := SourcesOf(run.Request)
+	if run.Request.Plan == nil {
+		names = nil
+	} else if len(names) == 0 {
+		return nil, release, nil
+	}
+	rows, err := s.store.SourcesNamed(ctx, run.TenantID, names)
+	if err != nil {
+		return nil, release, err
+	}
+	for _, name := range SourcesOf(run.Request) {
+		if !slices.ContainsFunc(rows, func(row store.Source) bool { return row.Name == name }) {
+			return nil, release, fault.New(fault.SourceUnavailable, "Source %q has been removed.", name)
+		}
+	}
+	for _, row := range rows {
+		db, done, err := s.acquire(ctx, row)
+		releases = append(releases, done)
+		if err == nil {
+			opened = append(opened, planner.Source{
+				Name: row.Name, DB: db, Role: run.Request.DatabaseRole, Private: row.Private, Knowledge: planner.Knowledge(row.Knowledge),
+			})
+		} else if slices.Contains(SourcesOf(run.Request), row.Name) {
+			return nil, release, fault.From(err, fault.SourceUnavailable)
+		}
+	}
+	return opened, release, nil
+}
+
+// SourcesOf lists the sources that a request names.
+func SourcesOf(request store.Request) []string {
+	names := []string{request.Source}
+	if request.Plan != nil {
+		for _, step := range request.Plan.Steps {
+			names = append(names, step.Source)
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// acquire opens a source if its version is not open yet. Call release even after an error.
+func (s *sources) acquire(ctx context.Context, source store.Source) (db *sqlstep.Source, release func(), err error) {
+	version := fmt.Sprint(source.Version, source.AllowedHosts)
+	s.mu.Lock()
+	entry := s.open[source.ID]
+	if entry == nil || entry.version != version {
+		entry = s.replace(source, version)
+	}
+	entry.users++
+	s.mu.Unlock()
+	db, err = entry.opening.get(ctx)
+	return db, func() { s.release(entry) }, err
+}
+
+func (s *sources) replace(source store.Source, version string) *openSource {
+	if older := s.open[source.ID]; older != nil {
+		older.retire()
+	}
+	s.open[source.ID] = &openSource{version: version, opening: newLazy(context.Background(), 0, func(ctx context.Context) (*sqlstep.Source, error) {
+		return s.connect(ctx, source)
+	})}
+	return s.open[source.ID]
+}
+
+func (s *sources) connect(_ context.Context, source store.Source) (*sqlstep.Source, error) {
+	url, err := s.store.SourceURL(source)
+	if err != nil {
+		return nil, err
+	}
+	return sqlstep.Open(url, connectOptions(source.Trusted, source.AllowedHosts))
+}
+
+func (s *sources) release(entry *openSource) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	entry.users--
+	entry.lastUsed = time.Now()
+	if entry.retired {
+		entry.retire()
+	}
+}
+
+func (s *sources) retireIf(unwanted func(id string, entry *openSource) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, entry := range s.open {
+		if unwanted(id, entry) {
+			delete(s.open, id)
+			entry.retire()
+		}
+	}
+}
+
+func (s *sources) closeUnused() {
+	s.retireIf(func(_ string, entry *openSource) bool {
+		return entry.users == 0 && time.Since(entry.lastUsed) > time.Hour
+	})
+}
+
+func (s *sources) closeAll() { s.retireIf(func(string, *openSource) bool { return true }) }
+
+// retire is called with the sources' lock held, so it closes in the background.
+func (o *openSource) retire() {
+	if o.retired = true; o.users > 0 {
+		return
+	}
+	go func() {
+		if db, ok := o.opening.settle(); ok {
+			_ = db.Close()
+		}
+	}()
+}
