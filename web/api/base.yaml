@@ -78,6 +78,7 @@ components:
     ServicePlan:
       type: object
       description: A tenant's limits. Fields left out take their defaults.
+      additionalProperties: false
       properties:
         name: {type: string}
         timeout_seconds: {type: number, minimum: 0.1, maximum: 300, default: 30, description: Wall clock of a code step}

@@ -36,6 +36,7 @@ components:
               votes: {type: integer}
               step_id: {type: string}
         plan: {$ref: "#/components/schemas/Plan"}
+        params: {type: object, additionalProperties: true, description: Those that its plan was given}
         feedback: {type: string, description: "`up`, `down` or empty"}
         created_at: {type: string, format: date-time}
         started_at: {type: string, format: date-time, nullable: true}

@@ -1,0 +1,107 @@
+// Package web serves Quern's REST API and its UI.
+package web
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+	"github.com/gofiber/fiber/v2/middleware/cors"
+	"github.com/gofiber/fiber/v2/middleware/recover"
+
+	"quern/internal/store"
+	"quern/internal/worker"
+	"quern/web/internal/api"
+)
+
+// Options configure a Server.
+type Options struct {
+	Store  *store.Store
+	Worker *worker.Worker
+	Logger *slog.Logger
+	// CORSOrigins may call the API from a browser, with a key. "*" allows any.
+	CORSOrigins []string
+	// TrustedProxies are the addresses or ranges whose X-Forwarded-For and X-Forwarded-Proto are believed.
+	TrustedProxies []string
+}
+
+// Server answers HTTP for one replica.
+type Server struct {
+	app  *fiber.App
+	stop context.CancelFunc
+}
+
+// handlers implements the OpenAPI document's operations. Each is reached only through the guard in routes.go.
+type handlers struct {
+	store  *store.Store
+	worker *worker.Worker
+	log    *slog.Logger
+	// serving ends at shutdown, and with it every wait and event stream.
+	serving context.Context
+}
+
+// New builds the routes from the OpenAPI document.
+func New(options Options) (*Server, error) {
+	document, err := loadDocument()
+	if err != nil {
+		return nil, err
+	}
+	crossOrigin, err := newCORS(options.CORSOrigins)
+	if err != nil {
+		return nil, err
+	}
+	serving, stop := context.WithCancel(context.Background())
+	h := &handlers{store: options.Store, worker: options.Worker, log: options.Logger, serving: serving}
+	app := fiber.New(fiber.Config{
+		Immutable: true, CaseSensitive: true, DisableStartupMessage: true, ErrorHandler: h.problem,
+		// Uploads are read as they come, so body.go enforces every size limit.
+		StreamRequestBody: true, DisablePreParseMultipartForm: true, BodyLimit: 64 << 10,
+		ReadBufferSize: 16 << 10, ReadTimeout: 15 * time.Minute, IdleTimeout: 2 * time.Minute,
+		EnableTrustedProxyCheck: true, TrustedProxies: options.TrustedProxies, ProxyHeader: fiber.HeaderXForwardedFor, EnableIPValidation: true,
+	})
+	app.Use(finishBody, newObserver(options.Worker.Metrics(), h), recover.New(), securityHeaders, crossOrigin, foldFilePath)
+	api.RegisterHandlers(guardedRouter{Router: app, handlers: h, document: document}, h)
+	serveUI(app)
+	return &Server{app: app, stop: stop}, nil
+}
+
+// Serve answers on the listener until Shutdown.
+func (s *Server) Serve(listener net.Listener) error { return s.app.Listener(listener) }
+
+// Shutdown ends waits and event streams, and gives other requests until the timeout.
+func (s *Server) Shutdown(timeout time.Duration) error {
+	s.stop()
+	return s.app.ShutdownWithTimeout(timeout)
+}
+
+// newCORS never allows credentials, so another origin cannot ride on a member's cookie.
+func newCORS(origins []string) (handler fiber.Handler, err error) {
+	if len(origins) == 0 {
+		return func(c *fiber.Ctx) error { return c.Next() }, nil
+	}
+	for _, origin := range origins {
+		scheme, host, _ := strings.Cut(origin, "://")
+		if !(origin == "*" && len(origins) == 1) && (scheme != "http" && scheme != "https" || host == "" || strings.ContainsAny(host, "/?#*, ")) {
+			return nil, fmt.Errorf("%q is not a CORS origin: write it as https://bi.example.com, or give * alone", origin)
+		}
+	}
+	return cors.New(cors.Config{
+		AllowOrigins:  strings.Join(origins, ","),
+		AllowHeaders:  "Authorization,Content-Type,Idempotency-Key,Last-Event-ID",
+		ExposeHeaders: "Content-Disposition,Retry-After,Quern-Run,Quern-Truncated",
+		MaxAge:        600,
+	}), nil
+}
+
+func securityHeaders(c *fiber.Ctx) error {
+	c.Set(fiber.HeaderContentSecurityPolicy,
+		"default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'")
+	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
+	c.Set(fiber.HeaderReferrerPolicy, "no-referrer")
+	c.Set(fiber.HeaderCacheControl, "no-store")
+	return c.Next()
+}
