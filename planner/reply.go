@@ -100,5 +100,5 @@ func usesVariable(code, name string) bool {
 	for _, other := range []string{"." + name, "'" + name + "'", `"` + name + `"`} {
 		code = strings.ReplaceAll(code, other, "._")
 	}
-	return words.Mentions(code, name) && !definedBeforeUse(&record{Step: Step{Code: code}})[name]
+	return words.Mentions(code, name) && !definedBeforeUse(code, nil)[name]
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"quern/fault"
+	"quern/planner/internal/files"
 	"quern/pyexec"
 	"quern/sqlstep"
 )
@@ -43,7 +44,8 @@ type record struct {
 	Step
 	privateError string // the failure in words that quote no stored value, where such words exist
 	findings     []sqlstep.Finding
-	aside        bool // it served only the model's eyes, so no answer rests on it
+	aside        bool   // it served only the model's eyes, so no answer rests on it
+	scope        *scope // read from Code when first needed
 }
 
 // branch is one line of work towards an answer. A thorough run has several, and none sees the steps of another.
@@ -61,7 +63,7 @@ func newRun(request Request) *run {
 	for _, exchange := range r.History {
 		records := make([]*record, len(exchange.Steps))
 		for i, step := range exchange.Steps {
-			records[i] = &record{Step: step}
+			records[i] = &record{Step: step, aside: files.IsLookCode(step.Code)}
 		}
 		r.past = append(r.past, records)
 	}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -45,19 +46,17 @@ func stateFor(step *record, earlier []*record) []*record {
 		return nil
 	}
 	var found []*record
-	defined := definedBeforeUse(step)
+	defined := maps.Clone(step.variables().fresh)
 	for _, other := range slices.Backward(earlier) {
 		if other.Kind == KindSQL || !other.succeeded() {
 			continue
 		}
 		uses := slices.ContainsFunc(other.Files, func(file pyexec.File) bool { return strings.Contains(step.Code, path.Base(file.Path)) })
 		if step.Kind == KindPython && other.Kind == KindPython {
-			for _, name := range variablesSet(other) {
+			for _, name := range other.variables().set {
 				uses = uses || !defined[name] && words.Mentions(step.Code, name)
 			}
-			for name := range definedBeforeUse(other) {
-				defined[name] = true // Steps before it no longer matter for this name.
-			}
+			maps.Copy(defined, other.variables().fresh) // Steps before it no longer matter for these names.
 		}
 		if uses {
 			found = append(found, other)
@@ -80,6 +79,19 @@ var (
 	alwaysThere     = []string{"pd", "np", "stats", "sm", "smf", "params", "as", "_"}
 )
 
+// scope is what a Python step does to the sandbox's variables.
+type scope struct {
+	set   []string
+	fresh map[string]bool
+}
+
+func (s *record) variables() *scope {
+	if s.scope == nil {
+		s.scope = &scope{set: variablesSet(s), fresh: definedBeforeUse(s.Code, s.Inputs)}
+	}
+	return s.scope
+}
+
 func variablesSet(step *record) []string {
 	names := slices.Clone(step.Inputs)
 	for _, setter := range setters {
@@ -95,13 +107,13 @@ func variablesSet(step *record) []string {
 }
 
 // definedBeforeUse are the names whose earlier values a step certainly ignores.
-func definedBeforeUse(step *record) map[string]bool {
+func definedBeforeUse(code string, inputs []string) map[string]bool {
 	defined := map[string]bool{}
-	for _, input := range step.Inputs {
+	for _, input := range inputs {
 		defined[input] = true
 	}
-	for _, at := range plainAssignment.FindAllStringSubmatchIndex(step.Code, -1) {
-		name, before, value := step.Code[at[2]:at[3]], step.Code[:at[2]], step.Code[at[4]:at[5]]
+	for _, at := range plainAssignment.FindAllStringSubmatchIndex(code, -1) {
+		name, before, value := code[at[2]:at[3]], code[:at[2]], code[at[4]:at[5]]
 		if !words.Mentions(before, name) && !words.Mentions(value, name) {
 			defined[name] = true
 		}

@@ -42,6 +42,8 @@ func (c cell) display(format, before string) (string, error) {
 	switch {
 	case isNumber && asked:
 		return spec.format(value), nil
+	case isNumber && c.about.Type == frame.Float && strings.Contains(text, "e+"): // Its last digits would be made up.
+		return specifier{kind: "e", precision: 2, trim: true}.format(value), nil
 	case isNumber && c.about.Type.Numeric():
 		return readableNumber(value, c.about.Name, before), nil
 	case c.about.Type == frame.Interval:
@@ -74,11 +76,11 @@ func readableNumber(value *big.Rat, column, before string) string {
 	signed, _ := value.Float64()
 	spec := specifier{kind: "f", precision: 2, group: true, trim: true}
 	switch size := math.Abs(signed); {
-	case value.IsInt() && (size < 1e21 || math.IsInf(size, 0) || len(strings.TrimRight(value.Num().String(), "0")) > 17):
+	case value.IsInt():
 		column = strings.ToLower(wordStart.ReplaceAllString(column, "${1}_$2"))
 		isYear := signed >= 1500 && signed <= 2200 && (yearColumn.MatchString(column) || leadsToYear.MatchString(before))
 		spec.group = !isYear && !labelColumn.MatchString(column)
-	case size < 1e-4 || size >= 1e21:
+	case size < 1e-4:
 		spec.kind = "e"
 	case size < 1:
 		spec.kind, spec.precision = "r", 4

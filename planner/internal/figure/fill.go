@@ -51,7 +51,7 @@ func Fill(template string, lookup Lookup) (string, []Figure, error) {
 			continue // Braces in prose.
 		} else if err != nil {
 			return "", nil, fmt.Errorf("placeholder %.120s: %w", written, err)
-		} else if err := closed(before); err != nil {
+		} else if err := closed(before + "{"); err != nil {
 			return "", nil, err
 		}
 		figure.Offset = offset + utf8.RuneCountInString(before)

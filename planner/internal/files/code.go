@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"quern/frame"
 	"quern/planner/internal/prompt"
@@ -31,6 +32,9 @@ func LookCode(path string, page int, vision bool) string {
 	}
 	return fmt.Sprintf("%s\n\n%s(%s, %d)\n", lookScript, function, prompt.JSON(path), page)
 }
+
+// IsLookCode reports whether LookCode made this code.
+func IsLookCode(code string) bool { return strings.HasPrefix(code, lookScript) }
 
 // ImageIn returns the image in a LookCode step's table, or nil.
 func ImageIn(table *frame.Frame) []byte {

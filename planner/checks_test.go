@@ -1,0 +1,78 @@
+package planner_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"quern/fault"
+	"quern/planner"
+)
+
+func TestInventedFigureIsFlagged(t *testing.T) {
+	c := newChat(t)
+	out := c.ask("Seven?", plan("It is {{df.n}}, up from 48,213.", seven.Steps...))
+	require.Equal(t, []string{"UNGROUNDED_FIGURE"}, warnings(out))
+	assert.Contains(t, out.Warnings[0].Message, "48,213")
+	assert.Empty(t, warnings(c.ask("Is it over 500?", plan("No: 7 is under 500."))), "from an earlier table and the question")
+}
+
+func TestFanOutGetsOneChance(t *testing.T) {
+	doubled := plan("{{df.sum}}", sql("df", "SELECT sum(o.total) FROM orders o JOIN items i ON i.order_id = o.id"))
+	c := newChat(t)
+	c.Limits.RepairBudget = new(0)
+
+	assert.Empty(t, warnings(c.answers("4,086", c.ask("Total?", doubled, plan("{{df.sum}}", sql("df", "SELECT sum(total) FROM orders"))))))
+	assert.Contains(t, c.prompt(1), "JOIN_FANOUT")
+
+	for _, second := range []planner.Plan{doubled, plan("{{df.sum}}")} {
+		out := c.answers("8,172", c.ask("Total?", doubled, second))
+		assert.Equal(t, []string{"JOIN_FANOUT"}, warnings(out))
+		assert.Len(t, out.Turns, 2)
+	}
+	assert.Empty(t, warnings(c.run(doubled)), "a caller's plan is not reviewed")
+}
+
+func TestNearValueIsOfferedBeforeAPlaceholderFails(t *testing.T) {
+	c := newChat(t)
+	c.Limits.RepairBudget = new(0)
+	who := func(city string) planner.Plan {
+		return plan("{{df.name}}", sql("df", "SELECT name FROM customers WHERE city = '"+city+"'"))
+	}
+	c.answers("Wombat Tools", c.ask("Who?", who("upsala"), who("Uppsala")))
+	assert.Contains(t, c.prompt(1), "NEAR_VALUE")
+}
+
+func TestStatisticsShouldStateTheirUncertainty(t *testing.T) {
+	c := newChat(t)
+	fit := python("fit", "m = smf.ols('total ~ id', df).fit()\nlow, high = m.conf_int().loc['id']\n"+
+		"result = {'slope': m.params['id'], 'low': low, 'high': high, 'n': m.nobs}", "df")
+	steps := []planner.PlanStep{sql("df", "SELECT id, total FROM orders"), fit}
+	assert.Equal(t, []string{"UNCERTAINTY_NOT_STATED"}, warnings(c.ask("Slope?", plan("{{fit.slope}}", steps...))))
+	assert.Empty(t, warnings(c.answers("37 (95% interval 37 to 37, n = 12)",
+		c.ask("Slope?", plan("{{fit.slope}} (95% interval {{fit.low}} to {{fit.high}}, n = {{fit.n}})", steps...)))))
+}
+
+func TestThoroughVotes(t *testing.T) {
+	says := func(n int) planner.Plan { return plan("It is {{df.n}}.", sql("df", fmt.Sprintf("SELECT %d AS n", n))) }
+	c := newChat(t)
+	c.Effort = planner.EffortThorough
+
+	out := c.answers("It is 7.", c.ask("Which?", says(7), plan("{{x.total}}!", sql("x", "SELECT 7.0 AS total")), says(7)))
+	assert.Len(t, out.Turns, 3)
+	assert.Empty(t, out.Alternatives)
+	assert.Empty(t, out.Warnings)
+	assert.Equal(t, c.prompt(0), c.prompt(2), "a sample saw another's work")
+	assert.Contains(t, string(c.model.Bodies()[1]), `"temperature":0.7`)
+
+	out = c.answers("It is 7.", c.ask("Which?", says(7), says(7), says(8)))
+	assert.Equal(t, []planner.Alternative{{Answer: "It is 8.", Votes: 1, StepID: out.Steps[2].ID}}, out.Alternatives)
+	assert.Equal(t, []string{"PLANS_DISAGREE"}, warnings(out))
+	assert.Equal(t, out.Steps[len(out.Steps)-1].ID, out.Figures[0].StepID, "the name must mean the winner")
+
+	assert.Len(t, c.answers("It is 2.", c.ask("Which?", says(1), says(2), says(3), says(2), says(4))).Alternatives, 3)
+	c.answers("It is 7.", c.ask("Which?", says(7), 401))
+	c.fails(fault.PlanFailure, c.ask("Which?", "no plan"))
+}

@@ -1,0 +1,147 @@
+package figure
+
+import (
+	"errors"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"quern/frame"
+)
+
+func tableOf(t testing.TB, columns []frame.Column, rows ...[]any) *frame.Frame {
+	f, err := frame.New(columns, rows)
+	require.NoError(t, err)
+	return f
+}
+
+func only(f *frame.Frame) Lookup {
+	return func(step string) (Table, error) {
+		if step != "t" {
+			return Table{}, errors.New("no such step")
+		}
+		return Table{Step: step, Frame: f, Shown: func() []string { return nil }}, nil
+	}
+}
+
+func TestD3Formats(t *testing.T) {
+	for _, c := range [][3]string{
+		{"0.1234", ".1%", "12.3%"}, {"1234.5", "$,.0f", "$1,235"}, {"-1234.5", "$,.2f", "-$1,234.50"}, {"-3.5", "($.2f", "($3.50)"},
+		{"0.05", "+.0%", "+5%"}, {"-0.001", ".1f", "0.0"}, {"2.675", ".2f", "2.68"}, {"42e6", ".2s", "42M"}, {"1500", "~s", "1.5k"},
+		{"999999", ".3s", "1.00M"}, {"0.00042", ".2s", "420µ"}, {"4223", ",.2r", "4,200"}, {"0.012345", ".2p", "1.2%"},
+		{"12345", ".2e", "1.23e+4"}, {"0.00001234", ".2g", "0.000012"}, {"1234", ".2g", "1.2e+3"}, {"1.50", ".3~f", "1.5"},
+		{"48879", "#x", "0xbeef"}, {"7", "03d", "007"}, {"42", ".^6", "..42.."}, {"1234.56", ",d", "1,235"}, {"1234.5", ",", "1,234.5"},
+		{"9007199254740993", ",", "9,007,199,254,740,993"}, {"5", "€.2f", "€5.00"}, {"0", ".2s", "0.0"}, {"9.99", ".1", "1e+1"},
+	} {
+		spec, err := parseSpecifier(c[1])
+		require.NoError(t, err)
+		value, _ := parseNumber(c[0])
+		assert.Equal(t, c[2], spec.format(value), c)
+	}
+}
+
+func TestRoundingAgreesWithStrconv(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		value := rapid.Float64Range(1e-30, 1e30).Draw(t, "value")
+		digits := rapid.IntRange(1, 12).Draw(t, "digits")
+		if exact := strconv.FormatFloat(value, 'e', 200, 64); strings.HasPrefix(exact[digits+1:], "5"+strings.Repeat("0", 150)) {
+			return // A tie: d3 rounds it up, strconv to even.
+		}
+		got, _ := roundTo(new(big.Rat).SetFloat64(value), digits)
+		want, _ := parseNumber(strconv.FormatFloat(value, 'e', digits-1, 64))
+		require.Zero(t, got.Cmp(want), "%s and %s", got, want)
+	})
+}
+
+func TestCellsReadWell(t *testing.T) {
+	for _, c := range []struct {
+		column string
+		kind   frame.Type
+		value  any
+		format string
+		want   string
+	}{
+		{"n", frame.Integer, 9310, "", "9,310"}, {"n", frame.Integer, 2024, "", "2,024"}, {"order_year", frame.Decimal, "2024", "", "2024"},
+		{"year_total", frame.Integer, 52000, "", "52,000"}, {"customerId", frame.Integer, 43210, "", "43210"}, {"paid", frame.Integer, 43210, "", "43,210"},
+		{"x", frame.Float, 1204.5, "", "1,204.5"}, {"x", frame.Float, 36.99999999, "", "37"}, {"p", frame.Float, 0.031249, "", "0.03125"},
+		{"p", frame.Float, 3.2e-12, "", "3.2e-12"}, {"x", frame.Float, 1e300, "", "1e+300"}, {"x", frame.Float, math.Inf(1), ".1f", "Infinity"},
+		{"x", frame.Decimal, "12345678901234567890123.45", "", "12,345,678,901,234,567,890,123.45"},
+		{"x", frame.Float, nil, ".1%", "no value"}, {"zip", frame.Text, "00420", "", "00420"}, {"s", frame.Text, "north", ",.0f", "north"},
+		{"d", frame.Date, "2024-02-29", "", "2024-02-29"}, {"d", frame.Date, "2024-02-09", "Q%q: %-d %B %Y", "Q1: 9 February 2024"},
+		{"d", frame.Timestamp, "2024-03-01T00:00:00", "", "2024-03-01"}, {"d", frame.TimestampTZ, "2024-03-01T10:30:00Z", "", "2024-03-01 10:30 UTC"},
+		{"i", frame.Interval, "P1DT6H30M", "", "1 day 6 hours 30 minutes"},
+	} {
+		f := tableOf(t, []frame.Column{{Name: c.column, Type: c.kind}}, []any{c.value})
+		got, _, err := Fill("{{t."+c.column+"|"+c.format+"}}", only(f))
+		require.NoError(t, err)
+		assert.Equal(t, c.want, got, c)
+	}
+}
+
+func sample(t testing.TB) *frame.Frame {
+	return tableOf(t, []frame.Column{{Name: "n", Type: frame.Float}, {Name: "P>|t|", Type: frame.Float}, {Name: "a.b[0]", Type: frame.Text}},
+		[]any{2024.0, 0.1234, "{{t.n}}"}, []any{1204567.0, 0.5, "2019-06 lot 88"})
+}
+
+var filled = map[string]string{
+	"{{ t.n [ 1 ] | ,.0f }}":        "1,204,567",
+	"{{t.N[-1]:.2s}} {{t[1].n}}":    "1.2M 1,204,567",
+	"é {{t.P>|t|}} {{t.P>|t||.0%}}": "é 0.1234 12%",
+	"{{t.a.b[0]}} {{t.a.b[0][1]}}":  "{{t.n}} 2019-06 lot 88",
+	"in {t.n}, {a.b} {x}":           "in 2024, {a.b} {x}",
+	"{{{t.column_2}}} {{t['n']}}":   "0.1234 2,024",
+}
+
+func TestPlaceholders(t *testing.T) {
+	for template, want := range filled {
+		got, _, err := Fill(template, only(sample(t)))
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+	for _, template := range []string{"{{}}", "{{t}}", "{{u.n}}", "{{t.n[2]}}", "{{t.n * 2}}", "{{t.n|round(2)}}", "{{t.n", "{{t.n}", "{{ {{t.n}}"} {
+		_, _, err := Fill(template, only(sample(t)))
+		assert.Error(t, err, template)
+	}
+}
+
+func TestUngrounded(t *testing.T) {
+	evidence := func() Evidence {
+		return Evidence{
+			Texts: []string{"The top five over $1.5k?"}, Frames: []*frame.Frame{sample(t)},
+			Code: []string{"SELECT 4711 FROM t WHERE year = 2021 AND d > now() - INTERVAL '30 days' LIMIT 17"},
+		}
+	}
+	for _, quiet := range []string{
+		"{{t.n[77]|.33f}}", "1,204,567, or 1.2 million, or 1.2M", "12.3% or 12% or 0.12", "lot 88 in June 2019", "The top 5 over 1,500",
+		"In 2021, the last 30 days, the top 17", "95% confidence interval, p < 0.05, at the 5% level", "Q3, H7 and the 90th percentile",
+		"7. First\n8) Second", "2 rows",
+	} {
+		assert.Empty(t, Ungrounded(quiet, evidence), quiet)
+	}
+	assert.Equal(t, []string{"48,213", "1.3 million", "95%", "12.4%", "4711", "1999"},
+		Ungrounded("From $48,213 to 1.3 million: 95% of it, 12.4% up, 4711 in 1999, 48,213.", evidence))
+}
+
+func FuzzFill(f *testing.F) {
+	for template := range filled {
+		f.Add(template)
+	}
+	table := sample(f)
+	f.Fuzz(func(t *testing.T, template string) {
+		Ungrounded(template, func() Evidence { return Evidence{Frames: []*frame.Frame{table}} })
+		answer, figures, err := Fill(template, only(table))
+		if err != nil || !utf8.ValidString(template) {
+			return
+		}
+		for _, figure := range figures {
+			require.True(t, strings.HasPrefix(string([]rune(answer)[figure.Offset:]), figure.Text))
+		}
+	})
+}
