@@ -2,6 +2,7 @@ package chartspec
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 const (
 	plotHeight     = 300
+	maxTimeTicks   = 12
 	maxTooltip     = 8   // columns
 	maxDetailed    = 500 // marks whose tooltips also list the columns that are not drawn
 	maxDotted      = 60  // points on a line that still shows each one
@@ -126,16 +128,27 @@ func (p *plot) xChannel() object {
 		channel["axis"], channel["scale"] = object{"format": "d", "tickMinStep": 1, "grid": false}, object{"zero": false, "nice": false, "padding": 10}
 	case instant:
 		span := time.UnixMilli(int64(slices.MaxFunc(p.data, byX).x)).Sub(time.UnixMilli(int64(slices.MinFunc(p.data, byX).x)))
-		channel["type"], channel["timeUnit"], channel["scale"] = "temporal", grains[p.x.grain].timeUnit, object{"type": "utc", "padding": 10}
+		channel["type"], channel["scale"] = "temporal", object{"type": "utc", "padding": 10}
+		if unit := grains[p.x.grain].timeUnit; unit != "" {
+			channel["timeUnit"] = unit
+		}
 		channel["axis"] = object{
-			"format": p.x.grain.axisFormat(span), "formatType": "utc", "grid": false, "labelFlush": false, "labelSeparation": 8,
-			"tickCount": object{"expr": "min(8, max(2, ceil(width / 110)))"},
+			"format": p.x.grain.axisFormat(span), "grid": false, "labelFlush": false, "labelSeparation": 8,
+			"tickCount": object{"expr": fmt.Sprintf("min(%d, max(2, ceil(width / 90)))", p.timeTicks())},
 		}
 		if p.x.Type == frame.TimestampTZ && p.x.grain > days {
 			channel["title"] = p.x.title + " (UTC)"
 		}
 	}
 	return channel
+}
+
+// timeTicks bounds the ticks. On an axis of dates, more ticks than gaps would repeat a label.
+func (p *plot) timeTicks() int {
+	if p.x.grain > days {
+		return maxTimeTicks
+	}
+	return min(max(p.x.distinct()-1, 1), maxTimeTicks)
 }
 
 func (p *plot) yChannel(fromZero bool) object {
@@ -165,6 +178,8 @@ func (p *plot) pathMark(m mark) object {
 
 func (p *plot) drawBars(d *drawing) {
 	d.mark = object{"type": "bar"}
+	scale := d.encoding["x"].(object)["scale"].(object)
+	scale["paddingInner"], scale["paddingOuter"] = 0.25, 0.15
 	perGroup := 1
 	if p.grouped() && len(p.seriesLabels.order) > 0 {
 		perGroup = len(p.seriesLabels.order)
@@ -195,9 +210,9 @@ func longest(labels []string) (length int) {
 }
 
 func (p *plot) drawHeatmap(d *drawing) {
-	scale := object{"scheme": "blues"}
+	scale := object{"scheme": "blues", "nice": true}
 	if ends := extremesOfY(p.data); ends[0].y < 0 && ends[1].y > 0 {
-		scale = object{"scheme": "redblue", "domainMid": 0}
+		scale = object{"scheme": "redblue", "domainMid": 0, "nice": true}
 	}
 	d.mark = object{"type": "rect"}
 	d.height = max(22*len(p.seriesLabels.order), min(44*len(p.seriesLabels.order), plotHeight))

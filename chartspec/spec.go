@@ -31,7 +31,7 @@ func (l *layout) draw(m mark) drawing {
 
 // spec sets no background and no colour of text, so the page's theme decides them.
 func (d drawing) spec(title string, drawn mark, suitable []mark) object {
-	title = cmp.Or(clip(title, maxTitle), clip(d.title, maxTitle))
+	title = harmless(cmp.Or(clip(title, maxTitle), clip(d.title, maxTitle)))
 	spec := object{
 		"$schema":  schemaURL,
 		"width":    "container",
@@ -73,7 +73,9 @@ func colorChannel(field string, title any, domain []string) object {
 }
 
 func amountChannel(field, title string, largest float64, fromZero bool) object {
-	return object{"field": field, "type": "quantitative", "title": title, "scale": object{"zero": fromZero}, "axis": numberFormat(largest)}
+	axis := numberFormat(largest)
+	axis["tickCount"] = 6
+	return object{"field": field, "type": "quantitative", "title": title, "scale": object{"zero": fromZero}, "axis": axis}
 }
 
 // numberFormat shortens large numbers on an axis or legend to 250k, 3M and 2B.

@@ -58,12 +58,14 @@ func lowerFirst(title string) string {
 	return string(unicode.ToLower(first)) + title[size:]
 }
 
-func readableLabel(text string) string {
-	label := cmp.Or(clip(text, maxLabel), "(blank)")
-	if jsBuiltins.MatchString(label) { // Vega groups rows in plain objects, where these keys already exist
-		return label + "\u200b"
+func readableLabel(text string) string { return harmless(cmp.Or(clip(text, maxLabel), "(blank)")) }
+
+// harmless adds an invisible space to names such as constructor, which Vega would find in every plain object.
+func harmless(text string) string {
+	if jsBuiltins.MatchString(text) {
+		return text + "\u200b"
 	}
-	return label
+	return text
 }
 
 // clip makes one line of at most limit characters.

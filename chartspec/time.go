@@ -30,7 +30,7 @@ var grains = [...]struct{ timeUnit, axisFormat, layout string }{
 	days:         {"utcyearmonthdate", "%-d %b %Y", "2 Jan 2006"},
 	minutes:      {"utcyearmonthdatehoursminutes", "%-d %b %H:%M", "2 Jan 2006 15:04"},
 	seconds:      {"utcyearmonthdatehoursminutesseconds", "%-d %b %H:%M:%S", "2 Jan 2006 15:04:05"},
-	milliseconds: {"utcyearmonthdatehoursminutessecondsmilliseconds", "%-d %b %H:%M:%S.%L", "2 Jan 2006 15:04:05.000"},
+	milliseconds: {"", "%-d %b %H:%M:%S.%L", "2 Jan 2006 15:04:05.000"},
 	clock:        {"utcyearmonthdatehoursminutesseconds", "%H:%M", "15:04:05"},
 }
 
