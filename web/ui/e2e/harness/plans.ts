@@ -1,0 +1,26 @@
+import { python, sql } from "./model";
+
+export const monthly = sql(
+  "monthly",
+  "Revenue by month",
+  "SELECT date_trunc('month', ordered_at)::date AS month, sum(total) AS revenue\nFROM orders\nWHERE ordered_at >= '2023-01-01' AND ordered_at < '2025-01-01'\nGROUP BY 1\nORDER BY 1",
+);
+
+export const trend = python(
+  "trend",
+  "Fit a line",
+  "fit = stats.linregress(range(len(monthly)), monthly.revenue)\nresult = {'slope': fit.slope, 'margin': 1.96 * fit.stderr, 'months': len(monthly)}",
+  ["monthly"],
+);
+
+export const revenueTrend = {
+  steps: [monthly, trend],
+  chart: { step: "monthly", mark: "line", x: "month", y: "revenue" },
+  answer:
+    "Revenue grows by {{trend.slope|$,.0f}} a month, give or take {{trend.margin|$,.0f}}, over {{trend.months}} months. " +
+    "It went from {{monthly.revenue[0]|$,.0f}} to {{monthly.revenue[23]|$,.0f}}.",
+};
+
+export function count(value: number) {
+  return { steps: [sql("counted", "Count them", `SELECT ${value} AS n`)], answer: "There are {{counted.n}}." };
+}
