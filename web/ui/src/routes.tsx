@@ -1,10 +1,13 @@
 import { createBrowserRouter } from "react-router";
+import { AnalysesPage } from "./analyses/AnalysesPage";
+import { AnalysisPage } from "./analyses/AnalysisPage";
 import { ConversationPage } from "./conversation/ConversationPage";
 import { Home } from "./conversation/Home";
 import { Skeleton } from "./design/States";
 import { SignIn } from "./session/SignIn";
 import { Crashed, NotFound } from "./shell/Fallbacks";
 import { Shell } from "./shell/Shell";
+import { SkillsPage } from "./skills/SkillsPage";
 import { SourcePage } from "./sources/SourcePage";
 import { SourcesPage } from "./sources/SourcesPage";
 
@@ -22,6 +25,10 @@ export const router = createBrowserRouter([
           { path: "c/:id", Component: ConversationPage },
           { path: "sources", Component: SourcesPage },
           { path: "sources/:name/:tab?", Component: SourcePage },
+          { path: "analyses", Component: AnalysesPage },
+          { path: "analyses/:name", Component: AnalysisPage },
+          { path: "skills", Component: SkillsPage },
+          { path: "admin/:tab?", lazy: async () => ({ Component: (await import("./admin/AdminPage")).AdminPage }) },
           { path: "*", Component: NotFound },
         ],
       },

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { ArrowRight, Database, Table2 } from "lucide-react";
 import { useState } from "react";
 import { Link, Navigate } from "react-router";
+import { titleOf, useAnalyses } from "../analyses/analyses";
 import { type Source, useCatalog } from "../api/sources";
 import { Button } from "../design/Button";
 import { Empty, Loaded } from "../design/States";
@@ -14,28 +15,45 @@ import { SidePanel } from "./SidePanel";
 import { type Asker, useAsk } from "./useAsk";
 
 const shownTables = 9;
+const shownStarters = 5;
 
-function Examples({ source, asker }: { source: Source; asker: Asker }) {
-  const tables = useCatalog(source.name).data ?? [];
-  const ask = useMutation({ mutationFn: (question: string) => asker.ask({ question, chart: true }) });
-  const questions = source.suggestions.length
-    ? source.suggestions.slice(0, 6)
-    : tables.slice(0, 2).map((table) => `Summarize the table ${table.sql_name}.`);
-  if (questions.length === 0) return null;
+function Starters({ title, starters }: { title: string; starters: Map<string, () => Promise<unknown>> }) {
+  const start = useMutation({ mutationFn: (action: () => Promise<unknown>) => action() });
+  if (starters.size === 0) return null;
   return (
-    <section className="stack tight" aria-label="Example questions">
-      <h3 className="eyebrow">Try asking</h3>
+    <section className="stack tight" aria-label={title}>
+      <h3 className="eyebrow">{title}</h3>
       <ul className="examples">
-        {[...new Set(questions)].map((question) => (
-          <li key={question}>
-            <button type="button" disabled={ask.isPending} onClick={() => ask.mutate(question)}>
-              <span className="grow">{question}</span>
+        {[...starters].slice(0, shownStarters).map(([label, action]) => (
+          <li key={label}>
+            <button type="button" disabled={start.isPending} onClick={() => start.mutate(action)}>
+              <span className="grow">{label}</span>
               <ArrowRight aria-hidden />
             </button>
           </li>
         ))}
       </ul>
     </section>
+  );
+}
+
+function Examples({ source, asker }: { source: Source; asker: Asker }) {
+  const tables = useCatalog(source.name).data ?? [];
+  const ready = useAnalyses().data?.filter((analysis) => analysis.ready && analysis.source === source.name) ?? [];
+  const questions = source.suggestions.length
+    ? source.suggestions
+    : tables.slice(0, 2).map((table) => `Summarize the table ${table.sql_name}.`);
+  return (
+    <div className="starters">
+      <Starters
+        title="Example questions"
+        starters={new Map(questions.map((question) => [question, () => asker.ask({ question, chart: true })]))}
+      />
+      <Starters
+        title="Ready plans · no model needed"
+        starters={new Map(ready.map((plan) => [plan.question || titleOf(plan), () => asker.runAnalysis(plan.name)]))}
+      />
+    </div>
   );
 }
 

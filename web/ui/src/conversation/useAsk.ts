@@ -1,6 +1,6 @@
 import { useRef, useState } from "react";
 import { useNavigate } from "react-router";
-import { api, body, refresh } from "../api/client";
+import { api, body, byName, refresh } from "../api/client";
 import { type RunRequest, startRun } from "../api/runs";
 import { useSources } from "../api/sources";
 import { toast } from "../design/Toast";
@@ -36,13 +36,25 @@ export function useAsk(conversation?: { id: string; source: string }) {
   const preferred = [chosen, conversation?.source, localStorage.getItem(lastSourceKey)];
   const source = preferred.map((name) => sources.data?.find((s) => s.name === name)).find(Boolean) ?? sources.data?.[0];
 
-  async function ask(request: RunRequest, files: File[] = []) {
+  async function inConversation(start: (id: string) => Promise<unknown>) {
     made.current ??= conversation?.id ?? (await body(api.POST("/v1/conversations", { body: {} }))).id;
-    const id = made.current;
-    const attachments = await Promise.all(files.map((file) => attach(id, file)));
-    await startRun({ source: source?.name, ...request, conversation: id, attachments });
-    if (files.length > 0) void refresh("files");
-    if (!conversation) await navigate(`/c/${id}`);
+    await start(made.current);
+    if (!conversation) await navigate(`/c/${made.current}`);
+  }
+
+  function ask(request: RunRequest, files: File[] = []) {
+    return inConversation(async (id) => {
+      const attachments = await Promise.all(files.map((file) => attach(id, file)));
+      await startRun({ source: source?.name, ...request, conversation: id, attachments });
+      if (files.length > 0) void refresh("files");
+    });
+  }
+
+  function runAnalysis(name: string, params?: Record<string, string>) {
+    return inConversation(async (id) => {
+      await api.POST("/v1/analyses/{name}/runs", { ...byName(name), body: { conversation: id, params } });
+      void refresh("conversations");
+    });
   }
 
   function choose(name: string) {
@@ -50,5 +62,5 @@ export function useAsk(conversation?: { id: string; source: string }) {
     setChosen(name);
   }
 
-  return { sources, source, choose, ask };
+  return { sources, source, choose, ask, runAnalysis };
 }

@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { Button, IconButton } from "./Button";
+import type { ReactNode } from "react";
 import { FormDialog } from "./Dialog";
+import { Opener } from "./Opener";
 
 interface ConfirmProps {
   verb: string;
@@ -14,22 +14,13 @@ interface ConfirmProps {
 
 /** A button for something that cannot be undone, which asks first. */
 export function Confirm({ verb, what, showLabel, onConfirm, children }: ConfirmProps) {
-  const [asking, setAsking] = useState(false);
-  const trigger = { icon: Trash2, onClick: () => setAsking(true) };
   return (
-    <>
-      {showLabel ? <Button {...trigger}>{verb}</Button> : <IconButton {...trigger} label={`${verb} ${what}`} />}
-      {asking && (
-        <FormDialog
-          title={`${verb} ${what}?`}
-          submitLabel={verb}
-          destructive
-          onClose={() => setAsking(false)}
-          onSubmit={onConfirm}
-        >
+    <Opener label={showLabel ? verb : `${verb} ${what}`} icon={Trash2} iconOnly={!showLabel}>
+      {(close) => (
+        <FormDialog title={`${verb} ${what}?`} submitLabel={verb} destructive onClose={close} onSubmit={onConfirm}>
           <p>{children}</p>
         </FormDialog>
       )}
-    </>
+    </Opener>
   );
 }

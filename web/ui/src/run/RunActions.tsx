@@ -1,6 +1,89 @@
+import { useMutation } from "@tanstack/react-query";
+import { BadgeCheck, Bookmark, ThumbsDown, ThumbsUp, Wrench } from "lucide-react";
+import { useState } from "react";
+import { SaveAnalysis } from "../analyses/SaveAnalysis";
+import { api, byId, refresh, type Schemas } from "../api/client";
 import type { Run } from "../api/runs";
+import { Button, IconButton } from "../design/Button";
 import { CopyButton } from "../design/CopyButton";
+import { FormDialog } from "../design/Dialog";
+import { TextArea } from "../design/Field";
+import { Promote } from "../knowledge/Promote";
+import { useSession } from "../session/session";
+import { SaveSkill } from "../skills/SaveSkill";
 
-export function RunActions({ run }: { run: Run }) {
-  return <div className="run-actions">{run.answer && <CopyButton text={run.answer} label="Copy the answer" />}</div>;
+function Thumbs({ run }: { run: Run }) {
+  const [explaining, setExplaining] = useState(false);
+  async function send(rating: Schemas["Rating"]) {
+    await api.PUT("/v1/runs/{id}/feedback", { ...byId(run.id), body: rating });
+    await refresh("runs", "feedback");
+  }
+  const rate = useMutation({ mutationFn: send });
+  return (
+    <>
+      <IconButton
+        label="Good answer (shows it to admins)"
+        icon={ThumbsUp}
+        aria-pressed={run.feedback === "up"}
+        onClick={() => rate.mutate({ rating: run.feedback === "up" ? "none" : "up" })}
+      />
+      <IconButton
+        label="Wrong answer"
+        icon={ThumbsDown}
+        aria-pressed={run.feedback === "down"}
+        onClick={() => (run.feedback === "down" ? rate.mutate({ rating: "none" }) : setExplaining(true))}
+      />
+      {explaining && (
+        <FormDialog
+          title="Report a wrong answer"
+          submitLabel="Send"
+          onClose={() => setExplaining(false)}
+          onSubmit={(value) => send({ rating: "down", comment: value("comment") })}
+        >
+          <TextArea
+            label="What is wrong? (optional)"
+            hint="Your admins will see the question, the answer and its code."
+            name="comment"
+            maxLength={2000}
+          />
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+export function RunActions({ run, mine }: { run: Run; mine: boolean }) {
+  const { canRun, isAdmin } = useSession();
+  const [open, setOpen] = useState<string>();
+  const close = () => setOpen(undefined);
+  const hasCode = canRun && Boolean(run.plan?.steps?.length);
+  const actions = [
+    hasCode && { label: "Save", icon: Bookmark, dialog: <SaveAnalysis run={run} onClose={close} /> },
+    hasCode &&
+      run.steps.some((step) => step.kind !== "sql") && {
+        label: "Make a skill",
+        icon: Wrench,
+        dialog: <SaveSkill run={run} onClose={close} />,
+      },
+    hasCode &&
+      isAdmin &&
+      !run.verified &&
+      Boolean(run.question && run.source) && {
+        label: "Verify",
+        icon: BadgeCheck,
+        dialog: <Promote runId={run.id} {...run} onClose={close} />,
+      },
+  ].filter((action) => action !== false);
+  return (
+    <div className="run-actions">
+      {run.answer && <CopyButton text={run.answer} label="Copy the answer" />}
+      {mine && run.question && <Thumbs run={run} />}
+      {actions.map(({ label, icon }) => (
+        <Button key={label} variant="quiet" icon={icon} onClick={() => setOpen(label)}>
+          {label}
+        </Button>
+      ))}
+      {actions.find(({ label }) => label === open)?.dialog}
+    </div>
+  );
 }

@@ -115,7 +115,7 @@ export function RunView({ run, earlierSteps = [], canAct = false, onRerun }: Run
       <Alternatives run={run} />
       {run.status === "needs_input" && <Clarification run={run} canAct={canAct} />}
       {(run.status === "failed" || run.status === "cancelled") && <Unfinished run={run} canAct={canAct} />}
-      {run.status === "succeeded" && run.conversation && <RunActions run={run} />}
+      {run.status === "succeeded" && run.conversation && <RunActions run={run} mine={Boolean(onRerun)} />}
     </article>
   );
 }

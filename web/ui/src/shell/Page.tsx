@@ -1,5 +1,6 @@
 import { PanelLeft } from "lucide-react";
 import { createContext, type ReactNode, use } from "react";
+import { NavLink } from "react-router";
 import { IconButton } from "../design/Button";
 
 export const OpenSidebar = createContext(() => {});
@@ -39,5 +40,18 @@ export function Section(props: { title: string; hint?: ReactNode; action?: React
       </div>
       {props.children}
     </section>
+  );
+}
+
+/** Links to the parts of a page. The part whose path is empty is the page's own address. */
+export function Tabs({ label, base, tabs }: { label: string; base: string; tabs: { path: string; label: string }[] }) {
+  return (
+    <nav className="tabs" aria-label={label}>
+      {tabs.map((tab) => (
+        <NavLink key={tab.path} to={tab.path ? `${base}/${tab.path}` : base} end>
+          {tab.label}
+        </NavLink>
+      ))}
+    </nav>
   );
 }

@@ -1,15 +1,31 @@
 import { useMutation } from "@tanstack/react-query";
-import { Bookmark, BookOpen, Database, LogOut, Monitor, Moon, Plus, Settings, Shield, Sun, Wrench } from "lucide-react";
+import {
+  Bookmark,
+  BookOpen,
+  Database,
+  KeyRound,
+  LogOut,
+  Monitor,
+  Moon,
+  Plus,
+  Settings,
+  Shield,
+  Sun,
+  Wrench,
+} from "lucide-react";
+import { useState } from "react";
 import { Link, NavLink } from "react-router";
 import { api } from "../api/client";
 import { ConversationList } from "../conversation/ConversationList";
 import { Menu, MenuItem } from "../design/Menu";
 import { setTheme } from "../design/theme";
+import { ChangePassword } from "../session/ChangePassword";
 import { useSession } from "../session/session";
 import { Brand } from "./Brand";
 
 function Account() {
   const session = useSession();
+  const [changingPassword, setChangingPassword] = useState(false);
   const signOut = useMutation({
     mutationFn: () => api.DELETE("/v1/session"),
     // A full load leaves nothing of this caller in memory.
@@ -36,10 +52,16 @@ function Account() {
         <MenuItem icon={Monitor} onClick={() => setTheme("system")}>
           Match the system
         </MenuItem>
+        {session.member && (
+          <MenuItem icon={KeyRound} onClick={() => setChangingPassword(true)}>
+            Change password
+          </MenuItem>
+        )}
         <MenuItem icon={LogOut} onClick={() => signOut.mutate()}>
           Sign out
         </MenuItem>
       </Menu>
+      {changingPassword && <ChangePassword onClose={() => setChangingPassword(false)} />}
     </div>
   );
 }

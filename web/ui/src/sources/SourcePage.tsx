@@ -1,12 +1,13 @@
 import { MessageSquare } from "lucide-react";
-import { Link, NavLink, useParams } from "react-router";
+import { Link, useParams } from "react-router";
 import { sourcePath, useSources } from "../api/sources";
 import { rememberSource } from "../conversation/useAsk";
 import { Warnings } from "../design/Notice";
 import { Loaded } from "../design/States";
+import { KnowledgeEditor } from "../knowledge/KnowledgeEditor";
 import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
-import { Page } from "../shell/Page";
+import { Page, Tabs } from "../shell/Page";
 import { SchemaBrowser } from "./SchemaBrowser";
 import { SourceSettings } from "./SourceSettings";
 
@@ -19,6 +20,7 @@ export function SourcePage() {
   const tabs = source
     ? [
         { path: "", label: "Schema", content: <SchemaBrowser source={name} /> },
+        { path: "knowledge", label: "Knowledge", content: <KnowledgeEditor source={name} /> },
         isAdmin && { path: "settings", label: "Settings", content: <SourceSettings source={source} /> },
       ].filter((entry) => entry !== false)
     : [];
@@ -34,13 +36,7 @@ export function SourcePage() {
           <>
             <div className="stack">
               <Warnings warnings={source?.warnings ?? []} />
-              <nav className="tabs" aria-label="Source">
-                {tabs.map(({ path, label }) => (
-                  <NavLink key={path} to={sourcePath(name) + (path && `/${path}`)} end>
-                    {label}
-                  </NavLink>
-                ))}
-              </nav>
+              <Tabs label="Source" base={sourcePath(name)} tabs={tabs} />
             </div>
             {tabs.find(({ path }) => path === tab)?.content}
           </>

@@ -1,6 +1,8 @@
 import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, IconButton } from "../design/Button";
+import { Button, IconButton } from "./Button";
+import { Options } from "./Field";
+import "./entries.css";
 
 export interface EntryField<T> {
   key: keyof T & string;
@@ -9,6 +11,7 @@ export interface EntryField<T> {
   shape?: "name" | "code";
   /** The id of a datalist that suggests values. */
   list?: string;
+  options?: string[];
   hidden?: (entry: T) => boolean;
 }
 
@@ -24,27 +27,47 @@ interface EntryListProps<T> {
 /** Edits a list of records whose fields are all text. */
 export function EntryList<T extends object>({ noun, fields, onChange, children, ...props }: EntryListProps<T>) {
   const entries = props.entries ?? [];
-  const blank = Object.fromEntries(fields.map(({ key }) => [key, ""])) as T;
+  const blank = Object.fromEntries(fields.map(({ key, options }) => [key, options?.[0] ?? ""])) as T;
   return (
     <div className="entries">
       {entries.map((entry, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: entries have no ids, and their controls hold no state.
         <div key={index} className="entry">
           <div className="entry-fields">
-            {fields.map(({ key, label, shape, list, hidden }) => {
+            {fields.map(({ key, label, shape, list, options, hidden }) => {
               if (hidden?.(entry)) return null;
               const control = {
                 "aria-label": `${label} of ${noun} ${index + 1}`,
                 placeholder: label,
                 value: String(entry[key] ?? ""),
-                onChange: (event: { target: { value: string } }) => onChange(entries.with(index, { ...entry, [key]: event.target.value })),
+                onChange: (event: { target: { value: string } }) =>
+                  onChange(entries.with(index, { ...entry, [key]: event.target.value })),
               };
-              if (shape === "name") return <input key={key} className="input entry-name" list={list} required {...control} />;
-              return <textarea key={key} className={shape ? "input mono" : "input"} rows={1} spellCheck={!shape} {...control} />;
+              if (options)
+                return (
+                  <select key={key} className="input entry-name" {...control}>
+                    <Options values={options} />
+                  </select>
+                );
+              if (shape === "name")
+                return <input key={key} className="input entry-name" list={list} required {...control} />;
+              return (
+                <textarea
+                  key={key}
+                  className={shape ? "input mono" : "input"}
+                  rows={1}
+                  spellCheck={!shape}
+                  {...control}
+                />
+              );
             })}
             {children?.(entry, (changed) => onChange(entries.with(index, changed)))}
           </div>
-          <IconButton label={`Remove ${noun} ${index + 1}`} icon={X} onClick={() => onChange(entries.toSpliced(index, 1))} />
+          <IconButton
+            label={`Remove ${noun} ${index + 1}`}
+            icon={X}
+            onClick={() => onChange(entries.toSpliced(index, 1))}
+          />
         </div>
       ))}
       <Button variant="quiet" icon={Plus} onClick={() => onChange([...entries, blank])}>

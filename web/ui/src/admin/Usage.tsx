@@ -1,0 +1,94 @@
+import { useQuery } from "@tanstack/react-query";
+import { allPages, api, body, type Schemas } from "../api/client";
+import { Badge } from "../design/Notice";
+import { Records } from "../design/Records";
+import { Loaded } from "../design/States";
+import { useSession } from "../session/session";
+import { Section } from "../shell/Page";
+import { formatCount } from "../values/format";
+
+type TenantUsage = Schemas["Usage"];
+
+function sum(counts: number[]) {
+  return counts.reduce((total, count) => total + count, 0);
+}
+
+function Quota({ tokens, tokens_per_month: quota }: TenantUsage) {
+  if (quota === null) return <span className="muted">Unlimited</span>;
+  return (
+    <span className="row">
+      <progress aria-label="The share of the quota that is spent" value={tokens} max={quota} /> {formatCount(quota)}
+    </span>
+  );
+}
+
+function Report({ tenants }: { tenants: TenantUsage[] }) {
+  const byClass = Map.groupBy(
+    tenants.flatMap((tenant) => Object.entries(tenant.failures)),
+    ([name]) => name,
+  );
+  const failures = [...byClass]
+    .map(([name, entries]) => ({ name, count: sum(entries.map(([, count]) => count)) }))
+    .sort((a, b) => b.count - a.count);
+  const failed = sum(failures.map(({ count }) => count));
+  const totals = {
+    Runs: sum(tenants.map(({ runs }) => runs)),
+    "Failed runs": failed,
+    "Model tokens": sum(tenants.map(({ tokens }) => tokens)),
+  };
+  return (
+    <>
+      <Section title="This month" hint="The calendar month, in UTC.">
+        <dl className="totals">
+          {Object.entries(totals).map(([label, total]) => (
+            <div key={label} className="card padded">
+              <dt className="muted small">{label}</dt>
+              <dd>{formatCount(total)}</dd>
+            </div>
+          ))}
+        </dl>
+        <Records
+          label="Usage by tenant"
+          items={tenants}
+          keyOf={(usage) => usage.tenant}
+          columns={[
+            { title: "Tenant", cell: (usage) => <strong>{usage.tenant}</strong> },
+            { title: "Service plan", cell: (usage) => <Badge>{usage.plan}</Badge> },
+            { title: "Runs", numeric: true, cell: (usage) => formatCount(usage.runs) },
+            { title: "Failed", numeric: true, cell: (usage) => formatCount(sum(Object.values(usage.failures))) },
+            { title: "Tokens", numeric: true, cell: (usage) => formatCount(usage.tokens) },
+            { title: "Token quota", cell: (usage) => <Quota {...usage} /> },
+          ]}
+        />
+      </Section>
+      <Section title="Failures by class">
+        <Records
+          label="Failures by class"
+          items={failures}
+          keyOf={({ name }) => name}
+          empty="No run has failed this month."
+          columns={[
+            { title: "Class", cell: ({ name }) => <code>{name}</code> },
+            {
+              title: "Share",
+              cell: ({ name, count }) => <progress aria-label={`Share of ${name}`} value={count} max={failed} />,
+            },
+            { title: "Runs", numeric: true, cell: ({ count }) => formatCount(count) },
+          ]}
+        />
+      </Section>
+    </>
+  );
+}
+
+export function Usage() {
+  const { operator } = useSession();
+  const usage = useQuery({
+    queryKey: ["usage"],
+    queryFn: async () =>
+      operator
+        ? allPages((query) => body(api.GET("/v1/admin/usage", { params: { query } })))
+        : [await body(api.GET("/v1/usage"))],
+  });
+  return <Loaded query={usage}>{(tenants) => <Report tenants={tenants} />}</Loaded>;
+}

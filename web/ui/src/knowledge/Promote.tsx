@@ -1,0 +1,35 @@
+import { api, byId, refresh, type Schemas } from "../api/client";
+import { Code } from "../code/Code";
+import { FormDialog } from "../design/Dialog";
+import { toast } from "../design/Toast";
+
+export function PlanCode({ plan }: { plan?: Schemas["Plan"] }) {
+  return plan?.steps?.map((step) => <Code key={step.name} code={step.code} language={step.kind} />);
+}
+
+interface PromoteProps {
+  runId: string;
+  question: string;
+  source: string;
+  plan: Schemas["Plan"];
+  onClose: () => void;
+}
+
+/** Shows an admin the code that they are about to approve. */
+export function Promote({ runId, question, source, plan, onClose }: PromoteProps) {
+  async function promote() {
+    await api.POST("/v1/runs/{id}/promote", byId(runId));
+    await refresh("knowledge");
+    toast(`It is now a verified question of ${source}.`);
+  }
+  return (
+    <FormDialog title="Verify this answer" wide submitLabel="Verify" onClose={onClose} onSubmit={promote}>
+      <p className="muted">
+        The question and its code join the knowledge of {source}. They guide similar questions, and an answer that runs
+        this code unchanged is marked verified.
+      </p>
+      <strong>{question}</strong>
+      <PlanCode plan={plan} />
+    </FormDialog>
+  );
+}
