@@ -41,7 +41,7 @@ export function MakeKey({ tenant }: { tenant?: string }) {
               autoComplete="off"
               required
             />
-            <AccessFields role="viewer" />
+            <AccessFields />
           </FormDialog>
         )}
       </Opener>

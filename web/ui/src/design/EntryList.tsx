@@ -31,7 +31,6 @@ export function EntryList<T extends object>({ noun, fields, onChange, children, 
   return (
     <div className="entries">
       {entries.map((entry, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: entries have no ids, and their controls hold no state.
         <div key={index} className="entry">
           <div className="entry-fields">
             {fields.map(({ key, label, shape, list, options, hidden }) => {
