@@ -61,6 +61,8 @@ type Options struct {
 	ScratchDir string
 	Encoding   string
 	Separator  byte
+	// ShowFormulas gives a formula that has no saved result as its own text.
+	ShowFormulas bool
 }
 
 // Error says why a file cannot be read, in words for the person who sent it.

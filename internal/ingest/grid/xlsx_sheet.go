@@ -61,6 +61,8 @@ func (x *xlsxFile) readCell(part *xmlPart, element xml.StartElement, line int) (
 	switch {
 	case err != nil:
 		return Cell{}, err
+	case content.text == "" && content.expression != "" && x.options.ShowFormulas:
+		return Cell{Text: "=" + content.expression}, nil
 	case content.text == "":
 		if content.formula && kind != "str" {
 			x.sink.Warn("FORMULA_NOT_CALCULATED", line, fmt.Sprintf(
@@ -102,12 +104,14 @@ func (x *xlsxFile) storedNumber(text, style string) Cell {
 type cellContent struct {
 	text    string
 	formula bool
+	// expression is the start of the formula.
+	expression string
 }
 
 // content reads to the end of the named element. It joins runs of rich text and leaves out phonetic guides.
 func (p *xmlPart) content(name string) (content cellContent, err error) {
 	p.buffer = p.buffer[:0]
-	var inValue, inGuide bool
+	var inValue, inGuide, inFormula bool
 	for {
 		token, err := p.decoder.RawToken()
 		if err != nil {
@@ -117,13 +121,16 @@ func (p *xmlPart) content(name string) (content cellContent, err error) {
 		case xml.StartElement:
 			local := token.Name.Local
 			inValue, inGuide = local == "v" || local == "t", inGuide || local == "rPh"
-			content.formula = content.formula || local == "f"
+			inFormula = local == "f"
+			content.formula = content.formula || inFormula
 		case xml.CharData:
 			if inValue && !inGuide {
 				p.buffer = append(p.buffer, token...)
+			} else if inFormula && content.expression == "" {
+				content.expression = string(token)
 			}
 		case xml.EndElement:
-			inValue, inGuide = false, inGuide && token.Name.Local != "rPh"
+			inValue, inFormula, inGuide = false, false, inGuide && token.Name.Local != "rPh"
 			if token.Name.Local == name {
 				content.text = unescapeControls(string(p.buffer))
 				return content, nil
