@@ -1,0 +1,137 @@
+import type { Page } from "@playwright/test";
+import { python } from "./harness/model";
+import { count } from "./harness/plans";
+import { ask, button, expect, expectAccessible, test } from "./harness/test";
+
+async function signIn(page: Page, email: string, password: string) {
+  await page.getByLabel("Email").fill(email);
+  await page.getByLabel("Password").fill(password);
+  await button(page, "Sign in").click();
+}
+
+test("the printed link signs in, and leaves no token in the address", async ({ page, quern }) => {
+  await page.context().clearCookies();
+  await page.goto(quern.output().match(/\/login#token=\S+/)?.[0] ?? "/no-link-was-printed");
+  await expect(page.getByRole("heading", { name: "What would you like to know?" })).toBeVisible();
+  expect(page.url()).toBe(`${quern.url}/`);
+});
+
+test("an admin raises a limit, and a step that failed on it succeeds", async ({ page, model, operator }) => {
+  await operator.put("/v1/admin/plans/default", { data: { output_mb: 1, repair_budget: 0 } });
+  const plan = {
+    steps: [python("loud", "Print a lot", "print('x' * 2_000_000)\n6 * 7")],
+    answer: "It is {{loud.value}}.",
+  };
+  model.willReply(plan, plan);
+  const run = await ask(page, "Print two megabytes");
+  await button(run, /Print a lot.*Failed/).click();
+  await expect(run.getByRole("alert").first()).toContainText("OUTPUT_LIMIT");
+  await button(run, "Continue").waitFor();
+  const conversation = page.url();
+
+  await page.goto("/admin/plans");
+  const limit = page.getByRole("listitem").filter({ has: page.getByLabel(/^Output/) });
+  await expect(limit).toContainText("Hit 1 time");
+  await limit.getByRole("spinbutton").fill("10");
+  await page.getByLabel("Repair budget").fill("3");
+  await expectAccessible(page);
+  await button(page, "Save").click();
+  await expect(page.getByText("It applies to the next run")).toBeVisible();
+
+  await page.goto(conversation);
+  await button(page, "Continue").click();
+  await expect(page.getByRole("article").last()).toContainText("It is 42.");
+  await page.goto("/admin");
+  await expect(page.getByRole("group", { name: "Failures by class" })).toContainText("PLAN_FAILURE");
+  await expectAccessible(page);
+});
+
+test("a new member signs in, and reads a conversation only once it is shared", async ({
+  page,
+  model,
+  browser,
+  quern,
+}) => {
+  const [email, password] = ["vera@example.com", "a long enough password"];
+  await page.goto("/admin/members");
+  await button(page, "Add a member").click();
+  await page.getByLabel("Email").fill(email);
+  await page.getByLabel("Password").fill(password);
+  await page.getByLabel("Role", { exact: true }).selectOption("viewer");
+  await button(page, "Add").click();
+  await expect(page.getByRole("row", { name: email })).toContainText("viewer");
+  model.willReply(count(12));
+  await page.goto("/");
+  await button(await ask(page, "How many are private?"), "12").waitFor();
+
+  const vera = await browser.newPage({ baseURL: quern.url, storageState: { cookies: [], origins: [] } });
+  await vera.goto(page.url());
+  await signIn(vera, email, "not the password");
+  await expect(vera.getByRole("alert")).toBeVisible();
+  await expectAccessible(vera);
+  await signIn(vera, email, password);
+  await expect(vera.getByText("There is no such conversation")).toBeVisible();
+
+  await button(page, "Conversation actions").click();
+  await page.getByRole("menuitem", { name: "Share" }).click();
+  await page.getByRole("switch").click();
+  await expect(page.getByLabel("Link")).toHaveValue(page.url());
+  await vera.reload();
+  await expect(vera.getByRole("article")).toContainText("There are 12.");
+  await expect(button(vera, "Ask").or(vera.getByRole("link", { name: "Admin" }))).toHaveCount(0);
+  await vera.close();
+});
+
+test("a key is shown once, works, and stops working when revoked", async ({ page, quern }) => {
+  await page.goto("/admin/keys");
+  await button(page, "Make a key").click();
+  await page.getByLabel("Name").fill("Dashboard");
+  await button(page, "Make").click();
+  const headers = { Authorization: `Bearer ${await page.getByRole("textbox", { name: "API key" }).inputValue()}` };
+  const status = async () => (await fetch(`${quern.url}/v1/session`, { headers })).status;
+  expect(await status()).toBe(200);
+  await page.keyboard.press("Escape");
+  await button(page, "Revoke Dashboard").click();
+  await button(page, "Revoke").click();
+  await expect(page.getByRole("row", { name: "Dashboard" })).toContainText("Revoked");
+  expect(await status()).toBe(401);
+  await page.getByRole("link", { name: "Audit log" }).click();
+  await expect(page.getByRole("cell", { name: "Revoke key" })).toBeVisible();
+});
+
+test("an answer is saved as an analysis, given a parameter, and rerun with no model", async ({
+  page,
+  model,
+  operator,
+}) => {
+  model.willReply(count(9));
+  await button(await ask(page, "How many to save?"), "Save").click();
+  await button(page.getByRole("dialog"), "Save").click();
+  await expect(page).toHaveURL(/\/analyses\/how-many-to-save$/);
+
+  await button(page, "Edit").click();
+  await page.getByLabel("Code of counted").fill("SELECT :base * 2 AS n");
+  await button(page, "Add a parameter").click();
+  await page.getByLabel("Name of parameter 1").fill("base");
+  await page.getByLabel("Type of parameter 1").selectOption("integer");
+  await page.getByLabel("Default of parameter 1").fill("10");
+  await button(page, "Save").click();
+  await expect(page.getByRole("article")).toContainText("There are 20.");
+  await page.getByLabel("base").fill("50");
+  await button(page, "Run").click();
+  await expect(page.getByRole("article")).toContainText("There are 100.");
+  const csv = await operator.get(await page.getByLabel("Address").inputValue());
+  expect((await csv.text()).trim().split(/\s+/)).toEqual(["n", "100"]);
+  expect(model.prompts).toHaveLength(1);
+  await expectAccessible(page);
+});
+
+test("the API page shows every operation, with no sign-in", async ({ page, operator }) => {
+  await page.context().clearCookies();
+  await page.goto("/docs");
+  const document = await (await operator.get("/openapi.json")).text();
+  await expect(button(page, /^(GET|PUT|POST|PATCH|DELETE) /)).toHaveCount(document.split('"operationId"').length - 1);
+  await page.getByRole("searchbox").fill("ask a question");
+  await button(page, /^POST \/v1\/runs /).click();
+  await expect(page.getByText("Idempotency-Key", { exact: true })).toBeVisible();
+});
