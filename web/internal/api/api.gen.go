@@ -920,6 +920,9 @@ type ServerInterface interface {
 	// PutFile Write a file
 	// (PUT /v1/conversations/{id}/files/{path})
 	PutFile(c *fiber.Ctx, id ID, path string) error
+	// ExportNotebook Export a conversation as a Jupyter notebook
+	// (GET /v1/conversations/{id}/notebook)
+	ExportNotebook(c *fiber.Ctx, id ID) error
 	// ListConversationRuns List a conversation's runs
 	// (GET /v1/conversations/{id}/runs)
 	ListConversationRuns(c *fiber.Ctx, id ID, params ListConversationRunsParams) error
@@ -929,6 +932,9 @@ type ServerInterface interface {
 	// GetFileVersion Download a file as a step left it, or as it was attached
 	// (GET /v1/files/{id})
 	GetFileVersion(c *fiber.Ctx, id ID) error
+	// PreviewFile The first rows of a CSV file, or of each sheet of a workbook
+	// (GET /v1/files/{id}/preview)
+	PreviewFile(c *fiber.Ctx, id ID) error
 	// ListKeys List the tenant's API keys
 	// (GET /v1/keys)
 	ListKeys(c *fiber.Ctx, params ListKeysParams) error
@@ -2189,6 +2195,35 @@ func (siw *ServerInterfaceWrapper) PutFile(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ExportNotebook operation middleware
+func (siw *ServerInterfaceWrapper) ExportNotebook(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ExportNotebook(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // ListConversationRuns operation middleware
 func (siw *ServerInterfaceWrapper) ListConversationRuns(c *fiber.Ctx) error {
 
@@ -2301,6 +2336,35 @@ func (siw *ServerInterfaceWrapper) GetFileVersion(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetFileVersion(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PreviewFile operation middleware
+func (siw *ServerInterfaceWrapper) PreviewFile(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PreviewFile(c, id)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3581,11 +3645,15 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Put(options.BaseURL+"/v1/conversations/:id/files/:path", wrapper.PutFile)
 
+	router.Get(options.BaseURL+"/v1/conversations/:id/notebook", wrapper.ExportNotebook)
+
 	router.Get(options.BaseURL+"/v1/conversations/:id/runs", wrapper.ListConversationRuns)
 
 	router.Get(options.BaseURL+"/v1/feedback", wrapper.ListFeedback)
 
 	router.Get(options.BaseURL+"/v1/files/:id", wrapper.GetFileVersion)
+
+	router.Get(options.BaseURL+"/v1/files/:id/preview", wrapper.PreviewFile)
 
 	router.Get(options.BaseURL+"/v1/keys", wrapper.ListKeys)
 

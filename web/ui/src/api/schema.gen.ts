@@ -444,6 +444,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/conversations/{id}/notebook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        /** Export a conversation as a Jupyter notebook */
+        get: operations["exportNotebook"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/conversations/{id}/runs": {
         parameters: {
             query?: never;
@@ -494,6 +513,25 @@ export interface paths {
          * @description It stays as long as its conversation does.
          */
         get: operations["getFileVersion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/files/{id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        /** The first rows of a CSV file, or of each sheet of a workbook */
+        get: operations["previewFile"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1279,6 +1317,10 @@ export interface components {
             /** Format: date-time */
             finished_at: string | null;
             id: string;
+            /** @description Those that its plan was given */
+            params?: {
+                [key: string]: unknown;
+            };
             plan: components["schemas"]["Plan"];
             /** @description Empty for a caller's plan */
             question: string;
@@ -2442,6 +2484,29 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    exportNotebook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description An .ipynb file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ipynb+json": Record<string, never>;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     listConversationRuns: {
         parameters: {
             query?: {
@@ -2520,6 +2585,34 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    previewFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Cells as text, 50 rows and 30 columns at most */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        sheets: {
+                            name: string;
+                            rows: string[][];
+                        }[];
+                    };
                 };
             };
             default: components["responses"]["Problem"];
