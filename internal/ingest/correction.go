@@ -38,6 +38,15 @@ func (c Correction) applyToText(options *grid.Options) error {
 	return nil
 }
 
+func (u *upload) checkCorrectedTables() error {
+	for name := range u.options.Corrections {
+		if !slices.ContainsFunc(u.result.Tables, func(table Table) bool { return table.Name == name }) {
+			return grid.Unreadable("it gives no table %q to correct", name)
+		}
+	}
+	return nil
+}
+
 func (c Correction) check(table string, columns []string) error {
 	for column, chosen := range c.Types {
 		if !slices.Contains(columns, column) {

@@ -20,7 +20,7 @@ import (
 // PreviewRows is the length of a Table's preview.
 const PreviewRows = 20
 
-// Options bound the work and overrule guesses. Zero limits mean 200 MB, 2,000 MB unpacked and 2,000 columns.
+// Options bound the work and overrule guesses. Zero limits mean 200 MB, 4,096 MB unpacked and 4,096 columns.
 type Options struct {
 	MaxBytes         int64
 	MaxUnpackedBytes int64
@@ -56,11 +56,11 @@ func TablePath(dir, table string) string { return filepath.Join(dir, table+".par
 // On failure it leaves nothing in outDir, and it never replaces a table that is there.
 func Read(ctx context.Context, path, filename, outDir string, options Options) (Result, error) {
 	options.MaxBytes = cmp.Or(options.MaxBytes, 200<<20)
-	options.MaxUnpackedBytes = cmp.Or(options.MaxUnpackedBytes, 2000<<20)
-	options.MaxColumns = cmp.Or(options.MaxColumns, 2000)
+	options.MaxUnpackedBytes = cmp.Or(options.MaxUnpackedBytes, 4096<<20)
+	options.MaxColumns = cmp.Or(options.MaxColumns, 4096)
 	u := &upload{ctx: ctx, stem: stemOf(filename), outDir: outDir, options: options}
 	u.result.Warnings = []Warning{}
-	err := u.read(path)
+	err := cmp.Or(u.read(path), u.checkCorrectedTables())
 	if err == nil {
 		return u.result, nil
 	}
@@ -68,7 +68,8 @@ func Read(ctx context.Context, path, filename, outDir string, options Options) (
 		_ = os.Remove(written)
 	}
 	if cause, ok := errors.AsType[*Error](err); ok {
-		err = &Error{Message: fmt.Sprintf("%.200s cannot be read: %s", filename, cause.Message), TooLarge: cause.TooLarge}
+		cause.Message = fmt.Sprintf("%.200s cannot be read: %s", filename, cause.Message)
+		err = cause
 	}
 	return Result{}, cmp.Or(ctx.Err(), err)
 }
@@ -96,7 +97,7 @@ func (u *upload) read(path string) error {
 	case !info.Mode().IsRegular():
 		return grid.Unreadable("it is not a regular file")
 	case info.Size() > u.options.MaxBytes:
-		return grid.TooLarge("it is larger than %d MB, which is the limit", u.options.MaxBytes>>20)
+		return grid.BeyondLimit("upload_mb", "it is larger than %d MB", u.options.MaxBytes>>20)
 	}
 	content := io.NewSectionReader(file, 0, info.Size())
 	if isParquet(content) {

@@ -195,6 +195,8 @@ func TestCorrections(t *testing.T) {
 		_, _, err := read(t, "t.csv", "a\n1\n", corrected(correction))
 		assert.ErrorContains(t, err, cause)
 	}
+	_, _, err := read(t, "other.csv", "a\n1\n", corrected(ingest.Correction{}))
+	assert.ErrorContains(t, err, `no table "t"`)
 }
 
 func TestJSON(t *testing.T) {

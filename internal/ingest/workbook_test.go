@@ -28,7 +28,13 @@ func zipped(files map[string]string) string {
 
 // rawWorkbook wraps XML that no library would write. Its styles are 1 date, 2 time, 3 zero-padded and 4 an amount.
 func rawWorkbook(properties, sharedStrings, rows string) string {
-	return zipped(map[string]string{
+	parts := workbookParts(properties, sharedStrings)
+	parts["xl/s.xml"] = "<worksheet><sheetData>" + rows + "</sheetData></worksheet>"
+	return zipped(parts)
+}
+
+func workbookParts(properties, sharedStrings string) map[string]string {
+	return map[string]string{
 		"xl/workbook.xml": `<workbook><workbookPr ` + properties + `/><sheets><sheet name="S" r:id="a"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="a" Type="x/worksheet" Target="/xl/s.xml"/>` +
 			`<Relationship Type="x/styles" Target="styles.xml"/><Relationship Type="x/sharedStrings" Target="t.xml"/></Relationships>`,
@@ -36,8 +42,7 @@ func rawWorkbook(properties, sharedStrings, rows string) string {
 			`<numFmt numFmtId="165" formatCode="[Red]0.0 &quot;days&quot;"/></numFmts>` +
 			`<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="21"/><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></styleSheet>`,
 		"xl/t.xml": "<sst>" + sharedStrings + "</sst>",
-		"xl/s.xml": "<worksheet><sheetData>" + rows + "</sheetData></worksheet>",
-	})
+	}
 }
 
 const headerA = `<row><c t="inlineStr"><is><t>a</t></is></c></row>`

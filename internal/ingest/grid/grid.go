@@ -70,6 +70,8 @@ type Error struct {
 	Message string
 	// TooLarge says that the cause is a limit, not the file's form.
 	TooLarge bool
+	// Limit names that limit as a service plan does, unless it is a fixed one.
+	Limit string
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -79,19 +81,24 @@ func Unreadable(format string, args ...any) error {
 	return &Error{Message: fmt.Sprintf(format, args...)}
 }
 
-// TooLarge formats an Error about a limit.
+// BeyondLimit formats an Error about a limit that the caller set.
+func BeyondLimit(limit, format string, value int64) error {
+	return &Error{Message: fmt.Sprintf(format+", which is the limit (%s)", value, limit), TooLarge: true, Limit: limit}
+}
+
+// TooLarge formats an Error about a fixed limit.
 func TooLarge(format string, args ...any) error {
 	return &Error{Message: fmt.Sprintf(format, args...), TooLarge: true}
 }
 
 // TooWide is the Error for more columns than the limit.
 func (o Options) TooWide() error {
-	return TooLarge("it has more than %d columns, which is the limit", o.MaxColumns)
+	return BeyondLimit("max_columns", "it has more than %d columns", int64(o.MaxColumns))
 }
 
 // TooLargeUnpacked is the Error for content beyond the limit on unpacked bytes.
 func (o Options) TooLargeUnpacked() error {
-	return TooLarge("it unpacks to more than %d MB, which is the limit", o.MaxUnpackedBytes>>20)
+	return BeyondLimit("unpacked_mb", "it unpacks to more than %d MB", o.MaxUnpackedBytes>>20)
 }
 
 func rowTooLong(line int) error {

@@ -6,10 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
-	"strings"
+	"unicode/utf8"
 )
+
+const maxKeyBytes = 4096
 
 // objectReader turns JSON objects into rows, with a column for each key in the order first seen.
 type objectReader struct {
@@ -58,7 +59,7 @@ func splitObjects(data []byte, atEOF bool) (advance int, token []byte, err error
 		return 0, nil, nil
 	}
 	if data[0] == '{' {
-		advance = objectLength(data)
+		advance = valueLength(data)
 	} else if end := bytes.IndexAny(data, "{\n"); end >= 0 && data[end] == '{' {
 		advance = end
 	} else {
@@ -72,8 +73,9 @@ func splitObjects(data []byte, atEOF bool) (advance int, token []byte, err error
 	return advance, data[:advance], nil
 }
 
-// objectLength finds the brace that closes the object, or the line end that breaks one of its strings. 0 means neither.
-func objectLength(data []byte) int {
+// valueLength finds the end of the object, array or string that data starts with, or the line end that breaks
+// one of its strings. 0 means neither.
+func valueLength(data []byte) int {
 	depth, inString := 0, false
 	for i := 0; i < len(data); i++ {
 		switch b := data[i]; {
@@ -83,53 +85,67 @@ func objectLength(data []byte) int {
 			return i
 		case b == '"':
 			inString = !inString
-		case !inString && b == '{':
+		case !inString && (b == '{' || b == '['):
 			depth++
-		case !inString && b == '}':
-			if depth--; depth == 0 {
-				return i + 1
-			}
+		case !inString && (b == '}' || b == ']'):
+			depth--
+		}
+		if depth == 0 && !inString {
+			return i + 1
 		}
 	}
 	return 0
 }
 
 func (r *objectReader) add(object []byte, line int) error {
+	if object = nullNonFinite(object, line, r.sink); !utf8.Valid(object) {
+		object = []byte(mendUTF8(string(object), line, r.sink))
+	}
+	if !json.Valid(object) {
+		if valueLength(object) == 0 {
+			return Unreadable("the JSON object on line %d is never closed", line)
+		}
+		return Unreadable("line %d is not valid JSON: %v", line, json.Unmarshal(object, new(any)))
+	}
 	r.cells = r.cells[:0]
-	decoder := json.NewDecoder(strings.NewReader(mendUTF8(string(nullNonFinite(object, line, r.sink)), line, r.sink)))
-	_, err := decoder.Token()
-	for err == nil && decoder.More() {
-		err = r.readMember(decoder, line)
-	}
-	if err == nil {
-		_, err = decoder.Token()
-	}
-	if _, explained := errors.AsType[*Error](err); explained {
-		return err
-	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return Unreadable("the JSON object on line %d is never closed", line)
-	} else if err != nil {
-		return Unreadable("line %d is not valid JSON: %v", line, err)
+	for key, rest := cutValue(object[1:]); len(key) > 0; key, rest = cutValue(rest) {
+		var value []byte
+		value, rest = cutValue(rest)
+		if err := r.addMember(unquote(key), value, line); err != nil {
+			return err
+		}
 	}
 	return r.sink.Add(Row{Line: line, Cells: r.cells})
 }
 
-func (r *objectReader) readMember(decoder *json.Decoder, line int) error {
-	token, err := decoder.Token()
-	if err != nil {
-		return err
+// cutValue takes the next key or value from inside a valid object. It is empty at the closing brace.
+func cutValue(members []byte) (value, rest []byte) {
+	members = bytes.TrimLeft(members, ",: \t\r\n")
+	end := bytes.IndexAny(members, ",} \t\r\n")
+	if first := members[0]; first == '"' || first == '{' || first == '[' {
+		end = valueLength(members)
 	}
-	var value json.RawMessage
-	if err := decoder.Decode(&value); err != nil {
-		return err
+	return members[:end], members[end:]
+}
+
+func unquote(quoted []byte) (text string) {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return string(quoted[1 : len(quoted)-1])
 	}
-	key, _ := token.(string)
+	_ = json.Unmarshal(quoted, &text) // it is known to be valid
+	return text
+}
+
+func (r *objectReader) addMember(key string, value []byte, line int) (err error) {
+	if len(key) > maxKeyBytes {
+		return TooLarge("line %d has a key of more than %d bytes", line, maxKeyBytes)
+	}
 	column, known := r.columns[key]
 	if !known {
 		if column = len(r.keys); column >= r.options.MaxColumns {
 			return r.options.TooWide()
 		}
-		r.columns[key], r.keys = column, append(r.keys, fmt.Sprintf("%.1000s", normalize(key)))
+		r.columns[key], r.keys = column, append(r.keys, normalize(key))
 	}
 	if column < len(r.cells) && r.cells[column].Text != "" {
 		r.sink.Warn("REPEATED_KEY", line, fmt.Sprintf("Line %d has the key %.40q twice; the last value was kept.", line, key))
@@ -138,16 +154,14 @@ func (r *objectReader) readMember(decoder *json.Decoder, line int) error {
 	return err
 }
 
-func jsonCell(value json.RawMessage) Cell {
+func jsonCell(value []byte) Cell {
 	switch value[0] {
 	case 'n':
 		return Cell{}
 	case 't', 'f':
 		return Cell{Text: string(value)}
 	case '"':
-		var text string
-		_ = json.Unmarshal(value, &text) // the decoder has checked it
-		return Cell{Text: normalize(text)}
+		return Cell{Text: normalize(unquote(value))}
 	case '{', '[':
 		var compact bytes.Buffer
 		_ = json.Compact(&compact, value)
