@@ -11,83 +11,88 @@ import (
 const maxTerms = 64
 
 // Terms are a text's distinct stems, without the commonest words. Each has one bit of a Set.
-type Terms map[string]Set
+type Terms struct {
+	sets   map[string]Set
+	starts *[256]bool // by startOf: lets most words be passed over unstemmed
+}
+
+func startOf(word string) byte { return word[0]*31 + word[min(len(word)-1, 1)] }
+
+// Len counts the terms.
+func (t Terms) Len() int { return len(t.sets) }
 
 // Set is some of the Terms.
 type Set uint64
 
-var common = strings.Fields(`a an the of in on at by for to from with and or is are was were be been do doe did ha have had
+var common = strings.Fields(`a an the of in on at by for to from with and or is are was were be been do does did has have had
 	what which who whom whose when where how why many much me my our we you i it this that these those there per each all any
-	show list give tell find get please than a s`)
+	show list give tell find get please than s`)
 
 // Of takes the first 64 terms of text.
 func Of(text string) Terms {
-	terms := Terms{}
-	eachStem(text, func(stem []byte) {
-		if terms[string(stem)] == 0 && len(terms) < maxTerms && !isCommon(string(stem)) {
-			terms[string(stem)] = 1 << len(terms)
+	t := Terms{sets: map[string]Set{}, starts: new([256]bool)}
+	eachWord(text, func(word string) {
+		if term := stem(word); t.sets[term] == 0 && t.Len() < maxTerms && !slices.Contains(common, word) {
+			t.sets[term], t.starts[startOf(word)] = 1<<t.Len(), true
 		}
 	})
-	return terms
+	return t
 }
 
-var commonStems = func() (stems []string) {
-	eachStem(strings.Join(common, " "), func(stem []byte) { stems = append(stems, string(stem)) })
-	return stems
-}()
-
-func isCommon(stem string) bool { return slices.Contains(commonStems, stem) }
-
-// In finds the terms that text has. It does not allocate, as it runs on every column of a catalog.
+// In finds the terms that text has. It runs on every column of a catalog, so it must be quick.
 func (t Terms) In(text string) Set {
 	var found Set
-	eachStem(text, func(stem []byte) { found |= t[string(stem)] })
+	eachWord(text, func(word string) {
+		if t.starts[startOf(word)] {
+			found |= t.sets[stem(word)]
+		}
+	})
 	return found
 }
 
 // Similarity is the share of terms that two texts have in common, from 0 to 1.
 func (t Terms) Similarity(other Terms) float64 {
 	shared := 0
-	for term := range other {
-		if t[term] != 0 {
+	for term := range other.sets {
+		if t.sets[term] != 0 {
 			shared++
 		}
 	}
-	return 2 * float64(shared) / float64(max(len(t)+len(other), 1))
+	return 2 * float64(shared) / float64(max(t.Len()+other.Len(), 1))
 }
 
-// eachStem splits at punctuation, underscores and camelCase. Scripts without spaces count a character as a word.
-func eachStem(text string, visit func([]byte)) {
-	var buffer [64]byte
-	word, afterLower := buffer[:0], false
-	for _, r := range text {
+// eachWord splits at punctuation, underscores and camelCase. Scripts without spaces count a character as a word.
+func eachWord(text string, visit func(lowerCase string)) {
+	start, afterLower := 0, false
+	flush := func(end, next int) {
+		if end > start {
+			visit(strings.ToLower(text[start:end]))
+		}
+		start = next
+	}
+	for at, r := range text {
 		lower := 'a' <= r && r <= 'z'
-		if lower || '0' <= r && r <= '9' {
-			word, afterLower = append(word, byte(r)), lower
-			continue
+		switch {
+		case lower || '0' <= r && r <= '9':
+		case !unicode.IsLetter(r):
+			_, size := utf8.DecodeRuneInString(text[at:])
+			flush(at, at+size)
+		case r >= 0x3000 && unicode.In(r, unicode.Han, unicode.Katakana):
+			flush(at, at)
+			flush(at+utf8.RuneLen(r), at+utf8.RuneLen(r))
+		case afterLower && unicode.IsUpper(r):
+			flush(at, at)
 		}
-		letter, alone := unicode.IsLetter(r), r >= 0x3000 && unicode.In(r, unicode.Han, unicode.Katakana)
-		if len(word) > 0 && (!letter || alone || afterLower && unicode.IsUpper(r)) {
-			visit(stem(word))
-			word = word[:0]
-		}
-		if alone {
-			visit(utf8.AppendRune(word, r))
-		} else if letter {
-			word = utf8.AppendRune(word, unicode.ToLower(r))
-		}
-		afterLower = unicode.IsLower(r)
+		afterLower = lower
 	}
-	if len(word) > 0 {
-		visit(stem(word))
-	}
+	flush(len(text), len(text))
 }
 
 // stem drops English endings, crudely: it need only treat "categories" as it treats "category".
-func stem(word []byte) []byte {
+func stem(word string) string {
 	for _, ending := range [...]string{"ies", "ing", "ed", "es", "s", "e", "y"} {
 		rest := len(word) - len(ending)
-		if rest >= 3 && string(word[rest:]) == ending && (ending != "s" || word[rest-1] != 's' && word[rest-1] != 'u') {
+		if rest >= 3 && word[rest:] == ending && (ending != "s" || word[rest-1] != 's' && word[rest-1] != 'u') {
 			word = word[:rest]
 			break
 		}
