@@ -83,16 +83,19 @@ func (e *execution) prepare(ctx context.Context) error {
 		}
 	}
 	stagedBytes, err := e.furnish(ctx, stored)
-	if err == nil {
-		err = b.Scratch.Resize(megabytes(limits.DiskMB) + stagedBytes)
-	}
 	if err != nil {
 		return err
 	}
+	return b.setLimits(limits, stagedBytes, e.inputs.size)
+}
+
+func (b *box) setLimits(limits Limits, stagedBytes, mappedBytes int64) error {
+	if err := b.Scratch.Resize(megabytes(limits.DiskMB) + stagedBytes); err != nil {
+		return err
+	}
 	// The scratch space is memory, so files that are there already would otherwise shrink this step's share.
-	held := b.Scratch.Used()
 	return b.Limit(jail.Limits{
-		MemoryBytes: megabytes(limits.MemoryMB) + held, MappedBytes: e.inputs.size,
+		MemoryBytes: megabytes(limits.MemoryMB) + b.Scratch.Used(), MappedBytes: mappedBytes,
 		CPUCores: limits.CPUCores, Processes: limits.Processes,
 	})
 }

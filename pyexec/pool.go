@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"quern/fault"
@@ -33,6 +34,8 @@ type Pool struct {
 	cancel context.CancelFunc
 	wake   chan struct{} // tells the upkeep that a spare was taken
 	work   sync.WaitGroup
+
+	usualLimits atomic.Pointer[Limits] // those of the latest step
 
 	mu      sync.Mutex
 	current *generation
@@ -71,6 +74,7 @@ func Start(ctx context.Context, options Options) (*Pool, error) {
 	if p.noCgroups = errors.New("turned off"); !options.NoCgroups {
 		p.cgroups, p.noCgroups = jail.OpenCgroups()
 	}
+	p.usualLimits.Store(new(Limits{}.withDefaults(options.Profile)))
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.work.Go(p.supervise)
 	if err := p.prove(ctx); err != nil {

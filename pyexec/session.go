@@ -51,6 +51,7 @@ func (s *Session) Run(ctx context.Context, step Step) (Outcome, error) {
 	if ctx.Err() != nil {
 		return Outcome{}, ctx.Err()
 	}
+	s.pool.usualLimits.Store(new(step.Limits))
 	inputs, err := packTables(step)
 	if err != nil {
 		return Outcome{}, classify(ctx, err)

@@ -11,6 +11,10 @@ import (
 	"quern/internal/jail"
 )
 
+// headStart lets a short step finish before the fork that replaces its spare competes with it for CPU and cache.
+// Further demand cuts it short.
+const headStart = 20 * time.Millisecond
+
 // box is a jail and what the host knows of its contents.
 type box struct {
 	*jail.Jail
@@ -68,6 +72,9 @@ func (p *Pool) keepSpares(zygote *jail.Zygote) {
 		select {
 		case <-again:
 		case <-p.wake:
+			if again == nil {
+				p.sleep(headStart, p.wake)
+			}
 		case <-ctx.Done():
 		}
 	}
@@ -119,5 +126,9 @@ func (p *Pool) rehearse(b *box) {
 	if err != nil {
 		p.discard(b)
 	}
-	b.rehearsed = answer.Status != statusMore
+	if b.rehearsed = answer.Status != statusMore; b.rehearsed && err == nil {
+		// Only limits that change are written, so a step with the usual ones finds them set.
+		_ = b.setLimits(*p.usualLimits.Load(), 0, 0)
+		b.Usage()
+	}
 }

@@ -24,6 +24,7 @@ type Jail struct {
 	pidfd           *os.File
 	pid             int
 	governor        governor
+	policy          Policy
 	done            chan struct{}
 	exit            Exit
 	closeOnce       sync.Once
@@ -38,7 +39,7 @@ type Exit struct {
 
 // Spawn forks a jail and returns once its walls are up.
 func (z *Zygote) Spawn(ctx context.Context) (*Jail, error) {
-	j := &Jail{done: make(chan struct{})}
+	j := &Jail{policy: z.policy, done: make(chan struct{})}
 	if err := j.start(ctx, z); err != nil {
 		j.Close()
 		if ctx.Err() != nil {
@@ -70,7 +71,7 @@ func (j *Jail) start(ctx context.Context, z *Zygote) error {
 		return err
 	}
 	if j.governor == nil {
-		j.governor = &rlimits{jail: j, watchTree: z.policy == Programs}
+		j.governor = &rlimits{jail: j, watchTree: j.policy == Programs}
 	}
 	return ctx.Err()
 }
@@ -128,7 +129,7 @@ func (j *Jail) Replies() io.Reader { return j.channel }
 // Pause stops the jail from running. It reports false if the first process still has children, which it cannot stop.
 func (j *Jail) Pause() bool {
 	j.signal(unix.SIGSTOP)
-	return len(childrenOf(j.pid)) == 0
+	return j.policy == Compute || len(childrenOf(j.pid)) == 0
 }
 
 // Resume undoes Pause.

@@ -22,13 +22,13 @@ SECONDS_PER_DAY = 86_400
 
 
 def to_arrow(values: Any) -> Typed:
-    if isinstance(values, pd.Series | pd.Index):
-        values = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
     dtype = getattr(values, "dtype", None)
+    if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        values = values.to_numpy() if isinstance(dtype, np.dtype) else getattr(values, "array", values)
     if isinstance(values, np.ndarray) and values.ndim == 1 and not np.ma.isMaskedArray(values):
         return _from_numpy(values)
     if isinstance(dtype, pd.StringDtype) and dtype.storage == "pyarrow":
-        return pa.array(values).cast(pa.string()), None
+        return values.__arrow_array__(), None
     if isinstance(dtype, pd.DatetimeTZDtype):
         return pa.array(values.as_unit("us")).cast(pa.timestamp("us", "UTC")), None
     if isinstance(dtype, pd.CategoricalDtype):

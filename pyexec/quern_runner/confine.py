@@ -83,8 +83,8 @@ def silence_standard_streams() -> None:
 
 def _close_all_but(kept: int) -> None:
     silence_standard_streams()
-    os.closerange(3, kept)
-    os.closerange(kept + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    call("close_range", 3, kept - 1, 0)  # The zygote's control socket is 3, so the range is never empty.
+    call("close_range", kept + 1, 2**32 - 1, 0)
 
 
 def _limit_resources() -> None:

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pandas.api.internals import create_dataframe_from_blocks
 
 MICROS_PER_DAY = 86_400_000_000
 INFINITE_DAYS, INFINITE_MICROS, NOT_A_TIME = 2**31 - 1, 2**63 - 1, -(2**63)
@@ -39,8 +40,15 @@ def read(name: str, data: pa.Buffer, *, parquet: bool) -> pd.DataFrame:
     fields, columns, index = list(table.schema), table.columns, pd.RangeIndex(table.num_rows)
     del table
     # Popping frees each decoded Parquet column as soon as it has been converted.
-    converted = {field.name: _convert(field, _whole(columns.pop(0))) for field in fields}
-    return pd.DataFrame(converted, index=index, copy=False)
+    arrays = [_convert(field, _whole(columns.pop(0))) for field in fields]
+    # The DataFrame constructor would take longer to infer what is known here than a small step takes to run.
+    blocks = [(a.reshape(1, -1) if isinstance(a, np.ndarray) else a, np.array([i])) for i, a in enumerate(arrays)]
+    names = _text_array(pa.array([field.name for field in fields], pa.large_string()))
+    return create_dataframe_from_blocks(blocks, index, pd.Index(names, copy=False))
+
+
+def _text_array(strings: pa.Array) -> Any:
+    return pd.arrays.ArrowStringArray(pa.chunked_array([strings]), dtype=TEXT)
 
 
 def _whole(column: pa.ChunkedArray) -> pa.Array:
@@ -77,7 +85,7 @@ def _from_text(kind: str, column: pa.Array) -> Any:
         encoded = column.dictionary_encode(null_encoding="encode")
         micros = np.array([_interval_micros(text) for text in encoded.dictionary.to_pylist()], dtype="int64")
         return micros[encoded.indices.to_numpy()].view("m8[us]")
-    return pd.arrays.ArrowStringArray(pa.concat_arrays([column]).cast(pa.large_string()), dtype=TEXT)
+    return _text_array(pa.concat_arrays([column]).cast(pa.large_string()))
 
 
 def _from_decimal(column: pa.Array) -> Any:
@@ -102,7 +110,7 @@ def _instants(name: str, ticks: pa.Array, infinity: int) -> Any:
 
 def _objects(column: pa.Array, parse: Callable[[Any], object]) -> Any:
     values = (None if value is None else parse(value) for value in column.to_pylist())
-    return pd.Series(np.fromiter(values, dtype=object, count=len(column)), dtype=object, copy=False)
+    return np.fromiter(values, dtype=object, count=len(column))
 
 
 def _parse_json(text: str) -> object:

@@ -14,7 +14,7 @@ CLONE_NEWNET = 0x40000000
 _libc = ctypes.CDLL(None, use_errno=True)
 _FUNCTIONS = {name: getattr(_libc, name) for name in ("unshare", "setns", "mount", "prctl", "capset", "syscall")}
 # Calls this recent have one number on every architecture.
-_NUMBERS = {"move_mount": 429, "fsopen": 430, "fsconfig": 431, "fsmount": 432, "pidfd_open": 434}
+_NUMBERS = {"move_mount": 429, "fsopen": 430, "fsconfig": 431, "fsmount": 432, "pidfd_open": 434, "close_range": 436}
 
 
 def call(name: str, *arguments: int | bytes | None) -> int:

@@ -38,7 +38,8 @@ def to_stream(table: pa.Table) -> pa.Buffer:
 
 def _tabulate(value: Any) -> Table:
     if isinstance(value, pd.DataFrame):
-        return _index_columns(value.index) + [(columns.label(name), series) for name, series in value.items()]
+        arrays = value._iter_column_arrays()  # Several times quicker than making a Series of each.
+        return [*_index_columns(value.index), *zip(map(columns.label, value.columns.tolist()), arrays, strict=True)]
     if isinstance(value, pd.Series):
         return _from_series(value)
     if isinstance(value, pd.MultiIndex):
