@@ -17,8 +17,9 @@ var errStillborn = errors.New("the jail ended as the step began")
 
 // Why the host ends a step.
 var (
-	errTimedOut = errors.New("timed out")
-	errFlooded  = errors.New("printed too much")
+	errTimedOut  = errors.New("timed out")
+	errFlooded   = errors.New("printed too much")
+	errLingering = errors.New("the step kept starting processes after its end")
 )
 
 // execution is one step in one jail.
@@ -157,14 +158,21 @@ func (e *execution) converse(ctx context.Context) (evidence, error) {
 	if seen.broken != nil && !errors.Is(seen.broken, errGarbled) {
 		awaitExit(ctx, b)
 	}
-	seen.ended, seen.discarded = context.Cause(ctx), b.discarded.Load()
-	if e.intact = spare() && seen.broken == nil && b.Pause(); !e.intact {
+	if !spare() {
+		seen.ended = context.Cause(ctx)
+	}
+	if seen.broken == nil && !b.Pause() {
+		seen.broken = errLingering
+	}
+	seen.discarded = b.discarded.Load()
+	if seen.ended != nil || seen.broken != nil {
 		b.Kill()
 		seen.exit = b.Wait()
 	}
 
 	e.outcome.Stdout, e.outcome.Stderr = stdout.finish(), stderr.finish()
 	seen.printed, seen.usage, seen.took = budget.spent.Load(), b.Usage(), time.Since(began)
+	e.intact = seen.ended == nil && seen.broken == nil && !seen.usage.OutOfMemory
 	e.outcome.PeakMemoryBytes = seen.usage.PeakMemoryBytes
 	e.outcome.OutputBytes = seen.printed + min(seen.reply.TableBytes, math.MaxInt32)
 	return seen, nil

@@ -56,6 +56,8 @@ func TestOutputLimitCoversPrintingAndTheTable(t *testing.T) {
 	assert.Contains(t, outcome.Stdout, "bytes omitted")
 	a.fails(Step{Code: "kept = np.ones(200_000); kept", Limits: one}, fault.OutputLimit, "1.5 MB, more than the output limit of 1 MB")
 	a.fails(Step{Code: "print('x' * 600_000); kept[:75_000]", Limits: one}, fault.OutputLimit, "1 MB")
+	a.fails(Step{Code: "np.ones((4_000_000, 2))", Limits: Limits{MemoryMB: 100}}, fault.OutputLimit, "output limit of 10 MB")
+	a.fails(Step{Code: "range(10**10)"}, fault.OutputLimit, "output limit of 10 MB")
 	assert.InDelta(t, 600_000, a.succeeds(Step{Code: "kept[:75_000]", Limits: one}).OutputBytes, 1000)
 }
 

@@ -35,6 +35,7 @@ type Pool struct {
 	wake   chan struct{} // tells the upkeep that a spare was taken
 	work   sync.WaitGroup
 
+	running     atomic.Int32           // steps
 	usualLimits atomic.Pointer[Limits] // those of the latest step
 
 	mu      sync.Mutex

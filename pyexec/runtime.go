@@ -91,7 +91,7 @@ func addPrograms(program *jail.Program, runtime string) {
 		root.Links["/bin/"+entry.Name()] = runtimeDir + "/bin/" + entry.Name()
 	}
 	// Conda writes the place of installation into scripts and binaries.
-	if top := strings.Split(runtime, "/")[1]; "/"+top != runtimeDir {
+	if top := strings.Split(runtime, "/")[1]; "/"+top != runtimeDir && top != "dev" {
 		root.Links[runtime] = runtimeDir
 	}
 	for _, locale := range []string{"/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8"} {

@@ -51,6 +51,8 @@ func (s *Session) Run(ctx context.Context, step Step) (Outcome, error) {
 	if ctx.Err() != nil {
 		return Outcome{}, ctx.Err()
 	}
+	s.pool.running.Add(1)
+	defer s.pool.running.Add(-1)
 	s.pool.usualLimits.Store(new(step.Limits))
 	inputs, err := packTables(step)
 	if err != nil {

@@ -63,7 +63,7 @@ func (p *Pool) keepSpares(zygote *jail.Zygote) {
 				continue
 			}
 			again = time.After(time.Second)
-		case novice != nil && jail.IdleCPUs(runtime.NumCPU()) > 0:
+		case novice != nil && int(p.running.Load()) < runtime.GOMAXPROCS(0) && !jail.MachineIsBusy():
 			p.rehearse(novice)
 			continue
 		case novice != nil:

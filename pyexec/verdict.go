@@ -50,8 +50,8 @@ func (e evidence) death(limits Limits) error {
 		return errStillborn
 	case e.exit.Orphaned || e.discarded:
 		return fault.New(fault.Interrupted, "the sandbox was shut down while the step ran")
-	case errors.Is(e.broken, errGarbled):
-		return fault.New(fault.CodeError, "%v", errGarbled)
+	case errors.Is(e.broken, errGarbled) || errors.Is(e.broken, errLingering):
+		return fault.New(fault.CodeError, "%v", e.broken)
 	case e.exit.Signal != 0:
 		return fault.New(fault.CodeError, "the step crashed Python (signal: %v)%s", e.exit.Signal, e.processNote(limits))
 	default:
@@ -61,7 +61,7 @@ func (e evidence) death(limits Limits) error {
 
 func (e evidence) table(limits Limits) (*frame.Frame, error) {
 	if e.reply.Status == statusOutput || e.printed+e.reply.TableBytes > megabytes(limits.OutputMB) {
-		return nil, fault.New(fault.OutputLimit, "the step's table and printed text take %.1f MB, more than the output limit of %d MB. "+
+		return nil, fault.New(fault.OutputLimit, "the step's table and printed text take at least %.1f MB, more than the output limit of %d MB. "+
 			"Aggregate, or return fewer rows or columns", (float64(e.printed)+float64(e.reply.TableBytes))/(1<<20), limits.OutputMB)
 	}
 	if len(e.reply.table) == 0 {

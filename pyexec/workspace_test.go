@@ -57,6 +57,8 @@ func TestProgramsGetInputsAsFiles(t *testing.T) {
 	assert.Equal(t, "region,total\nNorth,120\nSouth,80\nmine\nv\n=1\nPAR1", a.succeeds(step).Stdout)
 	assert.Equal(t, memoryStore{"taken.csv": "mine\n", "taken.parquet": "edited\n"}, store)
 	assert.Empty(t, a.succeeds(shell("ls /inputs")).Stdout)
+	step.Code = "rm sales.csv; mkfifo sales.csv"
+	assert.Empty(t, a.succeeds(step).Files)
 }
 
 func TestAColumnIsAddedToAStyledWorkbook(t *testing.T) {
@@ -138,6 +140,7 @@ func checkProcessTreeLimits(t *testing.T, pool *Pool) {
 	a.fails(shell(`for i in 1 2 3; do python -c "import time; held = b'x' * (60 << 20); time.sleep(3)" & done; wait`).
 		within(Limits{MemoryMB: 128}), fault.MemoryLimit, "128 MB")
 	a.fails(shell("head -c 9M /dev/zero > big").within(Limits{DiskMB: 8}), fault.OutputLimit, "disk limit of 8 MB")
+	a.succeeds(shell("rm big").within(Limits{DiskMB: 8}))
 	a.fails(shell("yes & yes >&2").within(Limits{OutputMB: 1}), fault.OutputLimit, "output limit of 1 MB")
 }
 

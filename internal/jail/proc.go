@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // kernelFile reads a file of /proc or a cgroup, and gives "" for one that has gone.
@@ -68,12 +69,15 @@ func descendsFrom(pid, ancestor int) bool {
 	return pid == ancestor
 }
 
-// IdleCPUs estimates how many of the given number of CPUs have nothing to run, not counting the caller.
-func IdleCPUs(cpus int) int {
+// machineCPUs counts all the CPUs that the load average covers, which may be more than this process can use.
+var machineCPUs = sync.OnceValue(func() int { return strings.Count(kernelFile("/proc/stat"), "\ncpu") })
+
+// MachineIsBusy reports whether every CPU has something to run at this instant, not counting the caller.
+func MachineIsBusy() bool {
 	words := strings.Fields(kernelFile("/proc/loadavg"))
 	if len(words) < 4 {
-		return cpus
+		return false
 	}
 	runnable, _, _ := strings.Cut(words[3], "/")
-	return cpus - (int(number(runnable)) - 1)
+	return int(number(runnable))-1 >= machineCPUs()
 }

@@ -88,9 +88,17 @@ func (s *Scratch) Link(name, second string) error { return s.root.Link(name, sec
 // Remove deletes a file or a tree, if it is there.
 func (s *Scratch) Remove(name string) error { return s.root.RemoveAll(name) }
 
-// Open opens a file that Walk listed.
+// Open opens a regular file. Reading a named pipe that the jail put in its place would never end.
 func (s *Scratch) Open(name string) (*os.File, error) {
-	return s.root.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK, 0)
+	file, err := s.root.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		closeAll(file)
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	return file, nil
 }
 
 // Walk visits the regular files under dir, following no links. It restores the owner's rights to what it passes,

@@ -21,6 +21,14 @@ INT64_MAX = 2**63 - 1
 SECONDS_PER_DAY = 86_400
 
 
+def least_bytes(values: Any) -> int:
+    """Give a lower bound on the size of a column in Arrow, without converting it."""
+    if getattr(getattr(values, "dtype", None), "kind", "O") in "iuf":
+        return 8 * len(values)
+    first = next(iter(values), None) if len(values) > 10_000 else None
+    return 0 if _plain(first) is None or isinstance(first, bool | np.bool_) else 4 * len(values)
+
+
 def to_arrow(values: Any) -> Typed:
     dtype = getattr(values, "dtype", None)
     if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):

@@ -15,6 +15,7 @@ from scipy import stats
 PREIMPORTED = {"pd": pd, "np": np, "stats": stats, "sm": sm, "smf": smf}
 ASSIGNED = "__result_assigned__"
 MISSING = object()
+YEARS = range(1900, 2101)
 
 
 class Interpreter:
@@ -57,7 +58,17 @@ class Interpreter:
                 raise
         result = self._names.get("result", MISSING)
         assigned = self._names.pop(ASSIGNED, False) or result is not earlier
-        return result if assigned and result is not MISSING else value
+        return self._keep_years(result if assigned and result is not MISSING else value)
+
+    def _keep_years(self, value: Any) -> object:
+        """Name an index of years, which would be dropped as row numbers, unless some table has that many rows."""
+        index = value.index if isinstance(value, pd.DataFrame | pd.Series) else None
+        if index is None or index.name is not None or index.dtype.kind != "i" or not 0 < len(index) <= len(YEARS):
+            return value
+        if not all(number in YEARS for number in index):
+            return value
+        tables = [t for t in list(self._names.values()) if isinstance(t, pd.DataFrame | pd.Series)]
+        return value if any(len(table) > index.max() for table in tables) else value.rename_axis("index")
 
 
 class _MarkAssignments(ast.NodeTransformer):

@@ -1,6 +1,8 @@
 """Give a table's shape to whatever a step leaves as its result."""
 
 import dataclasses
+import io
+import sys
 from collections.abc import Iterator, KeysView, Mapping, ValuesView
 from collections.abc import Set as AbstractSet
 from typing import Any
@@ -19,14 +21,30 @@ Table = list[tuple[str, Any]]
 VECTORS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
 
 
-def encode(value: object) -> pa.Buffer | None:
-    """Return the value as an Arrow stream, or None if it gives no table."""
+class TooLargeError(Exception):
+    """The table takes at least this many bytes."""
+
+
+def encode(value: object, limit: int = sys.maxsize) -> pa.Buffer | None:
+    """Return the value as an Arrow stream of at most limit bytes, or None if it gives no table."""
     table = [] if value is None else _tabulate(value)
     if not table:
         return None
+    # Checked before each copy, so that a huge table is refused for its size and not for the memory that copying takes.
+    _check_size(sum(columns.least_bytes(values) for _, values in table), limit)
     typed = [(name, *columns.to_arrow(values)) for name, values in table]
     fields = [pa.field(name, array.type, metadata=kind and {"quern.type": kind}) for name, array, kind in typed]
-    return to_stream(pa.Table.from_arrays([array for _, array, _ in typed], schema=pa.schema(fields)))
+    arrow = pa.Table.from_arrays([array for _, array, _ in typed], schema=pa.schema(fields))
+    if arrow.get_total_buffer_size() > limit:
+        _check_size(arrow.nbytes, limit)  # Exact for slices, and slower.
+    stream = to_stream(arrow)
+    _check_size(stream.size, limit)
+    return stream
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLargeError(size)
 
 
 def to_stream(table: pa.Table) -> pa.Buffer:
@@ -45,7 +63,7 @@ def _tabulate(value: Any) -> Table:
     if isinstance(value, pd.MultiIndex):
         return _tabulate(value.to_frame(index=False, allow_duplicates=True))
     if isinstance(value, np.ndarray) and (value.ndim == 2 or value.dtype.names):
-        return _tabulate(pd.DataFrame(value))
+        return _tabulate(pd.DataFrame(value, copy=False))
     if isinstance(value, pa.Table | pa.RecordBatch):
         return _tabulate(value.to_pandas(types_mapper=pd.ArrowDtype))
     if isinstance(value, DataFrameGroupBy | SeriesGroupBy | Resampler | Rolling):
@@ -58,7 +76,7 @@ def _tabulate(value: Any) -> Table:
         return _from_record(record)
     if isinstance(value, AbstractSet) and not isinstance(value, KeysView):
         value = columns.in_order(value)
-    if isinstance(value, Iterator | KeysView | ValuesView):
+    if isinstance(value, Iterator | KeysView | ValuesView) and not isinstance(value, io.IOBase):
         value = list(value)
     if _is_vector(value):
         return _from_vector(value)
@@ -116,7 +134,9 @@ def _as_record(value: Any) -> Mapping[Any, Any] | None:
 def _from_record(record: Mapping[Any, Any]) -> Table:
     parts = list(record.values())
     if parts and all(isinstance(part, pd.Series | dict) for part in parts):
-        return _tabulate(pd.DataFrame(dict(record)))
+        table = pd.DataFrame(dict(record))
+        keyed = isinstance(parts[0], dict) and list(parts[0]) != list(range(len(table)))
+        return _tabulate(table.rename_axis("index") if keyed and table.index.nlevels == 1 else table)
     are_columns = all(_is_vector(part) or isinstance(part, pd.Series) for part in parts)
     if are_columns and len({len(part) for part in parts}) == 1:
         return [(columns.label(name), part) for name, part in record.items()]

@@ -5,6 +5,7 @@ import errno
 import json
 import mmap
 import os
+import signal
 import socket
 import struct
 import sys
@@ -57,6 +58,7 @@ class Server:
         finally:
             if os.getpid() != 1:
                 os._exit(0)  # A process that the step forked has run off the end of its code.
+            signal.alarm(0)
             for stream in (sys.stdout, sys.stderr):
                 with contextlib.suppress(Exception):
                     stream.flush()
@@ -73,9 +75,7 @@ class Server:
         sys.modules["__main__"] = self._interpreter.module
         self._interpreter.bind(frames, params)
         del frames
-        table = results.encode(self._interpreter.run(request["code"]))
-        if table is not None and table.size > request["output_limit"]:
-            return {"status": "output", "table_bytes": table.size}, None
+        table = results.encode(self._interpreter.run(request["code"]), request["output_limit"])
         return {"status": "ok", "table_bytes": 0 if table is None else table.size}, table
 
 
@@ -116,6 +116,8 @@ def _load(spans: list[Message], fd: int) -> dict[str, pd.DataFrame]:
 def _failure(error: BaseException) -> Message:
     if isinstance(error, inputs.TruncatedError):
         return {"status": "truncated", "message": str(error)}
+    if isinstance(error, results.TooLargeError):
+        return {"status": "output", "table_bytes": error.args[0]}
     code = error.errno if isinstance(error, OSError) else None
     status = "memory" if isinstance(error, MemoryError) or code == errno.ENOMEM else "error"
     message = type(error).__name__
