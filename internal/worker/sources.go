@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -15,8 +16,8 @@ import (
 
 // sources keeps each source open between runs, for its connections and its cached catalog.
 type sources struct {
-	store *store.Store
-	dir   string
+	store   *store.Store
+	scratch *scratch
 
 	mu   sync.Mutex
 	open map[string]*openSource
@@ -25,14 +26,15 @@ type sources struct {
 // openSource is one version of a source. It is closed when it has been retired and its last user is done.
 type openSource struct {
 	version  string
+	dir      string // has the tables of a source of uploads
 	opening  *lazy[*sqlstep.Source]
 	users    int
 	lastUsed time.Time
 	retired  bool
 }
 
-func newSources(s *store.Store, dir string) *sources {
-	return &sources{store: s, dir: dir, open: map[string]*openSource{}}
+func newSources(s *store.Store, scratch *scratch) *sources {
+	return &sources{store: s, scratch: scratch, open: map[string]*openSource{}}
 }
 
 // Catalog describes what a database role may read in a source.
@@ -117,13 +119,17 @@ func (s *sources) replace(source store.Source, version string) *openSource {
 	if older := s.open[source.ID]; older != nil {
 		older.retire()
 	}
-	s.open[source.ID] = &openSource{version: version, opening: newLazy(context.Background(), 0, func(ctx context.Context) (*sqlstep.Source, error) {
-		return s.connect(ctx, source)
+	dir := s.scratch.newPath()
+	s.open[source.ID] = &openSource{version: version, dir: dir, opening: newLazy(context.Background(), 0, func(ctx context.Context) (*sqlstep.Source, error) {
+		if source.Engine == store.FilesEngine {
+			return s.openFiles(ctx, source, dir)
+		}
+		return s.connect(source)
 	})}
 	return s.open[source.ID]
 }
 
-func (s *sources) connect(_ context.Context, source store.Source) (*sqlstep.Source, error) {
+func (s *sources) connect(source store.Source) (*sqlstep.Source, error) {
 	url, err := s.store.SourceURL(source)
 	if err != nil {
 		return nil, err
@@ -169,5 +175,6 @@ func (o *openSource) retire() {
 		if db, ok := o.opening.settle(); ok {
 			_ = db.Close()
 		}
+		_ = os.RemoveAll(o.dir)
 	}()
 }

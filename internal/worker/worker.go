@@ -58,13 +58,17 @@ type Worker struct {
 
 // Start returns once runs are being taken. A sandbox or a model that cannot be had does not stop it.
 func Start(ctx context.Context, options Options) (*Worker, error) {
+	scratch, err := openScratch(options.ScratchDir)
+	if err != nil {
+		return nil, fmt.Errorf("make the scratch folder: %w", err)
+	}
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	w := &Worker{
 		id: uuid.NewString(), store: options.Store, log: options.Logger, stopBackground: stop,
 		model:     newLazy(background, never, options.OpenModel),
 		pools:     map[pyexec.Profile]*lazy[*pyexec.Pool]{},
 		sandboxes: newSandboxes(options.MaxSandboxes, options.MaxSandboxBytes),
-		sources:   newSources(options.Store, options.ScratchDir),
+		sources:   newSources(options.Store, scratch),
 	}
 	w.metrics = newMetrics(w)
 	for _, profile := range []pyexec.Profile{pyexec.Analysis, pyexec.Workspace} {
@@ -123,6 +127,7 @@ func (w *Worker) release() {
 	w.background.Wait()
 	w.sandboxes.dropIf(func(*keptSandbox) bool { return true })
 	w.sources.closeAll()
+	w.sources.scratch.remove()
 	for _, starting := range w.pools {
 		if pool, ok := starting.settle(); ok {
 			pool.Close()

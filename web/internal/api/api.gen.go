@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/oapi-codegen/runtime"
+	openapi_types "github.com/oapi-codegen/runtime/types"
 )
 
 // Defines values for ParameterType.
@@ -139,6 +140,63 @@ func (e StepKind) Valid() bool {
 	case StepKindSQL:
 		return true
 	case StepKindShell:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for UploadCorrectionDateOrder.
+const (
+	UploadCorrectionDateOrderDayFirst   UploadCorrectionDateOrder = "day_first"
+	UploadCorrectionDateOrderMonthFirst UploadCorrectionDateOrder = "month_first"
+)
+
+// Valid indicates whether the value is a known member of the UploadCorrectionDateOrder enum.
+func (e UploadCorrectionDateOrder) Valid() bool {
+	switch e {
+	case UploadCorrectionDateOrderDayFirst:
+		return true
+	case UploadCorrectionDateOrderMonthFirst:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for UploadCorrectionTypes.
+const (
+	UploadCorrectionTypesBoolean     UploadCorrectionTypes = "boolean"
+	UploadCorrectionTypesDate        UploadCorrectionTypes = "date"
+	UploadCorrectionTypesDecimal     UploadCorrectionTypes = "decimal"
+	UploadCorrectionTypesFloat       UploadCorrectionTypes = "float"
+	UploadCorrectionTypesInteger     UploadCorrectionTypes = "integer"
+	UploadCorrectionTypesText        UploadCorrectionTypes = "text"
+	UploadCorrectionTypesTime        UploadCorrectionTypes = "time"
+	UploadCorrectionTypesTimestamp   UploadCorrectionTypes = "timestamp"
+	UploadCorrectionTypesTimestamptz UploadCorrectionTypes = "timestamptz"
+)
+
+// Valid indicates whether the value is a known member of the UploadCorrectionTypes enum.
+func (e UploadCorrectionTypes) Valid() bool {
+	switch e {
+	case UploadCorrectionTypesBoolean:
+		return true
+	case UploadCorrectionTypesDate:
+		return true
+	case UploadCorrectionTypesDecimal:
+		return true
+	case UploadCorrectionTypesFloat:
+		return true
+	case UploadCorrectionTypesInteger:
+		return true
+	case UploadCorrectionTypesText:
+		return true
+	case UploadCorrectionTypesTime:
+		return true
+	case UploadCorrectionTypesTimestamp:
+		return true
+	case UploadCorrectionTypesTimestamptz:
 		return true
 	default:
 		return false
@@ -457,6 +515,37 @@ type TenantChange struct {
 	Plan         *string       `json:"plan,omitempty"`
 }
 
+// UploadCorrection defines model for UploadCorrection.
+type UploadCorrection struct {
+	// DateOrder For the columns that could be either
+	DateOrder *UploadCorrectionDateOrder `json:"date_order,omitempty"`
+
+	// DecimalMark For the columns that could be either
+	DecimalMark *string `json:"decimal_mark,omitempty"`
+
+	// Encoding Example: windows-1250
+	Encoding *string `json:"encoding,omitempty"`
+
+	// HeaderRow From 1; 0 says that there is no header
+	HeaderRow *int `json:"header_row,omitempty"`
+
+	// KeepAllRows Keep what looks like a row of units, a repeated header, a total or a footnote
+	KeepAllRows *bool   `json:"keep_all_rows,omitempty"`
+	Separator   *string `json:"separator,omitempty"`
+
+	// Types By column name. A value that the type cannot hold becomes null, with a warning
+	Types *map[string]UploadCorrectionTypes `json:"types,omitempty"`
+}
+
+// UploadCorrectionDateOrder For the columns that could be either
+type UploadCorrectionDateOrder string
+
+// UploadCorrectionTypes defines model for UploadCorrection.Types.
+type UploadCorrectionTypes string
+
+// UploadCorrections By table name
+type UploadCorrections map[string]UploadCorrection
+
 // Cursor defines model for Cursor.
 type Cursor = string
 
@@ -751,6 +840,26 @@ type UpdateSourceJSONBody struct {
 	URL     *string `json:"url,omitempty"`
 }
 
+// ListUploadsParams defines parameters for ListUploads.
+type ListUploadsParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// CreateUploadMultipartBody defines body for CreateUpload for multipart/form-data ContentType.
+type CreateUploadMultipartBody struct {
+	File openapi_types.File `json:"file"`
+}
+
+// CorrectUploadJSONBody defines body for CorrectUpload for application/json ContentType.
+type CorrectUploadJSONBody struct {
+	// Corrections By table name
+	Corrections UploadCorrections `json:"corrections"`
+}
+
 // GetKnowledgeParams defines parameters for GetKnowledge.
 type GetKnowledgeParams struct {
 	Format *GetKnowledgeParamsFormat `form:"format,omitempty" json:"format,omitempty"`
@@ -815,6 +924,12 @@ type CreateSourceJSONRequestBody CreateSourceJSONBody
 
 // UpdateSourceJSONRequestBody defines body for UpdateSource for application/json ContentType.
 type UpdateSourceJSONRequestBody UpdateSourceJSONBody
+
+// CreateUploadMultipartRequestBody defines body for CreateUpload for multipart/form-data ContentType.
+type CreateUploadMultipartRequestBody CreateUploadMultipartBody
+
+// CorrectUploadJSONRequestBody defines body for CorrectUpload for application/json ContentType.
+type CorrectUploadJSONRequestBody CorrectUploadJSONBody
 
 // PutKnowledgeJSONRequestBody defines body for PutKnowledge for application/json ContentType.
 type PutKnowledgeJSONRequestBody = Knowledge
@@ -1025,6 +1140,21 @@ type ServerInterface interface {
 	// GetCatalog The tables and views that the caller may read
 	// (GET /v1/sources/{name}/catalog)
 	GetCatalog(c *fiber.Ctx, name Name) error
+	// ListUploads List a source's uploads, with their tables and warnings
+	// (GET /v1/sources/{name}/files)
+	ListUploads(c *fiber.Ctx, name Name, params ListUploadsParams) error
+	// CreateUpload Turn a CSV, TSV, XLSX, XLS, Parquet or JSON lines file into tables
+	// (POST /v1/sources/{name}/files)
+	CreateUpload(c *fiber.Ctx, name Name) error
+	// DeleteUpload Remove an upload and its tables
+	// (DELETE /v1/sources/{name}/files/{id})
+	DeleteUpload(c *fiber.Ctx, name Name, id ID) error
+	// GetUpload Read one upload's tables and warnings
+	// (GET /v1/sources/{name}/files/{id})
+	GetUpload(c *fiber.Ctx, name Name, id ID) error
+	// CorrectUpload Read an upload again, with another header row or other types
+	// (PATCH /v1/sources/{name}/files/{id})
+	CorrectUpload(c *fiber.Ctx, name Name, id ID) error
 	// GetKnowledge Read or export a source's knowledge
 	// (GET /v1/sources/{name}/knowledge)
 	GetKnowledge(c *fiber.Ctx, name Name, params GetKnowledgeParams) error
@@ -3435,6 +3565,198 @@ func (siw *ServerInterfaceWrapper) GetCatalog(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ListUploads operation middleware
+func (siw *ServerInterfaceWrapper) ListUploads(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListUploadsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListUploads(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// CreateUpload operation middleware
+func (siw *ServerInterfaceWrapper) CreateUpload(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.CreateUpload(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteUpload operation middleware
+func (siw *ServerInterfaceWrapper) DeleteUpload(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteUpload(c, name, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetUpload operation middleware
+func (siw *ServerInterfaceWrapper) GetUpload(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetUpload(c, name, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// CorrectUpload operation middleware
+func (siw *ServerInterfaceWrapper) CorrectUpload(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.CorrectUpload(c, name, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // GetKnowledge operation middleware
 func (siw *ServerInterfaceWrapper) GetKnowledge(c *fiber.Ctx) error {
 
@@ -3714,6 +4036,16 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Patch(options.BaseURL+"/v1/sources/:name", wrapper.UpdateSource)
 
 	router.Get(options.BaseURL+"/v1/sources/:name/catalog", wrapper.GetCatalog)
+
+	router.Get(options.BaseURL+"/v1/sources/:name/files", wrapper.ListUploads)
+
+	router.Post(options.BaseURL+"/v1/sources/:name/files", wrapper.CreateUpload)
+
+	router.Delete(options.BaseURL+"/v1/sources/:name/files/:id", wrapper.DeleteUpload)
+
+	router.Get(options.BaseURL+"/v1/sources/:name/files/:id", wrapper.GetUpload)
+
+	router.Patch(options.BaseURL+"/v1/sources/:name/files/:id", wrapper.CorrectUpload)
 
 	router.Get(options.BaseURL+"/v1/sources/:name/knowledge", wrapper.GetKnowledge)
 
