@@ -15,7 +15,8 @@ const tailRows = 30
 var (
 	totalLabel = regexp.MustCompile(`(?i)^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|gesamtsumme|` +
 		`gesamtergebnis|insgesamt|total général|итого|всего|合計|合计|总计|総計|합계)( ?:)?$`)
-	noteStart = regexp.MustCompile(`(?i)^((sources?|notes?|quelle|hinweis|stand|generated|exported|printed|created|updated|` +
+	summaryLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum|summe|average|avg|mean|median|count|overall|durchschnitt)\b`)
+	noteStart    = regexp.MustCompile(`(?i)^((sources?|notes?|quelle|hinweis|stand|generated|exported|printed|created|updated|` +
 		`last updated|rows|records)( on| at| by)? ?:|(generated|exported|printed|downloaded) (on|at|by|from) |end of |` +
 		`page \d+|\(?\d+ (rows?|records?)\b|\*+ ?\pL|# |©|` + "```)")
 )
@@ -28,7 +29,8 @@ func isTotalLabel(text string) bool {
 func footerCandidates(tail []grid.Row, width int) (count int) {
 	for _, row := range slices.Backward(tail) {
 		text := firstText(row)
-		if !isTotalLabel(text) && !noteStart.MatchString(text) && (filled(row) > 1 || width == 1) {
+		labelled := isTotalLabel(text) || summaryLabel.MatchString(text) || noteStart.MatchString(text)
+		if !labelled && !isBareNumbers(row) && (filled(row) > 1 || width == 1) {
 			break
 		}
 		count++
@@ -36,14 +38,25 @@ func footerCandidates(tail []grid.Row, width int) (count int) {
 	return count
 }
 
+// isBareNumbers knows a row that may be a total with no label: numbers, after an empty first cell.
+func isBareNumbers(row grid.Row) bool {
+	return row.Cells[0].Text == "" && !slices.ContainsFunc(row.Cells, func(cell grid.Cell) bool {
+		return cell.Text != "" && lookOf(cell) != number && lookOf(cell) != year
+	})
+}
+
 // isFooter reports whether a row after the last row of values is a total or a note.
-// apart says that an empty line or another footer comes before it.
+// apart says that an empty line comes before it.
 func (t *table) isFooter(row grid.Row, apart bool) bool {
 	first := slices.IndexFunc(row.Cells, func(cell grid.Cell) bool { return cell.Text != "" })
 	text, misplaced := row.Cells[first].Text, t.columns[first].profile.isTyped() && lookOf(row.Cells[first]) == label
 	switch {
 	case isTotalLabel(text):
 		return misplaced || apart || t.addsUp(row)
+	case summaryLabel.MatchString(text) && filled(row) > 1:
+		return misplaced || t.addsUp(row)
+	case isBareNumbers(row):
+		return t.lacksAKey(row) && t.addsUp(row)
 	case noteStart.MatchString(text):
 		return misplaced || apart || filled(row) < t.named && !t.hasValuesOfTypedColumns(row) || strings.HasPrefix(text, "```")
 	default:
@@ -60,6 +73,16 @@ func (t *table) addsUp(row grid.Row) bool {
 			if ok && above.fit > 0 && above.sum != 0 && math.Abs(n.Float()-above.sum) <= math.Abs(above.sum)/1000 {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// lacksAKey reports whether the row leaves empty the first column, which at least two rows above all fill.
+func (t *table) lacksAKey(row grid.Row) bool {
+	for i, column := range t.columns {
+		if values := column.profile.values; values > 0 {
+			return values > 1 && values == t.observed && cellAt(row, i).Text == ""
 		}
 	}
 	return false

@@ -69,8 +69,9 @@ func newHead(rows []grid.Row) head {
 // findHeader gives the index of the table's first row, and whether that row names the columns.
 func (h head) findHeader() (index int, named bool) {
 	index = h.firstWideRow()
+	unlikely := !h.onlyLabels(index) && !h.standsOut(index)
 	for later := index + 1; later < len(h.rows); later++ {
-		if h.onlyLabels(later) && h.couldPrecede(index, later) && (h.standsOut(later) || h.setApart(later)) {
+		if h.onlyLabels(later) && h.couldPrecede(index, later) && (h.standsOut(later) || h.setApart(later) || unlikely && later == index+1) {
 			index = later
 			break
 		}
@@ -94,11 +95,23 @@ func (h head) firstWideRow() int {
 		}
 	}
 	for i, row := range h.rows {
-		if count := filled(row); count*2 > fullest && (!isComment(row) || count == fullest && count > 1) {
+		count := filled(row)
+		if count == fullest && count > 1 || !isComment(row) && (count*2 > fullest || count > 1 && h.spansMostRows(i)) {
 			return i
 		}
 	}
 	return 0
+}
+
+// spansMostRows keeps one overlong row from making the header look like a title.
+func (h head) spansMostRows(index int) bool {
+	within := 0
+	for _, row := range h.rows[index+1:] {
+		if span(row) <= span(h.rows[index]) && filled(row) > 1 {
+			within++
+		}
+	}
+	return h.onlyLabels(index) && within*2 >= len(h.rows)-index-1
 }
 
 // couldPrecede reports whether the rows from first on could be notes above a header at index.

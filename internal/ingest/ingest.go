@@ -99,15 +99,18 @@ func (u *upload) read(path string) error {
 	case info.Size() > u.options.MaxBytes:
 		return grid.BeyondLimit("upload_mb", "it is larger than %d MB", u.options.MaxBytes>>20)
 	}
-	content := io.NewSectionReader(file, 0, info.Size())
-	if isParquet(content) {
-		return u.copyParquet(content)
+	if isParquet(file) {
+		return u.copyParquet(file)
 	}
-	return u.readGrid(content)
+	return u.readGrid(io.NewSectionReader(file, 0, info.Size()))
+}
+
+func (u *upload) limits() grid.Options {
+	return grid.Options{MaxUnpackedBytes: u.options.MaxUnpackedBytes, MaxColumns: u.options.MaxColumns, ScratchDir: u.outDir}
 }
 
 func (u *upload) readGrid(content *io.SectionReader) error {
-	options := grid.Options{MaxUnpackedBytes: u.options.MaxUnpackedBytes, MaxColumns: u.options.MaxColumns, ScratchDir: u.outDir}
+	options := u.limits()
 	if err := u.options.Corrections[u.stem].applyToText(&options); err != nil {
 		return err
 	}

@@ -122,6 +122,7 @@ func isSpacedOut(rows []grid.Row) bool {
 }
 
 func (t *table) observe(row grid.Row) {
+	t.observed++
 	width := span(row)
 	for position, cell := range row.Cells[:width] {
 		t.columns[position].profile.observe(cell, row.Line)

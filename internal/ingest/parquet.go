@@ -1,141 +1,103 @@
 package ingest
 
 import (
-	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
+	"os"
+	"os/exec"
 
 	"quern/internal/ingest/grid"
+	"quern/internal/jail"
 )
 
-const maxPageBytes = 256 << 20
+// A Parquet file is checked in a child process, because its decoders allocate whatever the file declares,
+// and running out of memory or stack cannot be recovered from.
+const (
+	checkerName   = "quern-parquet-check"
+	checkerMemory = 1 << 30
+)
 
-func isParquet(file *io.SectionReader) bool {
+// verdict is what the checker writes to its standard output.
+type verdict struct {
+	Table   Table
+	Refusal *Error
+}
+
+func init() {
+	if len(os.Args) > 0 && os.Args[0] == checkerName {
+		if err := runChecker(os.NewFile(3, "upload")); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		os.Exit(0)
+	}
+}
+
+func runChecker(file *os.File) error {
+	var limits grid.Options
+	info, err := file.Stat()
+	if err := errors.Join(err, json.NewDecoder(os.Stdin).Decode(&limits), jail.BecomeReader(checkerMemory)); err != nil {
+		return err
+	}
+	var answer verdict
+	answer.Table, err = inspectParquet(io.NewSectionReader(file, 0, info.Size()), limits)
+	if err != nil && !errors.As(err, &answer.Refusal) {
+		answer.Refusal = &Error{Message: fmt.Sprintf("the Parquet file is damaged, cut short or encrypted (%.200s)", err.Error())}
+	}
+	return json.NewEncoder(os.Stdout).Encode(answer)
+}
+
+func isParquet(file io.ReaderAt) bool {
 	var magic [5]byte
 	_, _ = file.ReadAt(magic[:], 0)
 	return string(magic[:4]) == "PAR1" && (magic[4] < ' ' || magic[4] > '~') || string(magic[:4]) == "PARE" && magic[4] < '\t'
 }
 
-// copyParquet keeps a Parquet file as it is, after checking that every page can be read.
-func (u *upload) copyParquet(content *io.SectionReader) error {
+// copyParquet keeps a Parquet file as it is, once it has been checked.
+func (u *upload) copyParquet(file *os.File) error {
 	if correction := u.options.Corrections[u.stem]; correction.HeaderRow != nil && *correction.HeaderRow != 0 || len(correction.Types) > 0 {
 		return grid.Unreadable("a Parquet file states its own columns and types; use CAST in a query to change one")
 	}
-	described, err := u.inspectParquet(content)
-	if _, explained := errors.AsType[*Error](err); err != nil && !explained {
-		return grid.Unreadable("the Parquet file is damaged, cut short or encrypted (%.200s)", err.Error())
-	} else if err != nil {
+	answer, err := u.askChecker(file)
+	if err != nil {
 		return err
+	} else if answer.Refusal != nil {
+		return answer.Refusal
 	}
-	u.result.Tables = []Table{described}
-	return u.create(u.stem, func(file io.Writer) error {
-		_, err := io.Copy(file, content)
+	answer.Table.Name = u.stem
+	u.result.Tables = []Table{answer.Table}
+	return u.create(u.stem, func(table io.Writer) error {
+		_, err := io.Copy(table, file)
 		return err
 	})
 }
 
-func (u *upload) inspectParquet(content *io.SectionReader) (described Table, err error) {
-	defer func() {
-		// The library panics on some malformed schemas and pages.
-		if failure := recover(); failure != nil {
-			err = fmt.Errorf("%v", failure)
-		}
-	}()
-	file, err := parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+func (u *upload) askChecker(file *os.File) (answer verdict, err error) {
+	limits, err := json.Marshal(u.limits())
 	if err != nil {
-		return described, err
+		return answer, err
 	}
-	limits := grid.Options{MaxColumns: u.options.MaxColumns, MaxUnpackedBytes: u.options.MaxUnpackedBytes}
-	if leaves := len(file.Schema().Columns()); leaves > limits.MaxColumns {
-		return described, limits.TooWide()
-	} else if leaves == 0 {
-		return described, grid.Unreadable("it has no columns")
-	}
-	if err := checkPageSizes(content, file.Metadata(), limits); err != nil {
-		return described, err
-	}
-	if err := u.readAllPages(file); err != nil {
-		return described, err
-	}
-	first, err := parquetHead(file)
+	var report, complaint bytes.Buffer
+	checker := &exec.Cmd{Stdin: bytes.NewReader(limits), Stdout: &report, Stderr: &complaint, ExtraFiles: []*os.File{file}}
+	exited, err := jail.StartReader(checker, checkerName, u.outDir)
 	if err != nil {
-		return described, err
+		return answer, fmt.Errorf("start the check of a Parquet file: %w", err)
 	}
-	return Table{Name: u.stem, Columns: first.Columns(), RowCount: file.NumRows(), Preview: preview(first)}, nil
-}
-
-// checkPageSizes reads only the pages' headers, which say how much memory unpacking them will take.
-func checkPageSizes(content *io.SectionReader, metadata *format.FileMetaData, limits grid.Options) error {
-	room := limits.MaxUnpackedBytes
-	for _, group := range metadata.RowGroups {
-		for _, chunk := range group.Columns {
-			start := chunk.MetaData.DataPageOffset
-			if dictionary := chunk.MetaData.DictionaryPageOffset; dictionary > 0 {
-				start = dictionary
-			}
-			pages := bufio.NewReader(io.NewSectionReader(content, start, chunk.MetaData.TotalCompressedSize))
-			for _, err := pages.Peek(1); err == nil; _, err = pages.Peek(1) {
-				size, err := skipPage(pages)
-				if err != nil {
-					return err
-				}
-				if room -= size; room < 0 {
-					return limits.TooLargeUnpacked()
-				}
-			}
-		}
+	defer context.AfterFunc(u.ctx, func() { _ = checker.Process.Kill() })()
+	defer jail.WatchMemory(checker.Process, checkerMemory)()
+	err = <-exited
+	const crashed, killed = 2, -1
+	if code := checker.ProcessState.ExitCode(); code == crashed || code == killed {
+		return answer, grid.Unreadable("the Parquet file is damaged, or needs more than %d MB to be read", checkerMemory>>20)
+	} else if err != nil {
+		return answer, fmt.Errorf("check a Parquet file: %w: %.200s", err, complaint.String())
 	}
-	return nil
-}
-
-// skipPage gives a page's unpacked size, counting a byte at least for each value.
-func skipPage(pages *bufio.Reader) (size int64, err error) {
-	var header format.PageHeader
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(pages)).Decode(&header); err != nil {
-		return 0, err
-	}
-	values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
-	if size = int64(max(header.UncompressedPageSize, values, 64)); size > maxPageBytes || values > maxPageBytes/8 {
-		return 0, grid.TooLarge("it has a page of more than %d MB; write it with smaller pages or row groups", maxPageBytes>>20)
-	}
-	_, err = pages.Discard(int(header.CompressedPageSize))
-	return size, err
-}
-
-func (u *upload) readAllPages(file *parquet.File) error {
-	var total int64
-	for _, group := range file.RowGroups() {
-		total += group.NumRows()
-		for _, chunk := range group.ColumnChunks() {
-			if rows, err := u.countRows(chunk.Pages()); err != nil {
-				return err
-			} else if rows != group.NumRows() {
-				return fmt.Errorf("a column has %d of %d rows", rows, group.NumRows())
-			}
-		}
-	}
-	if total != file.NumRows() {
-		return fmt.Errorf("it has %d of %d rows", total, file.NumRows())
-	}
-	return nil
-}
-
-func (u *upload) countRows(pages parquet.Pages) (rows int64, err error) {
-	defer pages.Close() //nolint:errcheck // only read
-	for u.ctx.Err() == nil {
-		page, err := pages.ReadPage()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return 0, err
-		}
-		rows += page.NumRows()
-		parquet.Release(page)
-	}
-	return 0, u.ctx.Err()
+	decoder := json.NewDecoder(&report)
+	decoder.UseNumber()
+	err = decoder.Decode(&answer)
+	return answer, errors.Join(err, u.ctx.Err())
 }

@@ -20,6 +20,7 @@ type spool struct {
 	writer  *bufio.Writer
 	size    int64
 	cells   int64 // in the finished sheets' tables, empty ones too
+	columns int
 	record  []byte
 	current *sheet
 	sheets  []*sheet
@@ -79,6 +80,9 @@ func (s *spool) EndSheet(described grid.Sheet) error {
 	done := s.current
 	done.Sheet, done.ctx, done.file, done.size = described, s.ctx, s.file, s.size-done.start
 	done.width = max(done.width, len(described.Keys))
+	if s.columns += done.width; s.columns > 8*s.limits.MaxColumns {
+		return grid.BeyondLimit("max_columns", "its sheets together have more than 8 times %d columns", int64(s.limits.MaxColumns))
+	}
 	if done.rows > 0 {
 		s.sheets = append(s.sheets, done)
 	}

@@ -20,6 +20,7 @@ type table struct {
 	named      int      // the position after the header's last name
 	first, end int      // the indexes of the rows of values
 	columns    []*column
+	observed   int // rows profiled so far
 }
 
 func (u *upload) writeTable(name string, sheet *sheet) error {

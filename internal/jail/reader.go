@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 	"unsafe"
 
 	seccomp "github.com/seccomp/libseccomp-golang"
@@ -61,6 +62,32 @@ func StartReader(cmd *exec.Cmd, name, dir string) (<-chan error, error) {
 	// When the machine runs out of memory, the kernel should take the reader and not its parent.
 	_ = os.WriteFile("/proc/"+strconv.Itoa(cmd.Process.Pid)+"/oom_score_adj", []byte("1000"), 0)
 	return exited, nil
+}
+
+// WatchMemory kills a reader that outgrows limit, until stop is called, which reports whether it did.
+// The kernel's own limit misses memory that an allocator reserves first and maps later, as Go's and DuckDB's do.
+func WatchMemory(reader *os.Process, limit int64) (stop func() (killed bool)) {
+	verdict := make(chan bool)
+	go func() {
+		ticker := time.NewTicker(20 * time.Millisecond)
+		defer ticker.Stop()
+		for {
+			select {
+			case verdict <- false:
+				return
+			case <-ticker.C:
+			}
+			var size, resident, shared int64
+			pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", reader.Pid))
+			_, _ = fmt.Sscan(string(pages), &size, &resident, &shared)
+			if (resident-shared)*int64(os.Getpagesize()) > limit {
+				_ = reader.Kill()
+				verdict <- true
+				return
+			}
+		}
+	}()
+	return func() bool { return <-verdict }
 }
 
 // onDisposableThread runs work on a thread that ends with the goroutine. The main thread never ends, so it will not do.

@@ -71,12 +71,31 @@ func readUpload(
 		return store.Reading{}, errors.Join(store.Refuse(store.TooLarge, "%s.", unreadable.Message), err)
 	} else if ok {
 		return store.Reading{}, store.Refuse(store.Invalid, "%s.", unreadable.Message)
+	} else if err != nil {
+		return store.Reading{}, err
+	}
+	// One table that DuckDB cannot open would take the source's other tables with it.
+	if err := checkFolder(ctx, dir); err != nil {
+		return store.Reading{}, store.Refuse(store.Invalid, "%s cannot be queried: %s.", filename, messageOf(err))
 	}
 	reading := store.Reading{Tables: result.Tables, Warnings: result.Warnings, Corrections: corrections, Parquet: map[string]string{}}
 	for _, table := range result.Tables {
 		reading.Parquet[table.Name] = ingest.TablePath(dir, table.Name)
 	}
-	return reading, err
+	return reading, nil
+}
+
+func openFolder(dir string) (*sqlstep.Source, error) {
+	return sqlstep.Open((&url.URL{Scheme: "duckdb", Path: dir}).String(), sqlstep.Options{})
+}
+
+func checkFolder(ctx context.Context, dir string) error {
+	db, err := openFolder(dir)
+	if err != nil {
+		return err
+	}
+	_, err = db.Check(ctx)
+	return errors.Join(err, db.Close())
 }
 
 // openFiles copies a source's tables from the store into dir, where DuckDB reads them.
@@ -89,7 +108,7 @@ func (s *sources) openFiles(ctx context.Context, source store.Source, dir string
 	if err != nil {
 		return nil, err
 	}
-	return sqlstep.Open((&url.URL{Scheme: "duckdb", Path: dir}).String(), sqlstep.Options{})
+	return openFolder(dir)
 }
 
 func (s *sources) copyTables(ctx context.Context, source store.Source, dir string) error {

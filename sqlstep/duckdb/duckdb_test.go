@@ -197,6 +197,7 @@ func TestLimits(t *testing.T) {
 func TestCancellingKillsOnlyThatQuery(t *testing.T) {
 	source, _ := shop(t)
 	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
 	var slow, quick errgroup.Group
 	slow.Go(func() error {
 		_, err := source.Query(ctx, sqlstep.Query{SQL: endless})

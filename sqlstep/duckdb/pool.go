@@ -30,7 +30,7 @@ func (p *pool) ask(ctx context.Context, question request) (reply, []byte, error)
 	}
 	if child := p.takeIdle(nil); child != nil {
 		// A child may have died while it was idle. A query only reads, so it can be sent again.
-		if answer, table, err := p.use(ctx, child, question); err == nil || ctx.Err() != nil || len(child.stderr) > 0 || child.overgrown.Load() {
+		if answer, table, err := p.use(ctx, child, question); err == nil || ctx.Err() != nil || len(child.stderr) > 0 || child.overgrown {
 			return answer, table, err
 		}
 	}

@@ -24,7 +24,7 @@ type process struct {
 	stderr    firstBytes
 	exited    <-chan error
 	expiry    *time.Timer
-	overgrown atomic.Bool
+	overgrown bool
 }
 
 func startProcess(dir string) (*process, error) {
@@ -46,9 +46,8 @@ func startProcess(dir string) (*process, error) {
 }
 
 func (p *process) exchange(question request) (answer reply, table []byte, err error) {
-	done := make(chan struct{})
-	defer close(done)
-	go p.watchMemory(done)
+	stop := jail.WatchMemory(p.cmd.Process, cmp.Or(residentLimit.Load(), childMemory))
+	defer func() { p.overgrown = stop() }()
 	if err := writeMessage(p.requests, question); err != nil {
 		return answer, nil, err
 	}
@@ -64,28 +63,6 @@ func (p *process) exchange(question request) (answer reply, table []byte, err er
 
 // residentLimit replaces childMemory in tests.
 var residentLimit atomic.Int64
-
-// watchMemory kills a child that outgrows its limit. The kernel's limit misses memory that an allocator has
-// reserved first and mapped later, as DuckDB's does.
-func (p *process) watchMemory(done <-chan struct{}) {
-	ticker := time.NewTicker(20 * time.Millisecond)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-done:
-			return
-		case <-ticker.C:
-		}
-		var size, resident, shared int64
-		pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", p.cmd.Process.Pid))
-		_, _ = fmt.Sscan(string(pages), &size, &resident, &shared)
-		if (resident-shared)*int64(os.Getpagesize()) > cmp.Or(residentLimit.Load(), childMemory) {
-			p.overgrown.Store(true)
-			p.kill()
-			return
-		}
-	}
-}
 
 func (p *process) kill() { _ = p.cmd.Process.Kill() }
 
@@ -104,7 +81,7 @@ func (p *process) explain(broken error) error {
 	complaint, _, _ := strings.Cut(string(p.stderr), "\n\n")
 	complaint = fmt.Sprintf("%.400s", strings.TrimSpace(complaint))
 	switch {
-	case p.overgrown.Load() || outOfMemory.Match(p.stderr):
+	case p.overgrown || outOfMemory.Match(p.stderr):
 		return tooMuchMemory()
 	case p.cmd.ProcessState.ExitCode() == exitCannotStart || p.cmd.ProcessState.ExitCode() == 127: // 127 is the loader's
 		return fault.New(fault.SourceUnavailable, "cannot start DuckDB on the source's files: %s", complaint)

@@ -36,7 +36,12 @@ func readXLS(file *io.SectionReader, options Options, sink Sink) error {
 	return damaged("workbook", x.read())
 }
 
-func workbookStream(file *io.SectionReader) (io.Reader, error) {
+func workbookStream(file *io.SectionReader) (stream io.Reader, err error) {
+	defer func() {
+		if failure := recover(); failure != nil { // mscfb indexes by numbers from the file
+			err = fmt.Errorf("%v", failure)
+		}
+	}()
 	if err := checkCompoundHeader(file); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"math"
 	"path"
 	"strconv"
 	"strings"
@@ -20,8 +21,23 @@ type xlsxFile struct {
 
 type xlsxSheet struct{ name, relationship string }
 
+// rationedFile bounds the archive's list of parts, which archive/zip keeps in memory.
+type rationedFile struct {
+	io.ReaderAt
+	left int64
+}
+
+func (f *rationedFile) ReadAt(p []byte, offset int64) (int, error) {
+	if f.left -= int64(len(p)); f.left < 0 {
+		return 0, TooLarge("it is an archive of too many parts")
+	}
+	return f.ReaderAt.ReadAt(p, offset)
+}
+
 func readXLSX(file *io.SectionReader, options Options, sink Sink) error {
-	archive, err := zip.NewReader(file, file.Size())
+	directory := &rationedFile{ReaderAt: file, left: 8 << 20}
+	archive, err := zip.NewReader(directory, file.Size())
+	directory.left = math.MaxInt64
 	if err != nil {
 		return damaged("workbook", err)
 	}
@@ -177,9 +193,10 @@ func (x *xlsxFile) walk(name string, visit func(*xmlPart, xml.StartElement) erro
 	}
 }
 
+// attribute is empty for a value longer than any that a workbook needs.
 func attribute(element xml.StartElement, name string) string {
 	for _, a := range element.Attr {
-		if a.Name.Local == name {
+		if a.Name.Local == name && len(a.Value) <= 1024 {
 			return a.Value
 		}
 	}
