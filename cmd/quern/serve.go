@@ -12,12 +12,8 @@ import (
 
 	"golang.org/x/term"
 
-	"quern/fault"
-	"quern/internal/local"
 	"quern/internal/store"
 	"quern/internal/worker"
-	"quern/planner"
-	"quern/pyexec"
 	"quern/web"
 )
 
@@ -70,19 +66,13 @@ func runServe(ctx context.Context, args []string) error {
 	defer data.close()
 
 	log := newLogger()
-	stopModel := func() {}
+	opened := &runtimes{log: log}
+	defer opened.close()
 	work, err := worker.Start(ctx, worker.Options{
 		Store: data.store, Logger: log, ScratchDir: data.scratch,
 		Workers: flags.workers, MaxSandboxes: flags.sandboxes, MaxSandboxBytes: int64(flags.sandboxMemMB) << 20,
-		OpenPool: func(ctx context.Context, profile pyexec.Profile) (*pyexec.Pool, error) { return openPool(ctx, profile, log) },
-		OpenModel: func(ctx context.Context) (model *planner.Model, err error) {
-			if model, stopModel, err = openModel(ctx, os.Stderr); err != nil && ctx.Err() == nil {
-				log.Warn("questions are off, though plans and saved analyses run", "cause", err)
-			}
-			return model, err
-		},
+		OpenPool: opened.openPool, OpenModel: opened.openModel,
 	})
-	defer func() { stopModel() }()
 	if err != nil {
 		return err
 	}
@@ -134,14 +124,6 @@ func announce(ctx context.Context, s *store.Store, address net.Addr, demo bool) 
 		fmt.Printf("\nQuern is serving. This link signs you in as its operator, for the next 12 hours:\n\n    %s/login#token=%s\n\n", base, token)
 	}
 	return err
-}
-
-func openPool(ctx context.Context, profile pyexec.Profile, log *slog.Logger) (*pyexec.Pool, error) {
-	runtime, err := local.Install(ctx, local.Env(profile), os.Stderr)
-	if err != nil {
-		return nil, fault.New(fault.SandboxUnavailable, "The %s sandbox's runtime could not be installed: %v", profile, err)
-	}
-	return pyexec.Start(ctx, pyexec.Options{Runtime: runtime, Profile: profile, Logger: log})
 }
 
 func newLogger() *slog.Logger {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -30,6 +31,8 @@ func parseHostRule(text string) (hostRule, error) {
 	host, port, err := net.SplitHostPort(text)
 	if err != nil {
 		host, port = text, ""
+	} else if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return hostRule{}, fmt.Errorf("%q is not a host with a port's number", text)
 	}
 	if address, err := netip.ParseAddr(host); err == nil {
 		return hostRule{port: port, network: netip.PrefixFrom(address, address.BitLen())}, nil

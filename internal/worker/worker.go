@@ -26,6 +26,7 @@ type Options struct {
 	// OpenModel is called once, in the background, as it may have to download a model.
 	OpenModel func(context.Context) (*planner.Model, error)
 	// OpenPool starts a kind of sandbox: the analysis one at once, and the workspace one when a run first needs it.
+	// What it and OpenModel opened is the caller's to close, after Drain.
 	OpenPool func(context.Context, pyexec.Profile) (*pyexec.Pool, error)
 	// ScratchDir holds this replica's copies of uploaded tables.
 	ScratchDir string
@@ -129,9 +130,7 @@ func (w *Worker) release() {
 	w.sources.closeAll()
 	w.sources.scratch.remove()
 	for _, starting := range w.pools {
-		if pool, ok := starting.settle(); ok {
-			pool.Close()
-		}
+		starting.settle()
 	}
 	w.model.settle()
 }

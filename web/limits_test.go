@@ -1,0 +1,77 @@
+package web_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"quern/internal/apitest"
+	"quern/internal/worker"
+	"quern/web"
+)
+
+func TestAChangedLimitAppliesToTheNextRunAndShowsItsPressure(t *testing.T) {
+	s := newServer(t)
+	name, client := s.Tenant(object{"memory_mb": 64})
+	hungry := plan(nil, python("a", "int(np.ones(100 * 2**20, 'u1').sum() > 0)"))
+	client.Run(hungry).Failed("MEMORY_LIMIT")
+	s.Do(put, "/v1/admin/plans/"+name, object{"memory_mb": 200}).OK()
+	client.Run(hungry).HasRows(`[[1]]`)
+
+	pressures := map[any]object{}
+	for _, pressure := range s.Get("/v1/admin/plans/" + name + "/pressure").Items() {
+		pressures[pressure["limit"]] = pressure
+	}
+	assert.Subset(t, pressures["memory_mb"], object{"hits": 1.0, "samples": 2.0})
+	assert.InDelta(t, 150, pressures["memory_mb"]["max"], 50)
+	assert.Subset(t, pressures["concurrent_runs"], object{"hits": 0.0, "max": 1.0})
+	assert.Subset(t, client.Get("/v1/usage").Object(), object{"runs": 2.0, "failures": object{"MEMORY_LIMIT": 1.0}})
+	assert.Contains(t, string(s.Get("/metrics").Body), `quern_runs_total{class="MEMORY_LIMIT",status="failed"} 1`)
+
+	s.Do(put, "/v1/admin/plans/"+name, object{"timeout_seconds": 301}).Refused(422, "timeout_seconds")
+	s.Do(put, "/v1/admin/plans/"+name, object{"memory": 1}).Refused(422, "memory")
+	s.Do(put, "/v1/admin/tenants/"+name, object{"plan": "platinum"}).Refused(422, "platinum")
+	s.Do(del, "/v1/admin/plans/"+name, nil).Refused(409, "still on")
+	assert.Subset(t, s.Get("/v1/admin/plans/enterprise").Object(), object{"sandbox": "workspace", "memory_mb": 1024.0, "timeout_seconds": 120.0})
+}
+
+func TestASpentQuotaSaysWhenItResets(t *testing.T) {
+	s := newServer(t)
+	name, client := s.Tenant(object{"requests_per_minute": 3, "tokens_per_month": 1})
+	s.model.Script(object{"answer": "Yes."})
+	id, _ := client.Conversation()
+	client.Run(object{"question": "Is it?", "conversation": id}).Succeeded()
+	client.Do(del, "/v1/conversations/"+id, nil).OK()
+	client.Do(post, "/v1/runs", object{"question": "Still?"}).Refused(429, "tokens a month is spent. It resets at")
+
+	one := plan(nil, python("a", "1"))
+	client.Run(one).Succeeded()
+	client.Run(one).Succeeded()
+	refused := client.Do(post, "/v1/runs", one)
+	refused.Refused(429, "3 requests a minute")
+	assert.NotEmpty(t, refused.Header.Get("Retry-After"))
+	s.Run(one).Succeeded()
+	for _, pressure := range s.Get("/v1/admin/plans/" + name + "/pressure").Items() {
+		if pressure["limit"] == "tokens_per_month" || pressure["limit"] == "requests_per_minute" {
+			assert.EqualValues(t, 1, pressure["hits"], pressure["limit"])
+		}
+	}
+}
+
+func TestABusyTenantDoesNotStarveAnother(t *testing.T) {
+	s := newServer(t, func(options *worker.Options, _ *web.Options) { options.Workers = 3 })
+	name, busy := s.Tenant(object{"concurrent_runs": 2, "timeout_seconds": 300})
+	var backlog []apitest.Run
+	for range 6 {
+		backlog = append(backlog, busy.Start(plan(nil, python("nap", "import time; time.sleep(300)"))))
+	}
+	s.Run(plan(nil, python("a", "1"))).Succeeded()
+	assert.Equal(t, "queued", busy.Get("/v1/runs/"+backlog[2].ID).Run().Status)
+
+	assert.Equal(t, "cancelled", busy.Do(post, "/v1/runs/"+backlog[2].ID+"/cancel", nil).Run().Status)
+	busy.Do(post, "/v1/runs/"+backlog[0].ID+"/cancel", nil).OK()
+	busy.AwaitStep(backlog[3])
+	s.Do(put, "/v1/admin/plans/"+name, object{"concurrent_runs": 3}).OK()
+	busy.AwaitStep(backlog[4])
+	assert.Equal(t, "queued", busy.Get("/v1/runs/"+backlog[5].ID).Run().Status)
+}
