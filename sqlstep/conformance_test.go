@@ -52,12 +52,15 @@ type subject struct {
 
 func conform(t *testing.T, s subject) {
 	source := open(t, s.url)
-	for name, check := range map[string]func(*testing.T, *sqlstep.Source){
-		"values": s.keepsValues, "parameters": s.bindsParameters, "guard": s.writesNothing, "errors": s.explainsErrors,
-		"limits": s.keepsLimits, "cancel": s.cancels, "catalog": s.describesItself, "review": s.reviews, "load": s.servesMany,
-	} {
-		t.Run(name, func(t *testing.T) { check(t, source) })
-	}
+	t.Run("values", func(t *testing.T) { s.keepsValues(t, source) })
+	t.Run("parameters", func(t *testing.T) { s.bindsParameters(t, source) })
+	t.Run("guard", func(t *testing.T) { s.writesNothing(t, source) })
+	t.Run("errors", func(t *testing.T) { s.explainsErrors(t, source) })
+	t.Run("load", func(t *testing.T) { s.servesMany(t, source) })
+	t.Run("catalog", func(t *testing.T) { s.describesItself(t, source) })
+	t.Run("review", func(t *testing.T) { s.reviews(t, source) })
+	t.Run("limits", func(t *testing.T) { s.keepsLimits(t, source) })
+	t.Run("cancel", func(t *testing.T) { s.cancels(t, source) })
 }
 
 func (s subject) keepsValues(t *testing.T, source *sqlstep.Source) {

@@ -73,7 +73,7 @@ func TestPostgresGuard(t *testing.T) {
 			"TABLE kept", "VALUES (1)", "EXPLAIN SELECT * FROM kept", "SHOW TimeZone", "(SELECT 1) UNION (SELECT 2); -- done",
 			"SELECT random(), clock_timestamp(), pg_sleep(0), gen_random_uuid(), pg_total_relation_size('kept')",
 			"SELECT k.nextval, 'DELETE FROM kept' AS \"drop\" FROM kept k TABLESAMPLE SYSTEM (100)",
-			"SELECT twice(2), factorial_of(3), listed()", "TABLE lucky", "TABLE pivoted",
+			"SELECT k.nextval FROM kept k, generate_series(1, 2) g", "SELECT twice(2), factorial_of(3), listed()", "TABLE lucky", "TABLE pivoted",
 			"SELECT * FROM information_schema.columns, pg_roles LIMIT 1", "SELECT * FROM pg_stat_user_tables, pg_stats, pg_settings LIMIT 1",
 			"SELECT 1" + strings.Repeat("+1", 1000), "VALUES (-1.5, 'a')" + strings.Repeat(", (-1.5, 'a')", 5000),
 		} {

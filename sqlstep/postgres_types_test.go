@@ -75,6 +75,7 @@ func TestPostgresValuesSurviveAnyServerSettings(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, c.want, string(got), c.expression)
 		assert.Equal(t, c.kind, result.Columns()[0].Type, c.expression)
+		assert.Equal(t, "[["+c.want+",true]]", rows(t, source, sql("SELECT "+c.expression+", true FROM generate_series(1, 1)")), "in binary, if it can be")
 	}
 }
 
@@ -90,6 +91,23 @@ func TestPostgresArraysAndIntervalsRoundTrip(t *testing.T) {
 			SQL:    "SELECT ARRAY[:a, NULL, :b], :span::interval",
 			Params: map[string]any{"a": a, "b": b, "span": fmt.Sprintf("%d months %d days %d microseconds", months, days, micros)},
 		}))
+	})
+}
+
+// A small LIMIT has rows read as text, and without it they are read in binary.
+func TestPostgresBinaryRowsEqualTextRows(t *testing.T) {
+	source := open(t, pgtest.Database(t, ""))
+	const each = `SELECT n::numeric AS quern_row, NULL::date, DATE '2000-01-01' + :days, TIMESTAMP '2000-01-01' + :micros * INTERVAL '1 microsecond', :x::float8, 'é'::char(3)
+		FROM (VALUES (1, :n), (2, '0.00'), (3, '-Infinity')) t(i, n) ORDER BY i DESC`
+	rapid.Check(t, func(r *rapid.T) {
+		params := map[string]any{
+			"n":      rapid.StringMatching(`-?[0-9]{1,25}(\.[0-9]{1,25})?(e-?[0-9]{1,2})?`).Draw(r, "n"),
+			"days":   rapid.Int64Range(-2e6, 2e9).Draw(r, "days"),
+			"micros": rapid.Int64Range(-2e17, 9e18).Draw(r, "micros"),
+			"x":      rapid.Float64Range(-1e300, 1e300).Draw(r, "x"),
+		}
+		require.Equal(r, query(t, source, sqlstep.Query{SQL: each + " LIMIT 9", Params: params}).Head(9),
+			query(t, source, sqlstep.Query{SQL: each + "; -- end", Params: params}).Head(9))
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 type Finding = review.Finding
 
 // Review looks for the signs of a plausible wrong result of q, and confirms them with a few bounded queries.
-// It takes five seconds at most, and reports nothing that it could not check.
+// It takes five seconds at most (25 on Trino), and reports nothing that it could not check.
 func (s *Source) Review(ctx context.Context, q Query, result *frame.Frame) []Finding {
 	return review.Run(ctx, s.engine, q, result, func(ctx context.Context) ([]Table, error) {
 		latest, err := s.catalogs.latest(ctx, q.Role)

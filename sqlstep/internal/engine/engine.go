@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/url"
 	"sync"
+	"time"
 
 	"quern/frame"
 )
@@ -32,6 +33,16 @@ type Dialect struct {
 	Name   string // such as "postgres"
 	Notes  string // for the prompt
 	Syntax Syntax
+	// Distributed says that even a small query may take seconds.
+	Distributed bool
+}
+
+// Allow is the time to give a bounded read that one server would be given usual for.
+func (d Dialect) Allow(usual time.Duration) time.Duration {
+	if d.Distributed {
+		return 5 * usual
+	}
+	return usual
 }
 
 // DialFunc opens a network connection.

@@ -35,30 +35,40 @@ type Name struct{ Kind, Schema, Name string }
 // secretCatalogs hold password hashes or connection strings, which pg_read_all_data could read.
 var secretCatalogs = []string{"pg_authid", "pg_shadow", "pg_user_mapping", "pg_user_mappings", "pg_subscription"}
 
-// Inspect refuses anything but one reading statement, and lists the names in it that a Judge must still clear.
-func Inspect(sql string) ([]Name, error) {
+// Statement is what Inspect learns of a query.
+type Statement struct {
+	// Names must still be cleared by a Judge.
+	Names []Name
+	// MayBeLong guesses at many rows: the query selects from something, with no GROUP BY and no small LIMIT.
+	MayBeLong bool
+}
+
+// Inspect refuses anything but one reading statement.
+func Inspect(sql string) (Statement, error) {
 	statements, err := pgtree.Parse(sql)
 	if syntax, ok := errors.AsType[*parser.Error](err); ok {
 		message := syntax.Message + engine.Position(sql, syntax.Cursorpos)
-		return nil, &engine.Error{Fault: fault.New(fault.SQLError, "%s", message), Private: message}
+		return Statement{}, &engine.Error{Fault: fault.New(fault.SQLError, "%s", message), Private: message}
 	}
 	if err != nil {
-		return nil, engine.Reject("%v", err)
+		return Statement{}, engine.Reject("%v", err)
 	}
 	if len(statements) != 1 {
-		return nil, engine.Reject("the text holds %d statements", len(statements))
+		return Statement{}, engine.Reject("the text holds %d statements", len(statements))
 	}
 	var found references
 	found.add(statements[0])
 	if found.refusal != "" {
-		return nil, engine.Reject("this one %s", found.refusal)
+		return Statement{}, engine.Reject("this one %s", found.refusal)
 	}
 	for _, name := range found.names {
 		if name.Kind == Relation && slices.Contains(secretCatalogs, name.Name) {
-			return nil, engine.Reject("%s holds credentials", name.Name)
+			return Statement{}, engine.Reject("%s holds credentials", name.Name)
 		}
 	}
-	return found.names, nil
+	query := statements[0].GetSelectStmt()
+	short := len(query.GetGroupClause()) > 0 || query.GetLimitCount().GetAConst() != nil && query.GetLimitCount().GetAConst().GetIval().GetIval() <= 1000
+	return Statement{Names: found.names, MayBeLong: len(query.GetFromClause()) > 0 && !short}, nil
 }
 
 // references gathers what statements refer to, and the first reason to refuse them.
@@ -102,16 +112,16 @@ func (r *references) addSQL(sql string) {
 }
 
 func (r *references) add(statement *pg.Node) {
-	var fields []string
-	fieldKind := rowField
+	var fields [][2]string
+	var scalars []string // the alias of a function in FROM may stand for a plain value, and not for a row
 	pgtree.Walk(statement, func(message proto.Message) bool {
 		switch node := message.(type) {
 		case *pg.ColumnRef:
 			if qualifier, name := pgtree.LastTwo(node.GetFields()); qualifier != "" {
-				fields = append(fields, name)
+				fields = append(fields, [2]string{qualifier, name})
 			}
 		case *pg.RangeFunction:
-			fieldKind = valueField // its alias may stand for a plain value
+			scalars = append(scalars, node.GetAlias().GetAliasname())
 		default:
 			r.checkStatement(message)
 			r.noteNames(message)
@@ -119,7 +129,11 @@ func (r *references) add(statement *pg.Node) {
 		return true
 	})
 	for _, field := range fields {
-		r.note(fieldKind, "", field)
+		if slices.Contains(scalars, field[0]) || slices.Contains(scalars, "") {
+			r.note(valueField, "", field[1])
+		} else {
+			r.note(rowField, "", field[1])
+		}
 	}
 }
 

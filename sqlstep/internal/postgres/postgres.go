@@ -52,26 +52,22 @@ func (*Engine) Dialect() engine.Dialect {
 // Close implements engine.Engine.
 func (e *Engine) Close() error { return e.pool.Close() }
 
-// Query takes four round trips: begin, prepare, execute and reset. A name that the guard has not met adds a look-up.
+// Query takes four round trips: begin, prepare, execute and reset. A name that the guard has not met adds a
+// look-up, and a result that is read in binary a second prepare.
 func (e *Engine) Query(ctx context.Context, q engine.Query) (result *frame.Frame, err error) {
 	sql, values, err := syntax.Bind(q.SQL, q.Params, placeholder)
 	if err != nil {
 		return nil, err
 	}
-	names, err := pgguard.Inspect(sql)
+	checked, err := pgguard.Inspect(sql)
 	if err != nil {
 		return nil, err
 	}
 	err = e.transact(ctx, q, codeVersionSQL, func(ctx context.Context, c *conn, version [][]driver.Value) error {
-		if err := e.judge(version[0][0].(string)).Clear(names, c.definitions); err != nil {
+		if err := e.judge(version[0][0].(string)).Clear(checked.Names, c.definitions); err != nil {
 			return err
 		}
-		// A prepared statement is a single one, whatever the guard's parser made of the text.
-		statement, err := c.Prepare(sql)
-		if err != nil {
-			return planningError{err, sql}
-		}
-		result, err = c.read(ctx, q, statement, values)
+		result, err = c.read(ctx, q, sql, values, checked.MayBeLong)
 		return err
 	})
 	return result, err
@@ -105,34 +101,6 @@ func (e *Engine) transact(ctx context.Context, q engine.Query, opening string, d
 		}
 		return e.classify(q, err)
 	})
-}
-
-func (c *conn) read(ctx context.Context, q engine.Query, statement driver.Stmt, values []any) (*frame.Frame, error) {
-	types, err := c.resultTypes(statement)
-	if err != nil {
-		return nil, err
-	}
-	if statement.NumInput() != len(values) {
-		return nil, engine.Reject("write a parameter as :name, not as $1")
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	rows, err := statement.(driver.StmtQueryContext).QueryContext(ctx, engine.Numbered(values))
-	if err != nil {
-		return nil, err
-	}
-	fields := make([]engine.Field, len(types))
-	for i, name := range rows.Columns() {
-		fields[i] = engine.Field{Column: frame.Column{Name: name, Type: types[i].kind}, Decode: types[i].decode}
-	}
-	result, err := engine.Collect(q, fields, rows.Next)
-	if _, ended := errors.AsType[*pq.Error](err); !ended && (err != nil || result.Truncated()) {
-		// Closing the rows would read all the rest. A cancel can land late, so the connection is not used again.
-		stop()
-		c.cut()
-	}
-	_ = rows.Close()
-	return result, err
 }
 
 func (e *Engine) unavailable(err error) error {

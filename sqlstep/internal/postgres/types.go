@@ -48,18 +48,27 @@ func (c *conn) builtinType(name string) columnType {
 	}
 }
 
-// resultTypes finds the types of a prepared statement's columns.
-func (c *conn) resultTypes(statement driver.Stmt) ([]columnType, error) {
+type resultColumn struct {
+	name string
+	oid  oid.Oid
+	columnType
+}
+
+// resultColumns describes a prepared statement's columns.
+func (c *conn) resultColumns(statement driver.Stmt) ([]resultColumn, error) {
 	// lib/pq names only built-in types, so an array of enums would pass for text. It does hold each column's OID.
-	described := reflect.ValueOf(statement).Elem().FieldByName("colTyps")
-	types := make([]columnType, described.Len())
-	for i := range types {
-		var err error
-		if types[i], err = c.typeOf(oid.Oid(described.Index(i).FieldByName("OID").Uint())); err != nil {
+	described := reflect.ValueOf(statement).Elem()
+	names, types := described.FieldByName("colNames"), described.FieldByName("colTyps")
+	columns := make([]resultColumn, names.Len())
+	for i := range columns {
+		id := oid.Oid(types.Index(i).FieldByName("OID").Uint())
+		known, err := c.typeOf(id)
+		if err != nil {
 			return nil, err
 		}
+		columns[i] = resultColumn{names.Index(i).String(), id, known}
 	}
-	return types, nil
+	return columns, nil
 }
 
 func (c *conn) typeOf(id oid.Oid) (columnType, error) {

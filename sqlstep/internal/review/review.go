@@ -43,7 +43,7 @@ func Run(ctx context.Context, source engine.Engine, q engine.Query, result *fram
 	if !ok || result == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, budget)
+	ctx, cancel := context.WithTimeout(ctx, source.Dialect().Allow(budget))
 	defer cancel()
 	r := &reviewer{statement: parsed, source: source, query: q, result: result}
 	r.tables = sync.OnceValue(func() []engine.Table {
@@ -64,5 +64,6 @@ func (r *reviewer) probe(ctx context.Context, sql string, more map[string]any) (
 	params := map[string]any{}
 	maps.Copy(params, r.query.Params)
 	maps.Copy(params, more)
-	return r.source.Query(ctx, engine.Query{SQL: sql, Params: params, Role: r.query.Role, MaxRows: 1, MaxBytes: 1 << 20, Timeout: probeTimeout})
+	timeout := r.source.Dialect().Allow(probeTimeout)
+	return r.source.Query(ctx, engine.Query{SQL: sql, Params: params, Role: r.query.Role, MaxRows: 1, MaxBytes: 1 << 20, Timeout: timeout})
 }

@@ -33,7 +33,7 @@ type Engine struct {
 
 // Dialect implements engine.Engine.
 func (*Engine) Dialect() engine.Dialect {
-	return engine.Dialect{Name: "trino", Syntax: syntax, Notes: "Trino. Write names exactly as listed. Text never converts by itself: " +
+	return engine.Dialect{Name: "trino", Syntax: syntax, Distributed: true, Notes: "Trino. Write names exactly as listed. Text never converts by itself: " +
 		"write DATE '2024-01-31' and CAST(x AS double), never ::. Dividing integers drops the fraction. " +
 		"Use date_trunc('month', t), date_add('day', 7, t) and date_diff('day', a, b). GROUP BY takes positions, not output names. " +
 		"There is no ILIKE; use lower(). approx_percentile(x, 0.5) is an approximate median. Tables may be huge: filter and aggregate in SQL."}
@@ -54,18 +54,41 @@ func (e *Engine) Query(ctx context.Context, q engine.Query) (*frame.Frame, error
 	if err != nil {
 		return nil, err
 	}
-	if q.SQL, err = syntax.SingleQuery(sql); err != nil {
+	if sql, err = syntax.SingleQuery(sql); err != nil {
 		return nil, err
 	}
-	if err := refuseTableFunctions(q.SQL); err != nil {
+	if err := refuseTableFunctions(sql); err != nil {
 		return nil, err
 	}
-	analysis := q
-	analysis.SQL = asSubquery + q.SQL + "\n)"
-	if _, err := e.run(ctx, analysis, values); err != nil {
+	if err := e.analyse(ctx, q); err != nil {
 		return nil, err
 	}
+	q.SQL = sql
 	return e.run(ctx, q, values)
+}
+
+// analyse has the coordinator check q without running it. EXPLAIN takes no parameters, so here alone they are
+// written out, by the routine with which the client sends them.
+func (e *Engine) analyse(ctx context.Context, q engine.Query) error {
+	sql, _, err := syntax.Bind(q.SQL, q.Params, func(_ int, value any, _ string) string {
+		literal, _ := trino.Serial(argument(value)) // Bind lets through only what it takes
+		return " " + literal + " "
+	})
+	if err == nil {
+		sql, err = syntax.SingleQuery(sql)
+	}
+	if err == nil {
+		q.SQL = asSubquery + sql + "\n)"
+		_, err = e.run(ctx, q, nil)
+	}
+	return err
+}
+
+func argument(value any) any {
+	if number, ok := value.(json.Number); ok {
+		return trino.Numeric(number)
+	}
+	return value
 }
 
 func placeholder(int, any, string) string { return "?" }
@@ -125,9 +148,7 @@ func (e *Engine) fetch(ctx context.Context, q engine.Query, values []any, transp
 	defer stop()
 	arguments := engine.Numbered(values)
 	for i, value := range values {
-		if number, ok := value.(json.Number); ok {
-			arguments[i].Value = trino.Numeric(number)
-		}
+		arguments[i].Value = argument(value)
 	}
 	rows, err := statement.(driver.StmtQueryContext).QueryContext(ctx, arguments)
 	if err != nil {

@@ -69,7 +69,7 @@ func Sample(ctx context.Context, reader Reader, tables []engine.Table) *Profile 
 }
 
 func (p *Profile) eachTable(ctx context.Context, budget time.Duration, visit func(context.Context, *tableProfile)) {
-	ctx, cancel := context.WithTimeout(ctx, budget)
+	ctx, cancel := context.WithTimeout(ctx, p.reader.Engine.Dialect().Allow(budget))
 	defer cancel()
 	var group errgroup.Group
 	group.SetLimit(readers)

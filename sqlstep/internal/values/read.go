@@ -41,7 +41,8 @@ type Reader struct {
 }
 
 func (r Reader) run(ctx context.Context, sql string, maxRows int) (*frame.Frame, error) {
-	return r.Engine.Query(ctx, engine.Query{SQL: sql, Role: r.Role, MaxRows: maxRows, MaxBytes: 32 << 20, Timeout: queryTimeout})
+	timeout := r.Engine.Dialect().Allow(queryTimeout)
+	return r.Engine.Query(ctx, engine.Query{SQL: sql, Role: r.Role, MaxRows: maxRows, MaxBytes: 32 << 20, Timeout: timeout})
 }
 
 // AsText is a readable column as an expression to which text functions apply.

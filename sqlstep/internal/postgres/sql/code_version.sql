@@ -8,7 +8,8 @@ FROM (
     UNION ALL SELECT xmin FROM pg_catalog.pg_operator WHERE oid >= 16384
     UNION ALL SELECT xmin FROM pg_catalog.pg_cast WHERE oid >= 16384
     UNION ALL SELECT xmin FROM pg_catalog.pg_namespace WHERE oid >= 16384
-    -- Renaming a table or view renames its row type.
-    UNION ALL SELECT xmin FROM pg_catalog.pg_type WHERE oid >= 16384
+    UNION ALL SELECT xmin FROM pg_catalog.pg_class WHERE oid = ANY (ARRAY(
+        SELECT ev_class FROM pg_catalog.pg_rewrite WHERE oid >= 16384 UNION ALL SELECT polrelid FROM pg_catalog.pg_policy))
+    UNION ALL SELECT xmin FROM pg_catalog.pg_type WHERE oid = ANY (ARRAY(SELECT contypid FROM pg_catalog.pg_constraint WHERE contypid >= 16384))
     UNION ALL SELECT xmin FROM pg_catalog.pg_constraint WHERE contypid >= 16384
 ) code
