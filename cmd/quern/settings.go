@@ -102,7 +102,9 @@ func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options
 	if !s.localAllowed && s.file == "" {
 		return options, func() {}, errors.New("there is no model, as QUERN_LOCAL_MODEL is off. " + howToConnectModel)
 	}
-	server, err := local.StartModel(ctx, local.ModelOptions{File: s.file, ContextTokens: s.contextTokens, Progress: progress})
+	server, err := local.StartModel(ctx, local.ModelOptions{
+		File: s.file, Program: os.Getenv("QUERN_LLAMA_SERVER"), ContextTokens: s.contextTokens, Progress: progress,
+	})
 	if err != nil {
 		return options, func() {}, fmt.Errorf("there is no model: %w. %s", err, howToConnectModel)
 	}

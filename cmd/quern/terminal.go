@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -68,7 +70,16 @@ func cellText(table *frame.Frame, row, column int) string {
 	if table.IsNull(row, column) {
 		return "null"
 	}
-	return shorten(table.Text(row, column))
+	text := table.Text(row, column)
+	// A long fraction is rounded for reading; --json has every digit.
+	if number, ok := table.Float(row, column); ok && len(text) > 12 && strings.Contains(text, ".") {
+		if size := math.Abs(number); size < 1e5 {
+			return strconv.FormatFloat(number, 'g', 7, 64)
+		} else if size < 1e13 {
+			return strconv.FormatFloat(number, 'f', 2, 64)
+		}
+	}
+	return shorten(text)
 }
 
 func shorten(text string) string {

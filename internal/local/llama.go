@@ -11,9 +11,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -21,10 +21,15 @@ import (
 
 const defaultContextTokens = 16384
 
+// tuningVariable matches what llama.cpp may see of the environment, which holds secrets too.
+var tuningVariable = regexp.MustCompile(`^(LLAMA_ARG_|GGML_|CUDA_|HIP_|LD_LIBRARY_PATH=)`)
+
 // ModelOptions configures StartModel.
 type ModelOptions struct {
 	// File is a GGUF of the user's own. Empty means the best default model that can be downloaded.
 	File string
+	// Program is a llama-server of the user's own, such as one built for a GPU. Empty means conda-forge's.
+	Program string
 	// ContextTokens is 16,384 by default. A model that was trained on less gets less.
 	ContextTokens int
 	Progress      io.Writer
@@ -48,9 +53,12 @@ func StartModel(ctx context.Context, options ModelOptions) (*ModelServer, error)
 	if err != nil {
 		return nil, err
 	}
-	programs, err := Install(ctx, Llama, options.Progress)
-	if err != nil {
-		return nil, err
+	if options.Program == "" {
+		dir, err := Install(ctx, Llama, options.Progress)
+		if err != nil {
+			return nil, err
+		}
+		options.Program = filepath.Join(dir, "bin", "llama-server")
 	}
 	port, err := freePort(0)
 	if err != nil {
@@ -60,7 +68,7 @@ func StartModel(ctx context.Context, options ModelOptions) (*ModelServer, error)
 	server := &ModelServer{
 		BaseURL: "http://" + loopbackAddr(port) + "/v1", APIKey: rand.Text(), Name: modelName(file),
 		ContextTokens: cmp.Or(options.ContextTokens, defaultContextTokens),
-		program:       filepath.Join(programs, "bin", "llama-server"), file: file, port: port,
+		program:       options.Program, file: file, port: port,
 		cancel: cancel, stopped: make(chan struct{}),
 	}
 	say(options.Progress, "Loading the model %s", server.Name)
@@ -110,7 +118,7 @@ func (s *ModelServer) command(life context.Context, log io.Writer) *exec.Cmd {
 	cmd := exec.CommandContext(life, s.program, "--model", s.file, "--alias", s.Name,
 		"--host", loopback, "--port", strconv.Itoa(s.port), "--ctx-size", strconv.Itoa(s.ContextTokens),
 		"--parallel", "1", "--cache-ram", "1024", "--offline", "--no-webui", "--no-slots")
-	tuning := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "LLAMA_ARG_") })
+	tuning := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !tuningVariable.MatchString(entry) })
 	cmd.Env = append(tuning, "LLAMA_API_KEY="+s.APIKey) // Arguments are visible to other users.
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}

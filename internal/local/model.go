@@ -1,7 +1,9 @@
 package local
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -65,7 +67,7 @@ func firstAvailable(ctx context.Context, models []publishedModel, dir string, pr
 		say(progress, "%s cannot be had: %v", modelName(model.file), err)
 		failures = append(failures, err)
 	}
-	return "", fmt.Errorf("none of the %d default models could be downloaded (%w)", len(models), failures[0])
+	return "", fmt.Errorf("none of the %d default models could be downloaded (%w)", len(models), cmp.Or(errors.Unwrap(failures[0]), failures[0]))
 }
 
 func (m publishedModel) url() string {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"sync"
@@ -28,11 +29,13 @@ type PostgresOptions struct {
 
 // PostgresServer is this process's share in a private PostgreSQL, which listens on loopback and asks
 // for a password. All processes that name one directory use one server: the first starts it, any
-// restarts it when it dies, and the last stops it. One that outlived a killed process is adopted.
+// restarts it when it dies, and the last stops it, even if that one is killed. A server that is left
+// over all the same is adopted.
 type PostgresServer struct {
 	cluster *cluster
 	port    int
 	share   *os.File
+	keeper  *keeper
 	unwatch func()
 	stop    sync.Once
 }
@@ -46,11 +49,14 @@ func StartPostgres(ctx context.Context, options PostgresOptions) (*PostgresServe
 	if err != nil {
 		return nil, err
 	}
-	server := &PostgresServer{}
+	server := &PostgresServer{unwatch: func() {}}
 	if server.cluster, err = newCluster(programs, options); err == nil {
 		err = server.cluster.exclusively(ctx, func() error { return server.join(ctx) })
 	}
 	if err != nil {
+		if server.keeper != nil {
+			err = errors.Join(err, server.Stop())
+		}
 		return nil, fmt.Errorf("start the private database in %s: %w", options.Dir, err)
 	}
 	server.watch(options.Progress)
@@ -61,10 +67,13 @@ func (s *PostgresServer) join(ctx context.Context) (err error) {
 	if err := s.cluster.prepare(ctx); err != nil {
 		return err
 	}
-	if s.port, err = s.cluster.ensureRunning(ctx, 0); err != nil {
+	if s.share, err = lock(ctx, s.cluster.path(sharesLock), unix.LOCK_SH); err != nil {
 		return err
 	}
-	s.share, err = lock(context.WithoutCancel(ctx), s.cluster.path(sharesLock), unix.LOCK_SH)
+	if s.keeper, err = startKeeper(s.cluster.dir, s.share); err != nil {
+		return errors.Join(err, s.share.Close())
+	}
+	s.port, err = s.cluster.ensureRunning(ctx, 0)
 	return err
 }
 
@@ -127,15 +136,28 @@ func (s *PostgresServer) EnsureDatabase(ctx context.Context, name string) error 
 func (s *PostgresServer) Stop() (err error) {
 	s.stop.Do(func() {
 		s.unwatch()
-		_ = s.share.Close()
-		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-		defer cancel()
-		err = s.cluster.exclusively(ctx, func() error {
-			if s.cluster.held(sharesLock) {
-				return nil
-			}
-			return s.cluster.shutDown(ctx)
-		})
+		err = s.cluster.leave(s.share)
+		s.keeper.dismiss()
 	})
+	return err
+}
+
+// leave gives up a share, and shuts the server down if there is no other.
+func (c *cluster) leave(share *os.File) error {
+	// Closing alone would not do, as a process and its keeper hold the one lock.
+	if err := errors.Join(unix.Flock(int(share.Fd()), unix.LOCK_UN), share.Close()); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	err := c.exclusively(ctx, func() error {
+		if c.held(sharesLock) {
+			return nil
+		}
+		return c.shutDown(ctx)
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // The directory was removed, and PostgreSQL ends by itself when it notices.
+	}
 	return err
 }

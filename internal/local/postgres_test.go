@@ -77,12 +77,17 @@ func TestPrivatePostgres(t *testing.T) {
 		require.Equal(t, before, pid())
 	})
 
-	t.Run("is adopted from a killed user, and then stopped", func(t *testing.T) {
+	t.Run("is adopted when its user and the keeper were killed", func(t *testing.T) {
 		before := pid()
-		server.stop.Do(func() { server.unwatch(); _ = server.share.Close() })
+		server.stop.Do(func() { server.unwatch(); server.keeper.dismiss(); _ = server.share.Close() })
 		server = start()
 		require.Equal(t, before, pid())
-		require.NoError(t, server.Stop())
+	})
+
+	t.Run("is stopped by the keeper of a killed user", func(t *testing.T) {
+		before := pid()
+		server.stop.Do(func() { server.unwatch(); _ = server.keeper.lifeline.Close() })
+		require.NoError(t, server.keeper.process.Wait())
 		require.Eventually(t, func() bool { return !processLives(before) }, time.Minute, 10*time.Millisecond)
 	})
 
@@ -92,6 +97,7 @@ func TestPrivatePostgres(t *testing.T) {
 		server = start()
 		require.True(t, serves())
 		require.NoError(t, server.Stop())
+		require.False(t, serves())
 	})
 
 	t.Run("refuses another major version", func(t *testing.T) {

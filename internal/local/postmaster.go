@@ -78,19 +78,13 @@ func (c *cluster) start(ctx context.Context, port int) error {
 	if err != nil {
 		return c.explain(err)
 	}
-	err = poll(ctx, func() (bool, error) {
+	return poll(ctx, func() (bool, error) {
 		if closed(ended) {
 			return false, fmt.Errorf("PostgreSQL exited:\n%s", logTail(c.path("log")))
 		}
 		state, _ := c.postmaster()
 		return state.ready, nil
 	})
-	if ctx.Err() != nil && err != nil {
-		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-		defer cancel()
-		return errors.Join(err, c.shutDown(cleanup))
-	}
-	return err
 }
 
 func (c *cluster) launch(port int) (ended <-chan struct{}, err error) {
