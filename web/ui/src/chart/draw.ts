@@ -82,7 +82,6 @@ interface DrawOptions {
 export function draw(container: HTMLElement, spec: object, { width, dark, tooltip }: DrawOptions) {
   const sized = { ...structuredClone(spec), width, autosize: { type: "fit-x", contains: "padding" } };
   const config = configOf(dark ? darkTheme : lightTheme);
-  if (width < 520) config.legend = { ...config.legend, orient: "bottom", columns: 2 };
   const compiled = compile(sized as TopLevelSpec, { config }).spec;
   return new View(parse(compiled, undefined, { ast: true }), {
     expr: expressionInterpreter,

@@ -3,9 +3,10 @@ import { ArrowUp, ChartColumn, Code2, Database, Lock, Paperclip, Scale, Square, 
 import { useState } from "react";
 import { Button, IconButton } from "../design/Button";
 import { Options, submitOnEnter } from "../design/Field";
-import { FilePicker } from "../design/FilePicker";
+import { DropTarget, FilePicker } from "../design/FilePicker";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { useSession } from "../session/session";
+import { holdsTables, UploadDialog } from "../uploads/UploadDialog";
 import { OwnCode } from "./OwnCode";
 import type { Asker } from "./useAsk";
 
@@ -35,6 +36,7 @@ export function Composer({ asker, placeholder, onStop }: ComposerProps) {
   const [chart, setChart] = useState(true);
   const [thorough, setThorough] = useState(false);
   const [writingCode, setWritingCode] = useState(false);
+  const [dropped, setDropped] = useState<File[]>();
   const send = useMutation({
     meta: { inlineError: true },
     mutationFn: (text: string) =>
@@ -115,6 +117,22 @@ export function Composer({ asker, placeholder, onStop }: ComposerProps) {
         <Notice tone="warning" title="The model is not ready, so only saved analyses and your own code can run">
           {model.reason}
         </Notice>
+      )}
+      <DropTarget
+        title="Drop files here"
+        onFiles={(added) => (added.every(holdsTables) ? setDropped(added) : addFiles(added))}
+      >
+        Spreadsheets and data files can become tables. Other files are attached to your message.
+      </DropTarget>
+      {dropped && (
+        <UploadDialog
+          files={dropped}
+          onClose={() => setDropped(undefined)}
+          onAttach={() => {
+            addFiles(dropped);
+            setDropped(undefined);
+          }}
+        />
       )}
       {writingCode && <OwnCode asker={asker} onClose={() => setWritingCode(false)} />}
     </div>

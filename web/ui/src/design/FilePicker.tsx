@@ -42,7 +42,7 @@ export function DropTarget(props: { title: string; children: ReactNode; onFiles:
     if (event.type === "dragleave") setDepth((current) => Math.max(0, current - 1));
     if (event.type === "drop") {
       setDepth(0);
-      props.onFiles([...event.dataTransfer.files]);
+      if (event.dataTransfer.files.length > 0) props.onFiles([...event.dataTransfer.files]);
     }
   });
   useEffect(() => {

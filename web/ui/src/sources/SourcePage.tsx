@@ -8,6 +8,7 @@ import { KnowledgeEditor } from "../knowledge/KnowledgeEditor";
 import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
 import { Page, Tabs } from "../shell/Page";
+import { Uploads } from "../uploads/Uploads";
 import { SchemaBrowser } from "./SchemaBrowser";
 import { SourceSettings } from "./SourceSettings";
 
@@ -17,9 +18,11 @@ export function SourcePage() {
   const sources = useSources();
   const source = sources.data?.find((candidate) => candidate.name === name);
   if (sources.data && !source) return <NotFound what="source" />;
+  const ofFiles = source?.engine === "files";
   const tabs = source
     ? [
-        { path: "", label: "Schema", content: <SchemaBrowser source={name} /> },
+        ofFiles && { path: "", label: "Files", content: <Uploads source={name} /> },
+        { path: ofFiles ? "schema" : "", label: "Schema", content: <SchemaBrowser source={name} /> },
         { path: "knowledge", label: "Knowledge", content: <KnowledgeEditor source={name} /> },
         isAdmin && { path: "settings", label: "Settings", content: <SourceSettings source={source} /> },
       ].filter((entry) => entry !== false)

@@ -1,12 +1,14 @@
-import { Database, FileSpreadsheet, Plus } from "lucide-react";
+import { Database, FileSpreadsheet, Plus, Upload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { engineName, type Source, sourcePath, useSources } from "../api/sources";
 import { Button } from "../design/Button";
+import { DropTarget, FilePicker } from "../design/FilePicker";
 import { Badge } from "../design/Notice";
 import { Empty, Loaded } from "../design/States";
 import { useSession } from "../session/session";
 import { Page } from "../shell/Page";
+import { UploadDialog } from "../uploads/UploadDialog";
 import { plural } from "../values/format";
 import { ConnectionDialog } from "./Connection";
 
@@ -26,10 +28,21 @@ function SourceTile({ source }: { source: Source }) {
 }
 
 export function SourcesPage() {
-  const { isAdmin } = useSession();
+  const { canRun, isAdmin } = useSession();
   const [adding, setAdding] = useState(false);
-  const actions = (
+  const [files, setFiles] = useState<File[]>();
+  const actions = canRun && (
     <>
+      <FilePicker label="Files to upload" multiple onFiles={setFiles}>
+        {(open) => (
+          <Button icon={Upload} onClick={open}>
+            <span className="wide-only">Upload files</span>
+          </Button>
+        )}
+      </FilePicker>
+      <DropTarget title="Drop to make tables" onFiles={setFiles}>
+        CSV, TSV, Excel, Parquet or JSON lines.
+      </DropTarget>
       {isAdmin && (
         <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
           Add a database
@@ -56,6 +69,7 @@ export function SourcesPage() {
           )
         }
       </Loaded>
+      {files && <UploadDialog files={files} onClose={() => setFiles(undefined)} />}
       {adding && <ConnectionDialog onClose={() => setAdding(false)} />}
     </Page>
   );

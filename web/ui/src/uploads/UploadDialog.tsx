@@ -1,0 +1,81 @@
+import { Paperclip } from "lucide-react";
+import { useId, useState } from "react";
+import { useNavigate } from "react-router";
+import { api, byName, refresh } from "../api/client";
+import { sourcePath, useSources } from "../api/sources";
+import { Button } from "../design/Button";
+import { FormDialog } from "../design/Dialog";
+import { Options, TextField } from "../design/Field";
+import { formatBytes, slug } from "../values/format";
+
+export function holdsTables(file: File) {
+  return /\.(csv|tsv|xls[xm]?|parquet|jsonl?|ndjson)(\.gz)?$/i.test(file.name);
+}
+
+export async function uploadFiles(source: string, files: File[]) {
+  try {
+    for (const file of files) {
+      const form = new FormData();
+      form.set("file", file);
+      await api.POST("/v1/sources/{name}/files", { ...byName(source), body: { file: "" }, bodySerializer: () => form });
+    }
+  } finally {
+    // The files before a refused one were stored.
+    await refresh("sources", "uploads", "catalog");
+  }
+}
+
+interface UploadDialogProps {
+  files: File[];
+  /** Offers to attach the files to a message instead. */
+  onAttach?: () => void;
+  onClose: () => void;
+}
+
+export function UploadDialog({ files, onAttach, onClose }: UploadDialogProps) {
+  const navigate = useNavigate();
+  const list = useId();
+  const [source, setSource] = useState(slug(files[0]?.name.split(".")[0] ?? "") || "uploads");
+  const existing = useSources().data?.filter(({ engine }) => engine === "files") ?? [];
+  async function upload() {
+    await uploadFiles(source, files);
+    await navigate(sourcePath(source));
+  }
+  const attach = onAttach && (
+    <Button icon={Paperclip} title="For work on the file itself, such as filling in a workbook" onClick={onAttach}>
+      Attach instead
+    </Button>
+  );
+  return (
+    <FormDialog
+      title="Make tables to ask about"
+      submitLabel="Upload"
+      extraAction={attach}
+      onClose={onClose}
+      onSubmit={upload}
+    >
+      <ul>
+        {files.map((file) => (
+          <li key={file.name} className="row">
+            <strong className="clip">{file.name}</strong> <span className="muted small">{formatBytes(file.size)}</span>
+          </li>
+        ))}
+      </ul>
+      <TextField
+        label="Source"
+        hint={
+          existing.some(({ name }) => name === source)
+            ? "This source exists. A file of the same name in it is replaced."
+            : "Everyone in the tenant can query it. Files in one source can be joined."
+        }
+        list={list}
+        required
+        value={source}
+        onChange={(event) => setSource(event.target.value)}
+      />
+      <datalist id={list}>
+        <Options values={existing.map(({ name }) => name)} />
+      </datalist>
+    </FormDialog>
+  );
+}
