@@ -944,6 +944,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources/{name}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /** List a source's uploads, with their tables and warnings */
+        get: operations["listUploads"];
+        put?: never;
+        /**
+         * Turn a CSV, TSV, XLSX, XLS, Parquet or JSON lines file into tables
+         * @description Creates the source if need be, and replaces an upload with the same file name. Only an admin or the source's creator may change its files. A file that cannot be read is a 422, one beyond a limit a 413, and one that gives a table which another file gave a 409; the source is then as it was.
+         */
+        post: operations["createUpload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{name}/files/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        /** Read one upload's tables and warnings */
+        get: operations["getUpload"];
+        put?: never;
+        post?: never;
+        /** Remove an upload and its tables */
+        delete: operations["deleteUpload"];
+        options?: never;
+        head?: never;
+        /**
+         * Read an upload again, with another header row or other types
+         * @description The corrections replace the earlier ones, so `{}` goes back to Quern's own reading.
+         */
+        patch: operations["correctUpload"];
+        trace?: never;
+    };
     "/v1/sources/{name}/knowledge": {
         parameters: {
             query?: never;
@@ -1537,6 +1585,61 @@ export interface components {
             problem?: string;
             prompt_tokens: number;
             repair?: boolean;
+        };
+        Upload: {
+            corrections: components["schemas"]["UploadCorrections"];
+            /** Format: date-time */
+            created_at: string;
+            filename: string;
+            id: string;
+            /** Format: int64 */
+            size: number;
+            tables: components["schemas"]["UploadTable"][];
+            warnings: components["schemas"]["UploadWarning"][];
+        };
+        UploadCorrection: {
+            /**
+             * @description For the columns that could be either
+             * @enum {string}
+             */
+            date_order?: "day_first" | "month_first";
+            /** @description For the columns that could be either */
+            decimal_mark?: string;
+            /** @example windows-1250 */
+            encoding?: string;
+            /** @description From 1; 0 says that there is no header */
+            header_row?: number;
+            /** @description Keep what looks like a row of units, a repeated header, a total or a footnote */
+            keep_all_rows?: boolean;
+            separator?: string;
+            /** @description By column name. A value that the type cannot hold becomes null, with a warning */
+            types?: {
+                [key: string]: "text" | "integer" | "decimal" | "float" | "boolean" | "date" | "timestamp" | "timestamptz" | "time";
+            };
+        };
+        /** @description By table name */
+        UploadCorrections: {
+            [key: string]: components["schemas"]["UploadCorrection"];
+        };
+        UploadTable: {
+            columns: {
+                name: string;
+                type: string;
+            }[];
+            /** @description The line or sheet row with the column names, from 1; 0 where there is none */
+            header_row: number;
+            name: string;
+            /** @description The first 20 rows, with long values cut */
+            preview: unknown[][];
+            /** Format: int64 */
+            row_count: number;
+        };
+        UploadWarning: {
+            code: string;
+            column?: string;
+            line?: number;
+            message: string;
+            table: string;
         };
         /** @description In this calendar month (UTC). */
         Usage: {
@@ -3373,6 +3476,143 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Catalog"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listUploads: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Items on a page */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By file name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Upload"][];
+                        next_cursor: components["schemas"]["NextCursor"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createUpload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Read and stored */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getUpload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The upload */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteUpload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    correctUpload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    corrections: components["schemas"]["UploadCorrections"];
+                };
+            };
+        };
+        responses: {
+            /** @description Read again and stored */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
                 };
             };
             default: components["responses"]["Problem"];
