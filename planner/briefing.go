@@ -212,7 +212,7 @@ func (b *branch) promptOptions() prompt.Options {
 	workspace := b.Profile == pyexec.Workspace && b.noSandbox == ""
 	return prompt.Options{
 		Python: b.noSandbox == "", Workspace: workspace, Files: b.Files != nil && (workspace || b.hasFiles),
-		Private: b.private(), SeveralSources: len(b.Sources) > 1,
+		Private: b.private(), SeveralSources: len(b.Sources) > 1, Small: b.Model.small(),
 	}
 }
 

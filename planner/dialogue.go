@@ -16,6 +16,8 @@ import (
 const (
 	maxTurns            = 25
 	defaultRepairBudget = 3
+	smallModelLooks     = 2 // a small model rarely learns from more
+	retryTemperature    = 0.5
 )
 
 // dialogue is the loop between the model and one branch.
@@ -24,8 +26,10 @@ type dialogue struct {
 	brief       *briefing
 	temperature float64
 	rounds      []prompt.Round
-	repairing   bool // the next turn spends a repair
-	doubtsShown bool // the model has had its one chance to mend a doubtful query
+	demand      prompt.Demand // on the next reply
+	looks       int           // replies that ran steps and gave no answer
+	repairing   bool          // the next turn spends a repair
+	doubtsShown bool          // the model has had its one chance to mend a doubtful query
 }
 
 // reaction is what came of one reply: the end, or something to tell the model.
@@ -57,8 +61,12 @@ func (b *branch) converse(ctx context.Context, brief *briefing, temperature floa
 				return nil, fault.New(fault.PlanFailure, "no working plan after %s; the last cause: %s", count(repairs, "attempt"), next.cause)
 			}
 			lastCause = "; the last cause: " + next.cause
+			if slices.ContainsFunc(d.rounds, func(r prompt.Round) bool { return r.Reply == said.text }) {
+				d.temperature = max(d.temperature, retryTemperature) // Or it would say the same a third time.
+			}
 		}
 		if turn == maxTurns-1 {
+			d.demand = max(d.demand, prompt.WithAnswer)
 			next.feedback.say(`This is your last turn: give the "answer" now.`)
 		}
 		d.rounds = append(d.rounds, prompt.Round{Reply: said.text, Feedback: next.feedback.text(), Images: next.feedback.images})
@@ -81,7 +89,7 @@ func (d *dialogue) ask(ctx context.Context) (modelReply, error) {
 		if err != nil {
 			return modelReply{}, fault.From(err, fault.ModelError)
 		}
-		got, err := d.Model.client.Complete(ctx, llm.Request{Messages: messages, Schema: prompt.ReplySchema(d.promptOptions()), Temperature: d.temperature})
+		got, err := d.Model.client.Complete(ctx, llm.Request{Messages: messages, Schema: prompt.ReplySchema(d.promptOptions(), d.demand), Temperature: d.temperature})
 		if errors.Is(err, llm.ErrContextFull) && d.brief.Shrink(messages) {
 			continue
 		} else if err != nil {
@@ -97,6 +105,7 @@ func (d *dialogue) ask(ctx context.Context) (modelReply, error) {
 
 func (d *dialogue) react(ctx context.Context, said modelReply) (reaction, error) {
 	var next reaction
+	d.demand = min(d.demand, prompt.WithAnswer)
 	if said.problem != "" {
 		next.cause = said.problem
 		next.feedback.say("That is not a valid plan: " + said.problem + ". Reply with one JSON object.")
@@ -104,6 +113,11 @@ func (d *dialogue) react(ctx context.Context, said modelReply) (reaction, error)
 	}
 	if said.Chart != nil {
 		d.hint = said.Chart
+	}
+	if d.onlyRepeats(said) {
+		d.demand = prompt.OnlyAnswer
+		next.feedback.say(`Those steps have run already. Now reply with the "answer" alone, with placeholders for its figures.`)
+		return next, nil
 	}
 	d.openSkills(said.Skills, &next.feedback)
 	first := len(d.steps)
@@ -119,6 +133,12 @@ func (d *dialogue) react(ctx context.Context, said modelReply) (reaction, error)
 	if said.Answer != "" && doubts == "" {
 		return d.tryAnswer(ctx, next, said.Answer, ran)
 	}
+	if said.Answer == "" && len(ran) > 0 {
+		d.looks++
+	}
+	if d.looks >= smallModelLooks && d.Model.small() && !d.promptOptions().Workspace {
+		d.demand = prompt.WithAnswer
+	}
 	d.report(&next.feedback, ran)
 	if err := d.serveRequests(ctx, said, &next.feedback); err != nil {
 		return next, err
@@ -129,6 +149,17 @@ func (d *dialogue) react(ctx context.Context, said modelReply) (reaction, error)
 		next.feedback.say(`Now give the "answer", with placeholders for its figures, or more steps.`)
 	}
 	return next, nil
+}
+
+// onlyRepeats reports whether a reply would do nothing but run again the steps that have just succeeded.
+func (d *dialogue) onlyRepeats(said modelReply) bool {
+	own := d.own()
+	if said.Answer != "" || said.Clarify != "" || said.count() > 0 || len(said.Steps) == 0 || len(said.Steps) > len(own) {
+		return false
+	}
+	return slices.EqualFunc(said.Steps, own[len(own)-len(said.Steps):], func(planned PlanStep, done *record) bool {
+		return done.succeeded() && planned.Name == done.Name && planned.Code == done.Code && d.sourceName(d.asMeant(planned)) == done.Source
+	})
 }
 
 // runSteps stops at the first failure.

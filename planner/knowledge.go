@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"quern/planner/internal/clip"
 )
 
 // Knowledge is what a source's admins have written down for the model.
@@ -123,11 +126,21 @@ func (k Knowledge) Validate() error {
 	return errors.Join(problems...)
 }
 
+var (
+	groups = regexp.MustCompile(`(?i)\b(group|order)\s+by\b`)
+	oneRow = regexp.MustCompile(`(?i)\blimit\s+1\b`)
+)
+
 // plan gives the pair's code in either form as a plan.
 func (p VerifiedPair) plan() (Plan, error) {
 	switch hasSQL := strings.TrimSpace(p.SQL) != ""; {
 	case hasSQL && p.Plan == nil:
-		return Plan{Steps: []PlanStep{{Name: "approved", Kind: KindSQL, Purpose: "Run the approved query", Code: p.SQL}}}, nil
+		// An example with no answer would teach a small model never to give one.
+		plan := Plan{Steps: []PlanStep{{Name: "found", Kind: KindSQL, Purpose: clip.Line(p.Question, 100), Code: p.SQL}}, Answer: "It is {{found.column_1}}."}
+		if groups.MatchString(p.SQL) && !oneRow.MatchString(p.SQL) {
+			plan.Answer = "The table lists them, starting with {{found.column_1}}."
+		}
+		return plan, nil
 	case !hasSQL && p.Plan != nil && len(p.Plan.Steps) > 0:
 		return p.Plan.normalized()
 	default:

@@ -114,6 +114,23 @@ func TestModelMayLookFirst(t *testing.T) {
 	assert.False(t, out.Turns[2].Repair)
 }
 
+func TestModelIsLedOutOfALoop(t *testing.T) {
+	c := newChat(t)
+	look := plan("", seven.Steps...)
+	assert.Len(t, c.answers("It is 7.", c.ask("Seven?", look, look, plan(seven.Answer))).Steps, 1)
+	assert.Contains(t, string(c.model.Bodies()[1]), `"required":["steps","answer"]`)
+	assert.Contains(t, string(c.model.Bodies()[2]), `"required":["answer"]`)
+
+	c.ask("Seven?", "no plan", "no plan", seven)
+	assert.Contains(t, string(c.model.Bodies()[1]), `"temperature":0,`)
+	assert.Contains(t, string(c.model.Bodies()[2]), `"temperature":0.5,`)
+
+	c.useModel(planner.ModelOptions{ContextChars: 18_000})
+	c.ask("Seven?", look, plan("", monthly), seven)
+	assert.NotContains(t, string(c.model.Bodies()[1]), "minLength")
+	assert.Contains(t, string(c.model.Bodies()[2]), "minLength")
+}
+
 func TestSlipsWithOneReadingCostNothing(t *testing.T) {
 	c := newChat(t)
 	out := c.answers("It is 14.", c.ask("Double?", `{"mood": 1, "chart": null, "clarify": "", "describe": 5, "steps": [null,

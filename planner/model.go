@@ -43,6 +43,9 @@ func NewModel(options ModelOptions) *Model {
 	}
 }
 
+// small guesses from the context, as nothing else tells a model's size.
+func (m *Model) small() bool { return m.contextChars < defaultContextChars/2 }
+
 // replyTokens stops a small model that rambles, and leaves a large one room to reason.
 func replyTokens(contextChars int) int {
 	if contextChars >= defaultContextChars {

@@ -27,6 +27,8 @@ type requests struct {
 	FileOps  oneOrMany[fileOp] `json:"file_ops"`
 }
 
+func (r requests) count() int { return len(r.Describe) + len(r.Skills) + len(r.FileOps) }
+
 func readReply(got llm.Reply) modelReply {
 	said := modelReply{text: got.Text}
 	if err := said.read(got); err != nil {
@@ -52,7 +54,7 @@ func (m *modelReply) read(got llm.Reply) error {
 	m.Describe, m.Skills, m.FileOps = firstRequests(m.Describe), firstRequests(m.Skills), firstRequests(m.FileOps)
 	if m.empty() && unreadable != nil {
 		return explainJSON(unreadable)
-	} else if m.empty() && len(m.Describe)+len(m.Skills)+len(m.FileOps) == 0 {
+	} else if m.empty() && m.count() == 0 {
 		return errEmptyPlan
 	}
 	for i := range m.Steps {

@@ -89,7 +89,7 @@ func (b *Briefing) open(options Options) ([]llm.Message, error) {
 	approved := wholeRounds(b.Examples, room/5)
 	tables := bridge + b.sources(room-cost(history)-cost(approved))
 	if len(approved) > 0 {
-		tables += "\nThe next replies are approved. For the same question, reuse their code unchanged."
+		tables += "\nThe next replies are approved. For the same question, reuse their code unchanged, and word the answer better."
 	}
 	return slices.Concat(rules, drills, []llm.Message{llm.User(tables)}, approved, history, question), nil
 }

@@ -8,13 +8,24 @@ import (
 
 const (
 	text     = `{"type":"string"}`
+	sentence = `{"type":"string","minLength":1}`
 	nullable = `{"anyOf":[{"type":"string"},{"type":"null"}]}`
 	integer  = `{"type":"integer"}`
 )
 
+// Demand narrows what a reply may be, to lead a model out of a loop.
+type Demand int
+
+// The demands, from none to the strictest.
+const (
+	AnyReply Demand = iota
+	WithAnswer
+	OnlyAnswer
+)
+
 // ReplySchema is a JSON schema that a server can turn into a grammar. llama.cpp writes required keys first and keeps
 // their order, so the order here is that of the examples, and every list is bounded so that a small model cannot loop.
-func ReplySchema(options Options) json.RawMessage {
+func ReplySchema(options Options, demand Demand) json.RawMessage {
 	kinds, operations := []string{"sql"}, []string{"list", "read"}
 	if options.Python {
 		kinds = append(kinds, "python")
@@ -30,7 +41,14 @@ func ReplySchema(options Options) json.RawMessage {
 		step = append(step, "source", text)
 	}
 	chart := object(2, "step", text, "mark", oneOf("line", "bar", "point"), "x", text, "y", text, "color", text)
-	plan := []string{"steps", listOf(object(4, step...)), "answer", nullable, "chart", chart, "clarify", nullable, "describe", listOf(text)}
+	steps := listOf(object(4, step...))
+	switch demand {
+	case OnlyAnswer:
+		return json.RawMessage(object(1, "answer", sentence, "chart", chart))
+	case WithAnswer:
+		return json.RawMessage(object(2, "steps", steps, "answer", sentence, "chart", chart))
+	}
+	plan := []string{"steps", steps, "answer", nullable, "chart", chart, "clarify", nullable, "describe", listOf(text)}
 	if options.Workspace {
 		plan = append(plan, "skills", listOf(text))
 	}

@@ -11,6 +11,7 @@ import (
 // Options say what the model may use.
 type Options struct {
 	Python, Workspace, Files, Private, SeveralSources bool
+	Small                                             bool // the model is a small one, to judge by its context
 }
 
 var (
@@ -33,6 +34,7 @@ const exampleTables = "First, practice on a made-up database:\nCREATE TABLE ride
 type example struct {
 	Question string
 	Python   bool
+	Overused bool // a small model would reply like this to any question
 	Reply    json.RawMessage
 }
 
@@ -48,7 +50,7 @@ func system(options Options) string {
 func practice(options Options) []Round {
 	var rounds []Round
 	for _, example := range examples {
-		if options.Python || !example.Python {
+		if (options.Python || !example.Python) && (!options.Small || !example.Overused) {
 			rounds = append(rounds, Round{Question: example.Question, Reply: JSON(example.Reply)})
 		}
 	}
