@@ -29,7 +29,7 @@ build: binary ## Build bin/quern and install its runtimes
 
 binary: libs ui
 	@echo "Compiling Quern; the first time takes a few minutes"
-	@go build -o bin/quern -ldflags "-X main.version=$(VERSION) -extldflags '$$(cat .build/ldflags)'" ./cmd/quern
+	@go build -o bin/quern -ldflags "-w -X main.version=$(VERSION) -extldflags '$$(cat .build/ldflags)'" ./cmd/quern
 
 ui: $(UI_BUNDLE)
 
