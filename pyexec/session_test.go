@@ -3,6 +3,8 @@ package pyexec
 import (
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -10,8 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
-
-	"io/fs"
 
 	"quern/fault"
 	"quern/frame"
@@ -103,4 +103,24 @@ func TestConcurrentSessionsGetTheirOwnData(t *testing.T) {
 		})
 	}
 	require.NoError(t, clients.Wait())
+}
+
+func TestEndedJailsLeaveNoDescriptors(t *testing.T) {
+	pool := analysis(t)
+	descriptors := func() int {
+		open, err := os.ReadDir("/proc/self/fd")
+		require.NoError(t, err)
+		return len(open)
+	}
+	const slack = 40 // for spares that are being replaced
+	before := descriptors()
+	for i := range 2 * slack {
+		session := pool.Session(SessionOptions{})
+		// Some of these are cancelled while their jail is being made, and some while it runs.
+		ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i)*250*time.Microsecond)
+		_, _ = session.Run(ctx, Step{Code: []string{"1", "1 / 0", "import os; os._exit(1)", "while True: pass"}[i%4]})
+		cancel()
+		session.Close()
+	}
+	assert.Eventually(t, func() bool { return descriptors() < before+slack }, 10*time.Second, 10*time.Millisecond)
 }

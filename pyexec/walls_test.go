@@ -41,11 +41,12 @@ func checkWalls(t *testing.T, pool *Pool) {
 		"open('/skills/new', 'w')":                      "Read-only",
 		fmt.Sprintf("import socket; socket.create_connection(('127.0.0.1', %d), 2)", listener.Addr().(*net.TCPAddr).Port): "no network",
 		// No audit hook refuses these, so they show the filter.
-		"import socket; socket.socket(socket.AF_UNIX)":                       "Operation not permitted",
-		"import resource; resource.setrlimit(resource.RLIMIT_NPROC, (1, 1))": "not allowed",
-		"import os; os.sched_setaffinity(0, {0})":                            "Operation not permitted",
-		"import os; os.chroot('/work')":                                      "Operation not permitted",
-		fmt.Sprintf("import os; os.kill(%d, 0)", os.Getpid()):                "ProcessLookupError",
+		"import socket; socket.socket(socket.AF_UNIX)":                                          "Operation not permitted",
+		"import resource; resource.setrlimit(resource.RLIMIT_NPROC, (1, 1))":                    "not allowed",
+		"import os; os.sched_setaffinity(0, {0})":                                               "Operation not permitted",
+		"import socket; a, b = socket.socketpair()\nwith a, b: socket.send_fds(a, [b'x'], [0])": "Operation not permitted",
+		"import os; os.chroot('/work')":                                                         "Operation not permitted",
+		fmt.Sprintf("import os; os.kill(%d, 0)", os.Getpid()):                                   "ProcessLookupError",
 	} {
 		a.fails(Step{Code: code}, fault.CodeError, mention)
 	}

@@ -12,7 +12,8 @@
 //	host → zygote   "spawn" with descriptors: channel, status, then one for each cgroup
 //	zygote → status "forked" with the child's pidfd; later the child's exit code, negative for a signal
 //	child → cgroups "0", which joins them
-//	child → channel "+" with the tmpfs context and mount of its scratch space, or "-" and the reason it failed
+//	child → channel "+" with the tmpfs context and mount of its scratch space
+//	child → channel "+" once its filter is loaded; in place of either, "-" and the reason it failed
 //
 // The zygote is the first process of its PID namespace and exits when descriptor 3 closes. So when the host or the
 // zygote dies, the kernel ends every jail.

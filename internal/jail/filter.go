@@ -25,6 +25,7 @@ const (
 	Programs
 )
 
+// sendmsg is left out: descriptors in flight are counted by user, so one jail could use up what all the others need.
 const computeCalls = `
 	read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek sendfile copy_file_range
 	open openat creat close close_range dup dup2 dup3 fcntl flock fsync fdatasync ftruncate truncate fadvise64
@@ -38,7 +39,7 @@ const computeCalls = `
 	clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage getrlimit
 	getpid gettid getppid getuid geteuid getgid getegid uname sysinfo getrandom
 	pipe pipe2 poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
-	recvmsg recvfrom sendmsg sendto getsockname getsockopt shutdown`
+	recvmsg recvfrom sendto getsockname getsockopt shutdown`
 
 const programCalls = `
 	execve execveat fork vfork wait4 waitid arch_prctl set_tid_address mmap mprotect

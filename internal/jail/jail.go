@@ -65,10 +65,13 @@ func (j *Jail) start(ctx context.Context, z *Zygote) error {
 		return err
 	}
 	if message, files, err = receive(j.channel); message != "+" || len(files) != 2 {
-		return errors.New(reasonOr(strings.TrimPrefix(message, "-"), err))
+		return errors.New(reasonOr(message, err))
 	}
 	if j.Scratch, err = openScratch(files[0], files[1], z.owner); err != nil {
 		return err
+	}
+	if message, _, err = receive(j.channel); message != "+" {
+		return errors.New(reasonOr(message, err))
 	}
 	if j.governor == nil {
 		j.governor = &rlimits{jail: j, watchTree: j.policy == Programs}
@@ -78,7 +81,7 @@ func (j *Jail) start(ctx context.Context, z *Zygote) error {
 
 func reasonOr(message string, err error) string {
 	if message != "" {
-		return message
+		return strings.TrimPrefix(message, "-")
 	}
 	return fmt.Sprintf("no answer (%v)", err)
 }

@@ -40,14 +40,15 @@ class Walls:
             call("unshare", NAMESPACES)
             os.setsid()
             scratch = self._mount()
+            socket.send_fds(channel, [b"+"], scratch)
+            for fd in scratch:
+                os.close(fd)
             # Last, and with no id mapped: the jail then owns none of its other namespaces and can make no more.
             call("unshare", kernel.CLONE_NEWUSER)
             _limit_resources()
             _drop_privileges()
             call("prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, self._filter_header, 0, 0)
-            socket.send_fds(channel, [b"+"], scratch)
-            for fd in scratch:
-                os.close(fd)
+            channel.send(b"+")
         except BaseException as error:
             with contextlib.suppress(OSError):
                 channel.send(f"-{error}".encode())

@@ -6,6 +6,7 @@ The zygote never sees a step's code or rows, so no jail can inherit another's.
 import array
 import contextlib
 import os
+import resource
 import select
 import socket
 
@@ -17,6 +18,8 @@ CONTROL_FD = 3
 def fork_on_request() -> tuple[socket.socket, list[int]]:
     """Serve the host until it goes away. In each child, return its channel and the cgroup files to join."""
     control = socket.socket(fileno=CONTROL_FD)
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # Each living child takes two.
     own_pidfd = call("pidfd_open", os.getpid(), 0)
     children: dict[int, tuple[int, socket.socket]] = {}
     events = select.poll()
