@@ -16,7 +16,7 @@ UI_MODULES := web/ui/node_modules/.package-lock.json
 UI_BUNDLE  := web/ui/dist/index.html
 
 .PHONY: help run build binary ui test test-go test-ui test-trino lint lint-go lint-python lint-ui lint-shell \
-	bench generate install uninstall dist clean libs node linters
+	bench soak generate install uninstall dist clean libs node linters
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
@@ -45,7 +45,7 @@ libs node linters:
 test: lint test-go test-ui ## Run the linters and every test
 
 test-go: build $(UI_MODULES)
-	$(WITH_LIBS) go test -timeout 15m ./...
+	$(WITH_LIBS) go test -count=1 -timeout 15m ./...
 
 test-ui: build $(UI_MODULES)
 	@scripts/provide browser
@@ -70,6 +70,9 @@ lint-shell: linters
 
 bench: build ## Run the side-by-side benchmarks and print the ratios
 	$(WITH_LIBS) go run ./bench $(ARGS)
+
+soak: build ## Put 5,000 mixed runs through the server while its parts are killed
+	$(WITH_LIBS) go test ./e2e -count=1 -run Soak -v -timeout 30m -soak 5000
 
 generate: libs $(UI_MODULES) | node ## Regenerate the Go server and the UI's types from web/api
 	go generate ./...

@@ -15,7 +15,11 @@ import (
 
 const cannotAnswer = "CANNOT ANSWER"
 
-var fencedCode = regexp.MustCompile("(?s)```(?:[a-zA-Z]*\n)?(.*?)(?:```|$)")
+var (
+	fencedCode = regexp.MustCompile("(?s)```(?:[a-zA-Z]*\n)?(.*?)(?:```|$)")
+	// firstQuery runs to the end of the statement, or to a paragraph of prose.
+	firstQuery = regexp.MustCompile(`(?s)(?:(?im:^\s*(?:select|with))|\b(?:SELECT|WITH))\b(?:'[^']*'|.)*?(;\s|\n\s*\n[A-Z][a-z]+ [a-z]|$)`)
+)
 
 // askBaseline is what one would try without Quern: the DDL, the question, and one query.
 func (o Options) askBaseline(ctx context.Context, source planner.Source, question Question) attempt {
@@ -48,12 +52,16 @@ func query(ctx context.Context, source planner.Source, sql string) (*frame.Frame
 	return source.DB.Query(ctx, sqlstep.Query{SQL: sql, Role: source.Role})
 }
 
+// extractSQL is lenient, so that the baseline loses no points for how it wraps its query.
 func extractSQL(reply string) string {
 	if _, after, thought := strings.Cut(reply, "</think>"); thought {
 		reply = after
 	}
 	if match := fencedCode.FindStringSubmatch(reply); match != nil {
 		reply = match[1]
+	}
+	if at := firstQuery.FindStringSubmatchIndex(reply); at != nil {
+		reply = reply[at[0]:at[2]]
 	}
 	return strings.TrimSpace(reply)
 }

@@ -90,7 +90,7 @@ func TestBothModesAreScoredAndReported(t *testing.T) {
 
 	report := strings.Join(strings.Fields(Report(results)), " ")
 	require.Contains(t, report, "MISS baseline count (easy) question How many pets are there? gold SELECT count(*) FROM pets "+
-		"gold rows 1 in all: [[2]] code SELECT count(born) FROM pets; rows 1 in all: [[1]]")
+		"gold rows 1 in all: [[2]] code SELECT count(born) FROM pets rows 1 in all: [[1]]")
 	require.Contains(t, report, "easy 1/1 (100%) 0/1 (0%)")
 	require.Contains(t, report, "all 3/3 (100%) 1/3 (33%)")
 	require.Contains(t, report, "Only Quern was right on 2, and only the baseline on 0")
@@ -118,6 +118,16 @@ func TestAnOutageIsNoMissAndTheRunResumes(t *testing.T) {
 	results, err = Run(t.Context(), questions[:1], options)
 	require.NoError(t, err)
 	require.Equal(t, []bool{false}, verdicts(results))
+}
+
+func TestTheBaselinesQueryIsFoundAmongProse(t *testing.T) {
+	const query = "WITH a AS (SELECT '; ' AS b)\n\nSELECT b FROM a"
+	for _, reply := range []string{
+		query, "```sql\n" + query + "\n```\nSELECT picks columns.", "Start with this: " + query + "; it works.",
+		"<think>SELECT what?</think>" + query + "\n\nThis will give you b.",
+	} {
+		require.Equal(t, query, extractSQL(reply))
+	}
 }
 
 func TestAnotherFileIsNotTakenForResults(t *testing.T) {
