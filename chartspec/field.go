@@ -46,7 +46,7 @@ var (
 		`(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)([ '-]+\d+)?|` +
 		`mon(day)?|tue(s|sday)?|wed(nesday)?|thu(rs|rsday)?|fri(day)?|sat(urday)?|sun(day)?|` +
 		`(fy ?)?(19|20)\d\d([ -]?[qhw]\d\d?)?|([qhw]|week )\d\d?([ -]\d+)?|\d{4}-\d\d-\d\d/\d{4}-\d\d-\d\d|\d\d:\d\d)$`)
-	identifierWords = []string{"id", "uuid", "key", "sku", "code", "zip", "zipcode", "postcode", "phone", "no"}
+	identifierWords = []string{"id", "uuid", "key", "sku", "code", "zip", "zipcode", "postcode", "phone", "no", "rank", "rn"}
 	// Before a unit of time these make an amount, as in orders_per_day.
 	amountWords   = []string{"per", "last", "this", "next", "prev", "previous", "prior", "same", "over", "on", "to", "a", "count", "sum", "total", "avg"}
 	counterRanges = map[string][2]float64{

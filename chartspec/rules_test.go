@@ -56,6 +56,11 @@ func TestCategoriesGiveBarsFromZero(t *testing.T) {
 	require.InDelta(t, 2, bars[1].Height/bars[0].Height, 1e-6)
 }
 
+func TestARankIsNotTheMeasure(t *testing.T) {
+	p := render(t, table(t, "rank:integer,product:text,revenue:float", row{1, "desk", 90}, row{2, "lamp", 40}), Hint{})
+	require.Equal(t, []string{"Revenue by product"}, p.Text["title-text"])
+}
+
 func TestManyOrLongCategoriesLieDown(t *testing.T) {
 	p := render(t, generate(t, "product:text,units:integer", 50, func(i int) row { return row{fmt.Sprint("p", i), i} }), Hint{})
 	require.Len(t, p.shapes("rect"), 30)

@@ -33,6 +33,20 @@ var parquetProperties = parquet.NewWriterProperties(
 	parquet.WithDataPageSize(128<<10),
 )
 
+// reusingSnappy spares an allocation for every page, half of all that writing needs: the library offers
+// a buffer by its capacity, and Snappy looks only at its length.
+type reusingSnappy struct{ compress.Codec }
+
+func (s reusingSnappy) EncodeLevel(dst, src []byte, _ int) []byte {
+	return s.Encode(dst[:cap(dst)], src)
+}
+
+func init() {
+	if codec, err := compress.GetCodec(compress.Codecs.Snappy); err == nil {
+		compress.RegisterCodec(compress.Codecs.Snappy, reusingSnappy{codec})
+	}
+}
+
 // ParquetOptions fixes the types of decimal columns, by name, before their values are known.
 type ParquetOptions struct {
 	Scales map[string]int // digits after the point; by default those of the first batch
