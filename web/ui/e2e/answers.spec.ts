@@ -57,7 +57,7 @@ test("a failed attempt stands before its repair, with its error and folded outpu
 });
 
 test("a table keeps every digit, and sorts, pages and downloads the whole result", async ({ page, model }) => {
-  const code = `SELECT n, 9007199254740993 AS big, 12.50::numeric(6, 2) AS price, 1.234567890123456789012 AS fine,
+  const code = `SELECT n, 9007199254740993 AS big, 12.25 + n % 2 / 4.0 AS price, 1.234567890123456789012 AS fine,
     '{"id": 12345678901234567890}'::jsonb AS doc, date '2024-01-01' AS day FROM generate_series(1, 260) n`;
   model.willReply({
     steps: [sql("digits", "Awkward numbers", code)],
@@ -71,7 +71,7 @@ test("a table keeps every digit, and sorts, pages and downloads the whole result
   const firstRow = run.locator("tbody tr").first().getByRole("cell");
   const rest = [
     "9007199254740993",
-    /^12\.50?$/,
+    /^12\.(50|25)$/,
     "1.234567890123456789012",
     '{"id":12345678901234567890}',
     "2024-01-01",

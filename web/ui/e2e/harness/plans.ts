@@ -9,7 +9,8 @@ export const monthly = sql(
 export const trend = python(
   "trend",
   "Fit a line",
-  "fit = stats.linregress(range(len(monthly)), monthly.revenue)\nresult = {'slope': fit.slope, 'margin': 1.96 * fit.stderr, 'months': len(monthly)}",
+  "fit = stats.linregress(range(len(monthly)), monthly.revenue)\nlow, high = stats.t.interval(0.95, len(monthly) - 2, fit.slope, fit.stderr)\n" +
+    "result = {'slope': fit.slope, 'ci_low': low, 'ci_high': high, 'n': len(monthly)}",
   ["monthly"],
 );
 
@@ -17,7 +18,8 @@ export const revenueTrend = {
   steps: [monthly, trend],
   chart: { step: "monthly", mark: "line", x: "month", y: "revenue" },
   answer:
-    "Revenue grows by {{trend.slope|$,.0f}} a month, give or take {{trend.margin|$,.0f}}, over {{trend.months}} months. " +
+    "Revenue grows by {{trend.slope|$,.0f}} a month (95% interval {{trend.ci_low|$,.0f}} to {{trend.ci_high|$,.0f}}, " +
+    "n = {{trend.n}} months). " +
     "It went from {{monthly.revenue[0]|$,.0f}} to {{monthly.revenue[23]|$,.0f}}.",
 };
 

@@ -9,6 +9,7 @@ import { plural } from "../values/format";
 import { type Limit, limitGroups, type ServicePlan } from "./limits";
 
 function rounded(value: number | null) {
+  if (value && value < 0.01) return "<0.01";
   return value?.toLocaleString("en", value < 100 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 0 });
 }
 
@@ -23,7 +24,7 @@ function Pressure({ pressure, limit }: { pressure?: Schemas["Pressure"]; limit?:
       ) : null}
       {max !== null && (
         <span title={`From ${plural(samples, "sample")}`}>
-          median {rounded(median)} · 95% {rounded(p95)} · most {rounded(max)}
+          median {rounded(median)} · 95th percentile {rounded(p95)} · highest {rounded(max)}
         </span>
       )}
     </span>

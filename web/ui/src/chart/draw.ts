@@ -60,6 +60,8 @@ function configOf({ surface, text, muted, line, series, ramp }: typeof lightThem
     title: { color: text, subtitleColor: muted, fontSize: 13, fontWeight: 600, anchor: "start", offset: 12 },
     axis: { ...guide, domainColor: line, tickColor: line, gridColor: line, labelPadding: 4, titlePadding: 10 },
     axisTemporal: { grid: false },
+    axisQuantitative: { tickCount: 6 },
+    scale: { barBandPaddingInner: 0.25 },
     legend: guide,
     header: guide,
     range: { category: series, heatmap: ramp, ramp },

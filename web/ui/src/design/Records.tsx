@@ -20,7 +20,7 @@ interface RecordsProps<T> {
 /** A plain list of Quern's own objects. Query results use ResultTable. */
 export function Records<T>({ label, items, columns, keyOf, empty }: RecordsProps<T>) {
   if (items.length === 0) return <p className="card padded muted">{empty}</p>;
-  const align = (column: RecordColumn<T>) => (column.numeric || column.untitled ? "numeric" : undefined);
+  const align = (column: RecordColumn<T>) => (column.untitled ? "actions" : column.numeric ? "numeric" : undefined);
   return (
     <Scroller label={label} className="card">
       <table className="records">

@@ -11,6 +11,9 @@ import { Field, Fields, Prose, TypeName } from "./Fields";
 import { curlOf, type Document, type Operation, operationsOf, type Payload } from "./openapi";
 import "./docs.css";
 
+/** The sections that a newcomer needs first, the foremost last. */
+const leadingTags = ["Uploads", "Sources", "Files", "Conversations", "Saved analyses", "Runs"];
+
 function Content({ title, payload }: { title: string; payload: Payload }) {
   const types = Object.entries(payload.content ?? {});
   const schema = types[0]?.[1].schema;
@@ -69,7 +72,9 @@ function Reference({ document }: { document: Document }) {
   const [search, setSearch] = useState("");
   const matches = (text: string) => text.toLowerCase().includes(search.trim().toLowerCase());
   const operations = operationsOf(document).filter((o) => matches(`${o.method} ${o.path} ${o.summary}`));
-  const groups = [...Map.groupBy(operations, (operation) => operation.tags?.[0] ?? "Other")];
+  const groups = [...Map.groupBy(operations, (operation) => operation.tags?.[0] ?? "Other")].sort(
+    ([a], [b]) => leadingTags.indexOf(b) - leadingTags.indexOf(a),
+  );
   return (
     <>
       <div className="stack">

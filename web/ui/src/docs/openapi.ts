@@ -58,7 +58,15 @@ function resolve<T extends { $ref?: string }>(document: Document, node: T): T {
   return (document.components[section]?.[name] as T | undefined) ?? node;
 }
 
-/** Every operation, with its parameters and replies resolved. Schemas stay references, which the page links. */
+function spelledOut(document: Document, payload: Payload): Payload {
+  const types = Object.entries(payload.content ?? {});
+  return {
+    ...payload,
+    content: Object.fromEntries(types.map(([type, { schema }]) => [type, { schema: resolve(document, schema) }])),
+  };
+}
+
+/** Every operation, with its parameters, body and replies resolved. Other schemas stay references, which the page links. */
 export function operationsOf(document: Document): Operation[] {
   return Object.entries(document.paths).flatMap(([path, item]) =>
     methods.flatMap((method) => {
@@ -71,6 +79,7 @@ export function operationsOf(document: Document): Operation[] {
         method: method.toUpperCase(),
         path,
         parameters: parameters.map((parameter) => resolve(document, parameter)),
+        requestBody: operation.requestBody && spelledOut(document, operation.requestBody),
         responses: Object.fromEntries(responses),
       };
     }),

@@ -71,13 +71,13 @@ function StepDetail({ run, step, marked, onRerun }: StepCardProps) {
       {step.sandbox_restarted && (
         <Notice>The sandbox restarted before this step. Earlier variables were gone; earlier tables were kept.</Notice>
       )}
-      <Output stream="stdout" text={step.stdout} />
-      <Output stream="stderr" text={step.stderr} />
       {step.error && (
         <Notice tone="danger" title={step.error.class}>
           <code>{step.error.message}</code>
         </Notice>
       )}
+      <Output stream="stdout" text={step.stdout} />
+      <Output stream="stderr" text={step.stderr} />
       <Result run={run} step={step} marked={marked} />
       <FileCards files={step.files ?? []} />
     </div>

@@ -9,7 +9,7 @@ function summary(run: Run) {
   const repairs = run.turns.filter((turn) => turn.repair).length;
   const ms = run.finished_at && run.started_at ? Date.parse(run.finished_at) - Date.parse(run.started_at) : undefined;
   return [
-    plural(run.steps.length, "step"),
+    run.steps.length > 0 && plural(run.steps.length, "step"),
     repairs > 0 && plural(repairs, "repair"),
     ms !== undefined && formatDuration(ms),
   ]

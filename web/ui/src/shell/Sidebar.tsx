@@ -13,7 +13,7 @@ import {
   Sun,
   Wrench,
 } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Link, NavLink } from "react-router";
 import { api } from "../api/client";
 import { ConversationList } from "../conversation/ConversationList";
@@ -68,6 +68,10 @@ function Account() {
 
 export function Sidebar({ open, onClose }: { open: boolean; onClose: () => void }) {
   const { canRun, isAdmin } = useSession();
+  const drawer = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (open) drawer.current?.focus();
+  }, [open]);
   const places = [
     { to: "/analyses", label: "Analyses", icon: Bookmark },
     { to: "/sources", label: "Sources", icon: Database },
@@ -76,7 +80,14 @@ export function Sidebar({ open, onClose }: { open: boolean; onClose: () => void 
     { to: "/docs", label: "API", icon: BookOpen },
   ];
   return (
-    <nav className="sidebar" data-open={open} aria-label="Main" onKeyDown={(e) => e.key === "Escape" && onClose()}>
+    <nav
+      ref={drawer}
+      tabIndex={-1}
+      className="sidebar"
+      data-open={open}
+      aria-label="Main"
+      onKeyDown={(e) => e.key === "Escape" && onClose()}
+    >
       <Brand />
       {canRun && (
         <Link to="/" className="button">

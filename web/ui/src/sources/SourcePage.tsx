@@ -22,7 +22,15 @@ export function SourcePage() {
   const tabs = source
     ? [
         ofFiles && { path: "", label: "Files", content: <Uploads source={name} /> },
-        { path: ofFiles ? "schema" : "", label: "Schema", content: <SchemaBrowser source={name} /> },
+        {
+          path: ofFiles ? "schema" : "",
+          label: "Schema",
+          content: (
+            <div className="card padded source-schema">
+              <SchemaBrowser source={name} />
+            </div>
+          ),
+        },
         { path: "knowledge", label: "Knowledge", content: <KnowledgeEditor source={name} /> },
         isAdmin && { path: "settings", label: "Settings", content: <SourceSettings source={source} /> },
       ].filter((entry) => entry !== false)

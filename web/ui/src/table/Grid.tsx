@@ -2,7 +2,7 @@ import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Table } from "../api/runs";
 import { Scroller } from "../design/Scroller";
-import { cellText, isNumeric } from "../values/cells";
+import { cellWriter, isNumeric } from "../values/cells";
 import "./table.css";
 
 type Column = { name: string; type: string };
@@ -53,15 +53,14 @@ function Heading({ column, sort, onSort, typeControl }: { column: Column } & Gri
   );
 }
 
-function Cell({ value, type, marked }: { value: unknown; type: string; marked: boolean }) {
-  const text = cellText(value, type);
+function Cell({ text, type, marked }: { text: string | null; type: string; marked: boolean }) {
   return (
     <td
       ref={marked ? reveal : undefined}
       aria-current={marked || undefined}
       className={isNumeric(type) ? "numeric" : ""}
     >
-      {value === null ? (
+      {text === null ? (
         <i className="muted">null</i>
       ) : text.length > 60 ? (
         <div className="grid-long">{text}</div>
@@ -73,7 +72,14 @@ function Cell({ value, type, marked }: { value: unknown; type: string; marked: b
 }
 
 export function Grid(props: GridProps) {
-  const { columns, offset = 0, marked } = props;
+  const { offset = 0, marked } = props;
+  const columns = props.columns.map((column, index) => ({
+    ...column,
+    write: cellWriter(
+      props.rows.map((cells) => cells[index] ?? null),
+      column.type,
+    ),
+  }));
   const rows = props.rows.map((cells, index) => ({ cells, row: offset + index }));
   return (
     <Scroller label={props.label} className="grid" aria-busy={props.busy}>
@@ -93,10 +99,10 @@ export function Grid(props: GridProps) {
               <th scope="row" className="grid-number">
                 {row + 1}
               </th>
-              {columns.map(({ name, type }, index) => (
+              {columns.map(({ name, type, write }, index) => (
                 <Cell
                   key={name}
-                  value={cells[index] ?? null}
+                  text={cells[index] === null ? null : write(cells[index] ?? "")}
                   type={type}
                   marked={marked?.row === row && marked.column === name}
                 />

@@ -79,6 +79,8 @@ export function Uploads({ source }: { source: string }) {
   const { canRun } = useSession();
   const uploads = useQuery({
     queryKey: ["uploads", source],
+    // Merging two readings would copy their exact numbers into plain objects.
+    structuralSharing: false,
     queryFn: () =>
       allPages((query) =>
         exactBody<Page<Schemas["Upload"]>>(
