@@ -15,6 +15,7 @@ export function editedRun(run: Run, step: Step, code: string): RunRequest {
   return {
     conversation: run.conversation,
     source: run.source || undefined,
+    params: run.params,
     title: `Edited: ${purpose || name}`.slice(0, 200),
     chart: run.chart ? true : undefined,
     plan: { steps, chart },
