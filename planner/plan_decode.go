@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,37 +15,54 @@ func decodePlan(data []byte) (Plan, error) {
 		Steps   oneOrMany[*rawStep]
 		Chart   any
 		Answer  string
-		Clarify any
+		Clarify oneOrMany[any]
 	}
 	if err := json.Unmarshal(data, &raw); err != nil {
 		return Plan{}, explainJSON(err)
 	}
 	plan := Plan{Answer: strings.TrimSpace(raw.Answer)}
 	for _, step := range raw.Steps {
-		if step != nil {
+		if step != nil && !step.blank() {
 			plan.Steps = append(plan.Steps, step.planStep())
 		}
 	}
-	switch clarify := raw.Clarify.(type) {
-	case string:
-		plan.Clarify = optional(clarify)
-	case nil, bool:
-	default:
-		return Plan{}, errors.New(`"clarify" must be a string`)
+	for _, question := range raw.Clarify {
+		switch question := question.(type) {
+		case string:
+			plan.Clarify = strings.TrimSpace(plan.Clarify + "\n" + optional(question))
+		case nil, bool:
+		default:
+			return Plan{}, errors.New(`"clarify" must be a string`)
+		}
 	}
 	plan.Chart = chartHint(raw.Chart, plan.Steps)
 	return plan, nil
 }
 
 type rawStep struct {
-	Name, Kind, Purpose, Code, Source string
-	Inputs                            oneOrMany[string]
+	Name, Kind, Purpose, Source string
+	Code, Inputs                oneOrMany[string] // Code may come as a list of lines.
+}
+
+// blank reports whether a step is only the empty form of one.
+func (s *rawStep) blank() bool {
+	return strings.TrimSpace(s.Name+s.Kind+s.Purpose+strings.Join(s.Code, "")) == ""
+}
+
+var codeFence = regexp.MustCompile("(?s)^\\s*```\\w*[ \t\r]*\n(.*?)\\s*```\\s*$")
+
+func (s *rawStep) code() string {
+	code := strings.Join(s.Code, "\n")
+	if fenced := codeFence.FindStringSubmatch(code); fenced != nil {
+		return fenced[1]
+	}
+	return code
 }
 
 func (s *rawStep) planStep() PlanStep {
 	step := PlanStep{
 		Name: strings.TrimSpace(s.Name), Kind: strings.TrimSpace(s.Kind), Purpose: strings.TrimSpace(s.Purpose),
-		Code: s.Code, Source: strings.TrimSpace(s.Source),
+		Code: s.code(), Source: strings.TrimSpace(s.Source),
 	}
 	for _, input := range s.Inputs {
 		if input = strings.TrimSpace(input); input != "" && !slices.Contains(step.Inputs, input) {

@@ -59,6 +59,19 @@ func TestBadPlanNamesItsCause(t *testing.T) {
 	}
 }
 
+func TestSlipsWithOneReadingAreMended(t *testing.T) {
+	want := planner.Plan{Steps: []planner.PlanStep{{Name: "step1", Kind: "sql", Code: "SELECT 7\nAS n"}}}
+	for _, text := range []string{
+		`{"steps": [{"code": ["SELECT 7", "AS n"]}], "clarify": []}`,
+		`{"steps": [{"code": "SELECT 7\nAS n"}, {"name": "", "kind": "", "code": ""}]}`,
+		`{"steps": [{"code": "` + "```sql" + `\nSELECT 7\nAS n\n` + "```" + `"}]}`,
+	} {
+		got, err := planner.ParsePlan([]byte(text))
+		require.NoError(t, err, text)
+		assert.Equal(t, want, got, text)
+	}
+}
+
 func TestKindIsInferred(t *testing.T) {
 	for code, want := range map[string]string{
 		"select 1": "sql", "(SELECT 1)": "sql", "-- note\nSELECT 1": "sql", "WITH t(a) AS (SELECT 1) TABLE t": "sql",

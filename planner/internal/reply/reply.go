@@ -12,6 +12,8 @@ import (
 const (
 	thinkOpen  = "<think>"
 	thinkClose = "</think>"
+	// firstKeyWithin bounds the work for each brace of a reply.
+	firstKeyWithin = 1000
 )
 
 var (
@@ -27,6 +29,10 @@ var (
 // Extract returns the plan as valid JSON. It skips prose, fences and all before </think>, and mends slips that have
 // only one reading. It never completes JSON that was cut off, nor falls back to a draft that came before such JSON.
 func Extract(text string) ([]byte, error) {
+	var quoted string // Some servers encode the content twice.
+	if json.Unmarshal([]byte(text), &quoted) == nil {
+		text = quoted
+	}
 	s := search{problem: ErrNoPlan}
 	for at := 0; at < len(text); {
 		switch rest := text[at:]; {
@@ -100,10 +106,10 @@ var hasSteps = regexp.MustCompile(`"code"\s*:`)
 // rankOf prefers a plan to a mention of one in the prose around it. The later of two equals wins.
 func rankOf(fenced, withSteps bool) int {
 	rank := 0
-	if fenced {
+	if withSteps {
 		rank += 2
 	}
-	if withSteps {
+	if fenced {
 		rank++
 	}
 	return rank
@@ -118,8 +124,11 @@ func isPlan(keys map[string]json.RawMessage) bool {
 	return false
 }
 
+// firstKey is what follows an object's opening brace, unless the text is cut off there. A brace in prose lacks it.
+var firstKey = regexp.MustCompile(`^\{(?:\s|//[^\n]*\n|/\*(?s:.*?)\*/)*"(?:[^"\\]|\\.)*(?:"\s*(?::|$)|$)`)
+
 func opensObject(text string) bool {
-	return strings.HasPrefix(strings.TrimLeft(text[1:], " \t\r\n"), `"`)
+	return firstKey.MatchString(text[:min(len(text), firstKeyWithin)])
 }
 
 func inFence(before string) bool {

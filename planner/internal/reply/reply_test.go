@@ -28,6 +28,8 @@ var wrappings = []string{
 	"Not " + draft + " but\n```\n%s\n```",
 	`{"plan": %s}`,
 	`[%s]`,
+	"%s\nIf unsure I would say:\n```json\n" + `{"clarify": "Which?"}` + "\n```",
+	`They wrote "orders {" and so: %s`,
 	`The 5" disk { is odd: %s }`,
 }
 
@@ -43,6 +45,20 @@ func TestMendsSlips(t *testing.T) {
 	got, err := Extract("{\"steps\": [{\"code\": \"a\n\t\\d \\'b\\' ,]\",},], \"chart\": None,\n}")
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"steps": [{"code": "a\n\t\\d 'b' ,]"}], "chart": null}`, string(got))
+}
+
+func TestReadsNearJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		"{ // it's {a} \"plan\n\"answer\": \"a // b\", /* } */\n}": `{"answer": "a // b"}`,
+		`{"answer": "C:\users \u00e9"}`:                            `{"answer": "C:\\users é"}`,
+		`"{\"answer\": \"x\"}"`:                                    `{"answer": "x"}`,
+	} {
+		got, err := Extract(text)
+		require.NoError(t, err, text)
+		assert.JSONEq(t, want, string(got))
+	}
+	_, err := Extract(`{"answer": "x" /* }`)
+	assert.ErrorIs(t, err, ErrCutOff)
 }
 
 func TestCutOffNeverGivesAPlan(t *testing.T) {

@@ -3,6 +3,7 @@ package reply
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -11,8 +12,11 @@ var literals = [][2]string{
 	{"True", "true"}, {"False", "false"}, {"None", "null"},
 }
 
-// scanObject copies the object that starts text, up to its closing brace. On the way it drops trailing commas, reads
-// Python's literals, and escapes raw line breaks and stray backslashes in strings. length is how far it read.
+var unicodeEscape = regexp.MustCompile(`^\\u[[:xdigit:]]{4}`)
+
+// scanObject copies the object that starts text, up to its closing brace. On the way it drops comments and trailing
+// commas, reads Python's literals, and escapes raw line breaks and stray backslashes in strings.
+// length is how far it read.
 func scanObject(text string) (object []byte, length int, err error) {
 	depth := 0
 	for at := 0; at < len(text); {
@@ -21,6 +25,9 @@ func scanObject(text string) (object []byte, length int, err error) {
 			var used int
 			object, used = appendString(object, text[at:])
 			at += used
+			continue
+		case c == '/' && commentLength(text[at:]) > 0:
+			at += commentLength(text[at:])
 			continue
 		case c == '{' || c == '[':
 			depth++
@@ -42,6 +49,21 @@ func scanObject(text string) (object []byte, length int, err error) {
 		at++
 	}
 	return nil, len(text), ErrCutOff
+}
+
+// commentLength is zero unless text starts with a comment. One that never ends takes all of text.
+func commentLength(text string) int {
+	var end string
+	switch {
+	case strings.HasPrefix(text, "//"):
+		end = "\n"
+	case strings.HasPrefix(text, "/*"):
+		end = "*/"
+	default:
+		return 0
+	}
+	_, after, _ := strings.Cut(text[2:], end)
+	return len(text) - len(after)
 }
 
 func literalAt(text string) (written, meant string) {
@@ -66,7 +88,7 @@ func appendString(out []byte, text string) ([]byte, int) {
 			out = append(out, c)
 		case text[at+1] == '\'':
 			// An escaped apostrophe is just an apostrophe.
-		case strings.IndexByte(`"\/bfnrtu`, text[at+1]) >= 0:
+		case strings.IndexByte(`"\/bfnrt`, text[at+1]) >= 0 || unicodeEscape.MatchString(text[at:]):
 			out = append(out, c, text[at+1])
 			at++
 		default: // A regular expression's \d, say.
