@@ -85,6 +85,12 @@ func readableNumber(value *big.Rat, column, before string) string {
 	case size < 1:
 		spec.kind, spec.precision = "r", 4
 	}
+	// An uptime of 99.999 is not 100, nor a correlation of 0.99999 one. Nearer than a millionth is floating point's noise.
+	for _, whole := range []float64{1, 100} {
+		if gap := whole - math.Abs(signed); gap > whole/1e6 && gap <= whole*5e-5 {
+			spec.kind, spec.precision = "r", 6
+		}
+	}
 	return spec.format(value)
 }
 

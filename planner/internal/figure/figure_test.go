@@ -73,6 +73,7 @@ func TestCellsReadWell(t *testing.T) {
 		{"x", frame.Float, 1204.5, "", "1,204.5"}, {"x", frame.Float, 36.99999999, "", "37"}, {"p", frame.Float, 0.031249, "", "0.03125"},
 		{"p", frame.Float, 3.2e-12, "", "3.2e-12"}, {"x", frame.Float, 1e300, "", "1e+300"}, {"x", frame.Float, math.Inf(1), ".1f", "Infinity"},
 		{"x", frame.Decimal, "12345678901234567890123.45", "", "12,345,678,901,234,567,890,123.45"},
+		{"x", frame.Float, 99.999, "", "99.999"}, {"r", frame.Float, -0.99997, "", "-0.99997"}, {"r", frame.Float, 0.9999999999, "", "1"},
 		{"x", frame.Float, nil, ".1%", "no value"}, {"zip", frame.Text, "00420", "", "00420"}, {"s", frame.Text, "north", ",.0f", "north"},
 		{"d", frame.Date, "2024-02-29", "", "2024-02-29"}, {"d", frame.Date, "2024-02-09", "Q%q: %-d %B %Y", "Q1: 9 February 2024"},
 		{"d", frame.Timestamp, "2024-03-01T00:00:00", "", "2024-03-01"}, {"d", frame.TimestampTZ, "2024-03-01T10:30:00Z", "", "2024-03-01 10:30 UTC"},
@@ -83,6 +84,14 @@ func TestCellsReadWell(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, c.want, got, c)
 	}
+}
+
+func TestASignShowsOnce(t *testing.T) {
+	f := tableOf(t, []frame.Column{{Name: "n", Type: frame.Float}}, []any{-0.5})
+	got, figures, err := Fill("${{t.n|$.2f}}, {{t.n|.0%}}%, €{{t.n}}%", only(f))
+	require.NoError(t, err)
+	assert.Equal(t, "-$0.50, -50%, €-0.5%", got)
+	assert.Equal(t, []int{0, 8, 15}, []int{figures[0].Offset, figures[1].Offset, figures[2].Offset})
 }
 
 func sample(t testing.TB) *frame.Frame {

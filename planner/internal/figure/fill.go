@@ -38,7 +38,8 @@ func Alias(index int) string { return "column_" + strconv.Itoa(index+1) }
 // placeholder also matches {step.column}, as small models often drop a pair of braces.
 var placeholder = regexp.MustCompile(`\{\{+([^{}]*)\}\}+|\{\s*([\pL_][\pL\d_]*\.[^{}\n]+)\}`)
 
-// Fill replaces each {{step.column[row]|format}}. Text from a cell is never read as a placeholder.
+// Fill replaces each {{step.column[row]|format}}. A currency or percent sign that is both typed and in the format
+// shows once. Text from a cell is never read as a placeholder.
 // An error quotes no cell and no row count.
 func Fill(template string, lookup Lookup) (string, []Figure, error) {
 	var answer strings.Builder
@@ -54,8 +55,12 @@ func Fill(template string, lookup Lookup) (string, []Figure, error) {
 		} else if err := closed(before + "{"); err != nil {
 			return "", nil, err
 		}
+		before, done = strings.TrimSuffix(before, currencyOf(figure.Text)), match[1]
+		if strings.HasSuffix(figure.Text, "%") && strings.HasPrefix(template[done:], "%") {
+			done++
+		}
 		figure.Offset = offset + utf8.RuneCountInString(before)
-		offset, done = figure.Offset+utf8.RuneCountInString(figure.Text), match[1]
+		offset = figure.Offset + utf8.RuneCountInString(figure.Text)
 		figures = append(figures, figure)
 		answer.WriteString(before + figure.Text)
 		if answer.Len() > maxAnswerBytes {
@@ -66,6 +71,15 @@ func Fill(template string, lookup Lookup) (string, []Figure, error) {
 		return "", nil, err
 	}
 	return answer.String() + template[done:], figures, nil
+}
+
+var leadingCurrency = regexp.MustCompile(`^[-+(]?(\p{Sc})`)
+
+func currencyOf(text string) string {
+	if match := leadingCurrency.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 func closed(text string) error {
