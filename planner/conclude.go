@@ -50,6 +50,10 @@ func (b *branch) fillFigures(ctx context.Context, c *conclusion) error {
 		if err != nil {
 			return figure.Table{}, err
 		}
+		// A step is redone because it was wrong, so a failed redo must not bring back its figures.
+		if redo := last(b.own(), func(s *record) bool { return s.Name == step.Name }); redo != nil && redo.Status != Succeeded {
+			return figure.Table{}, errors.New("the latest step of that name failed; mend it first")
+		}
 		table, err := b.frameOf(ctx, step)
 		if err != nil {
 			return figure.Table{}, errors.New(fault.From(err, fault.Interrupted).Message)

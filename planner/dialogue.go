@@ -187,7 +187,7 @@ func (d *dialogue) afterFailure(next reaction, ran []*record, err error) (reacti
 		failed := ran[len(ran)-1]
 		next.cause = fmt.Sprintf("step %s: %v", failed.Name, failure)
 		d.report(&next.feedback, ran)
-		next.feedback.say(d.advice(failed) + `Reply with the mended step, any steps after it, and the "answer". Steps that succeeded are kept.`)
+		next.feedback.say(d.advice(failed) + `Reply with the whole mended step, any steps after it, and the "answer". Steps that succeeded are kept.`)
 	default:
 		return next, err
 	}

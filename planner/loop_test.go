@@ -57,6 +57,13 @@ func TestRepairKeepsResultsSoFar(t *testing.T) {
 	assert.True(t, out.Turns[1].Repair)
 }
 
+func TestFailedRedoDoesNotBringBackAnOldFigure(t *testing.T) {
+	c := newChat(t)
+	c.answers("It is 7.", c.ask("How many?",
+		plan("", sql("df", "SELECT 1 AS n")), plan("{{df.n}}", sql("df", "SELECT nothing AS n")), plan("{{df.n}}"), seven))
+	assert.Contains(t, c.prompt(3), "the latest step of that name failed")
+}
+
 func TestEachKindOfFaultSpendsOneRepair(t *testing.T) {
 	faults := map[string]any{
 		"does not exist":           plan("x", sql("df", "SELECT n FROM nowhere")),
