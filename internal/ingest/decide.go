@@ -101,12 +101,15 @@ func better(usual int, readings ...reading) int {
 
 func (c *column) inferType(warn *warnings) frame.Type {
 	p := &c.profile
-	switch moments := &p.moments[c.order]; {
+	switch numbers, moments := &p.numbers[c.mark], &p.moments[c.order]; {
 	case p.nested > 0 && p.nested == p.values:
 		return frame.JSONValue
-	case p.numbers[c.mark].codes.count > 0:
+	case numbers.codes.count > 0:
+		if numbers.scale > 0 && numbers.codes.count*2 <= p.values {
+			c.warnOfMisfit(numbers.codes, warn)
+		}
 		return frame.Text
-	case p.numbers[c.mark].perfect():
+	case numbers.perfect():
 		return c.inferNumberType(warn)
 	case moments.perfect() && moments.zones > 0:
 		return frame.TimestampTZ
@@ -120,11 +123,15 @@ func (c *column) inferType(warn *warnings) frame.Type {
 		return frame.Time
 	}
 	if closest := p.closest(); closest.fit > 0 && closest.fit*2 >= p.values {
-		warn.aboutColumn("MIXED_TYPES", c.Name, closest.misfit.line,
-			"Column %q stays text, because %q on line %d is unlike most of its values. Mend that, or set the column's type.",
-			c.Name, closest.misfit.text, closest.misfit.line)
+		c.warnOfMisfit(closest.misfit, warn)
 	}
 	return frame.Text
+}
+
+func (c *column) warnOfMisfit(misfit example, warn *warnings) {
+	warn.aboutColumn("MIXED_TYPES", c.Name, misfit.line,
+		"Column %q stays text, because %q on line %d is unlike most of its values. Mend that, or set the column's type.",
+		c.Name, misfit.text, misfit.line)
 }
 
 func (c *column) inferNumberType(warn *warnings) frame.Type {

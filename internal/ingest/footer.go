@@ -60,7 +60,9 @@ func (t *table) isFooter(row grid.Row, apart bool) bool {
 	case noteStart.MatchString(text):
 		return misplaced || apart || filled(row) < t.named && !t.hasValuesOfTypedColumns(row) || strings.HasPrefix(text, "```")
 	default:
-		return misplaced && (apart || strings.Contains(text, " ")) || apart && lookOf(row.Cells[first]) == label
+		words, bare := len(strings.Fields(text)), t.Separator != 0 && len(row.Cells) == 1 // a row of values has its separators
+		isNote := misplaced && (apart || words > 1) || apart && (bare || words > 2) || bare && words > 2
+		return isNote && lookOf(row.Cells[first]) == label
 	}
 }
 

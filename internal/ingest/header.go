@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,6 +77,9 @@ func (h head) findHeader() (index int, named bool) {
 			break
 		}
 	}
+	if h.namesTypedColumns(index + 1) {
+		index++
+	}
 	switch {
 	case h.onlyLabels(index) || h.standsOut(index) && !h.followsSparseHeader(index) || h.countsUp(index):
 		return index, true
@@ -96,7 +100,11 @@ func (h head) firstWideRow() int {
 	}
 	for i, row := range h.rows {
 		count := filled(row)
-		if count == fullest && count > 1 || !isComment(row) && (count*2 > fullest || count > 1 && h.spansMostRows(i)) {
+		if !isComment(row) && (count*2 > fullest || count > 1 && h.spansMostRows(i)) {
+			return i
+		}
+		// "# x,y" is the header if values come straight after it.
+		if count == fullest && count > 1 && i+1 < len(h.rows) && !isComment(h.rows[i+1]) && !h.onlyLabels(i+1) && !h.standsOut(i+1) {
 			return i
 		}
 	}
@@ -116,8 +124,11 @@ func (h head) spansMostRows(index int) bool {
 
 // couldPrecede reports whether the rows from first on could be notes above a header at index.
 func (h head) couldPrecede(first, index int) bool {
-	if index == first+1 && h.setApart(index) && h.standsOut(index) && filled(h.rows[first]) <= filled(h.rows[index]) {
-		return true
+	if h.setApart(index) && filled(h.rows[first]) <= filled(h.rows[index]) && !h.hasRowsOfItsOwn(first, index) {
+		isTitle := index == first+1 && strings.Contains(firstText(h.rows[first]), " ") && !strings.Contains(firstText(h.rows[index]), " ")
+		if h.standsOut(index) || isTitle && filled(h.rows[index]) == 1 {
+			return true
+		}
 	}
 	for _, row := range h.rows[first:index] {
 		if filled(row) >= filled(h.rows[index]) && !strings.HasSuffix(firstText(row), ":") {
@@ -126,6 +137,13 @@ func (h head) couldPrecede(first, index int) bool {
 	}
 	// A header with its own rows of values under it is not a note.
 	return index == first+1 || !h.onlyLabels(first) || !h.standsOut(first) || h.setApart(index)
+}
+
+// hasRowsOfItsOwn reports whether a row of names has a row as full as itself below it, before end.
+func (h head) hasRowsOfItsOwn(index, end int) bool {
+	return h.onlyLabels(index) && slices.ContainsFunc(h.rows[index+1:end], func(row grid.Row) bool {
+		return filled(row) >= filled(h.rows[index])
+	})
 }
 
 func (h head) onlyLabels(index int) bool {
@@ -149,6 +167,23 @@ func (h head) standsOut(index int) bool {
 		}
 	}
 	return false
+}
+
+// namesTypedColumns knows the second row of a two-row header: different names, on top of all of several typed columns.
+func (h head) namesTypedColumns(index int) bool {
+	if index >= len(h.rows) || !h.onlyLabels(index) || filled(h.rows[index]) < filled(h.rows[index-1]) || h.isUnitsRow(index) {
+		return false
+	}
+	names := map[string]bool{}
+	for column, cell := range h.rows[index].Cells {
+		if h.usualLook(index+1, column) > label {
+			if h.looks[index][column] != label || names[cell.Text] || looksLikeUnit(cell.Text) && len(cell.Text) < 3 {
+				return false
+			}
+			names[cell.Text] = true
+		}
+	}
+	return len(names) > 1
 }
 
 // countsUp knows headers such as "region, 1, 2, 3" and the "0, 1, 2" of an unnamed pandas frame.
@@ -200,10 +235,12 @@ func (h head) gapAbove(index int) bool { return index > 0 && hasGap(h.rows[index
 
 // setApart reports whether an empty line comes above the row, and a row directly below it.
 func (h head) setApart(index int) bool {
-	return h.gapAbove(index) && index+1 < len(h.rows) && !h.gapAbove(index+1)
+	return index+1 < len(h.rows) && h.gapAbove(index) && !h.gapAbove(index+1)
 }
 
-var unit = regexp.MustCompile(`^([(\[].{1,24}[)\]]|in .{1,12}|\PN{1,5}[23²³]?)$`)
+var unit = regexp.MustCompile(`^([(\[].{1,24}[)\]]|in .{1,12}|\PN{1,2}[23²³]?|\PN{1,4}/\PN{1,4}|[A-Z]{3})$`)
+
+func looksLikeUnit(text string) bool { return unit.MatchString(text) || literal.IsUnit(text) }
 
 // isUnitsRow knows a row such as ",kg,$" between the header and columns of numbers.
 func (h head) isUnitsRow(index int) bool {
@@ -214,7 +251,7 @@ func (h head) isUnitsRow(index int) bool {
 		if cell.Text == "" || cell.Text == "-" {
 			continue
 		}
-		if h.looks[index][column] != label || h.usualLook(index+1, column) <= label || !unit.MatchString(cell.Text) {
+		if h.looks[index][column] != label || h.usualLook(index+1, column) <= label || !looksLikeUnit(cell.Text) {
 			return false
 		}
 	}

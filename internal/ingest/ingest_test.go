@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,9 @@ import (
 	"quern/frame"
 	"quern/internal/ingest"
 )
+
+// The properties are tried on the same inputs in every run, unless -rapid.seed says otherwise.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // read ingests content, and checks that the folder then holds the tables and nothing else.
 func read(t testing.TB, filename, content string, options ingest.Options) (result ingest.Result, dir string, err error) {

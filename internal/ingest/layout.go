@@ -68,6 +68,9 @@ func (t *table) chooseHeader() (index int, named bool, err error) {
 	} else if !top.onlyLabels(index) {
 		t.warnings.aboutLine("HEADER_GUESSED", line,
 			"Line %d was taken as the header, though it holds numbers or dates. Set the header row to 0 if it is a row of values.", line)
+	} else if top.setApart(index+1) && top.onlyLabels(index+1) && !top.standsOut(index) {
+		t.warnings.aboutLine("HEADER_GUESSED", line,
+			"Line %d was taken as the header, though an empty line follows it. Set the header row if it is a title.", line)
 	}
 	return index, named, nil
 }

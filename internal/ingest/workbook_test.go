@@ -124,3 +124,8 @@ func TestOldWorkbook(t *testing.T) {
 	assert.Equal(t, strings.Repeat("ab", 3000)+strings.Repeat("語", 3000), notes.Text(0, 0), "a string that spans records")
 	assert.Equal(t, "after", notes.Text(1, 0))
 }
+
+func TestOldWorkbookFormulas(t *testing.T) {
+	result := mustRead(t, "t.xls", fixture(t, "formulas.xls"))
+	assert.Equal(t, `number:decimal text:text truth:boolean error:text [[42.5,"abc",true,"#DIV/0!"]]`, show(result.Tables[0]))
+}

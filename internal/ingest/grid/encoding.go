@@ -3,6 +3,7 @@ package grid
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -88,7 +89,7 @@ func utf16Order(head []byte) (order unicode.Endianness, ok bool) {
 func sampleForeignText(file io.Reader) (sample []byte, err error) {
 	lines := bufio.NewReaderSize(file, 1<<20)
 	var valid, invalid int
-	for err == nil || err == bufio.ErrBufferFull { //nolint:errorlint // returned as is
+	for err == nil || errors.Is(err, bufio.ErrBufferFull) {
 		var line []byte
 		line, err = lines.ReadSlice('\n')
 		good, bad := countSequences(line)
@@ -98,7 +99,7 @@ func sampleForeignText(file io.Reader) (sample []byte, err error) {
 			sample = append(append(sample, line[start:min(len(line), start+4096)]...), '\n')
 		}
 	}
-	if err != io.EOF { //nolint:errorlint // returned as is
+	if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	if invalid <= valid/2 {

@@ -18,7 +18,7 @@ func guessSeparator(head []byte) (best byte) {
 			best, bestScore = separator, score
 		}
 	}
-	if best == ',' && isColumnOfNumbers(head) {
+	if best == ',' && isOneColumn(head) {
 		return 0
 	}
 	return best
@@ -63,16 +63,20 @@ func (s *recordScanner) hasBareQuote() bool {
 	return false
 }
 
-// isColumnOfNumbers knows a one-cell header over values such as 39,90, which nothing made the writer quote.
-func isColumnOfNumbers(head []byte) bool {
+var oneWordLine = regexp.MustCompile(`^[\pL_]+\r?\n[^\r\n]`)
+
+// isOneColumn knows a one-cell header over values such as 39,90 or "Lee, Bo", which nothing made the writer quote.
+func isOneColumn(head []byte) bool {
 	lines := bytes.FieldsFunc(head, func(r rune) bool { return r == '\r' || r == '\n' })
 	if len(lines) < 2 || bytes.Contains(lines[0], []byte(",")) {
 		return false
 	}
+	numbers, prose := true, oneWordLine.Match(head)
 	for _, line := range lines[1:min(len(lines), 500)] {
-		if !numberWithComma.Match(line) {
-			return false
-		}
+		numbers = numbers && numberWithComma.Match(line)
+		prose = prose && !commaNotBeforeWord.Match(line)
 	}
-	return true
+	return numbers || prose
 }
+
+var commaNotBeforeWord = regexp.MustCompile(`,([^ ]|$| \PL)`)

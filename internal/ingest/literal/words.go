@@ -6,6 +6,7 @@ var (
 	currencies = setOf("USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR KRW SGD HKD RUB " +
 		"US$ R$ A$ C$ CA$ AU$ NZ$ HK$ S$ kr kr. zł Kč Ft Fr. Rs Rs. руб. 円 元 원")
 	measures = setOf("kg g mg t lb lbs oz km m cm mm mi ft l L ml kWh kW W h min s ms °C °F ℃ m² m³ km/h mph pcs")
+	counted  = setOf("count units items days hours years months percent euros dollars")
 	missing  = setOf(`na n/a n.a. n.a nan null none nil nat <na> (null) \n - -- – — . .. ? ` +
 		`#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert!`)
 	truths     = setOf("true wahr vrai verdadero")
@@ -17,6 +18,11 @@ var (
 // IsMissing reports whether text is a usual stand-in for a value that is not there, such as n/a or #DIV/0!.
 func IsMissing(text string) bool {
 	return text != "" && len(text) <= 7 && !isDigit(text[0]) && missing[strings.ToLower(text)]
+}
+
+// IsUnit reports whether text is a currency or a common measure.
+func IsUnit(text string) bool {
+	return measures[text] || currencies[text] || counted[strings.ToLower(text)]
 }
 
 // ParseBool reads true and false as spreadsheets write them.
