@@ -73,6 +73,7 @@ CREATE INDEX ON runs (conversation_id, seq) WHERE conversation_id IS NOT NULL;
 CREATE INDEX ON runs (tenant_id, seq) WHERE finished_at IS NULL;
 CREATE INDEX ON runs (tenant_id, seq) WHERE feedback <> '';
 CREATE INDEX ON runs (tenant_id, finished_at) WHERE finished_at IS NOT NULL AND NOT results_expired;
+CREATE INDEX ON runs (tenant_id, owner, seq);
 CREATE INDEX ON runs (created_at);
 
 CREATE TABLE steps (

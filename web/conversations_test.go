@@ -17,12 +17,15 @@ import (
 func TestAConversationRunsOneAtATimeAndKeepsItsVariables(t *testing.T) {
 	s := newServer(t)
 	_, in := s.Conversation()
-	s.Start(plan(in, python("first", "import time; time.sleep(0.2); seen = []")))
+	s.Run(plan(in, python("refused", "1", "nothing"))).Failed("CODE_ERROR")
+	first := s.Start(plan(in, python("first", "import time; time.sleep(0.2); seen = []")))
 	var last apitest.Run
 	for n := range 5 {
 		last = s.Start(plan(in, python("next", fmt.Sprintf("seen.append(%d); seen", n))))
 	}
 	assert.False(t, s.Await(last).HasRows(`[[0], [1], [2], [3], [4]]`).Last().Restarted)
+	assert.False(t, s.Await(first).Last().Restarted, "a step that never reached a sandbox left nothing to lose")
+	assert.Equal(t, []any{last.ID}, field(s.Get("/v1/runs?limit=1").Items(), "id"))
 }
 
 func TestTheLeastRecentlyUsedSandboxGoesAndTheModelIsTold(t *testing.T) {

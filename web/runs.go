@@ -77,6 +77,11 @@ func waitFor(seconds *float32) time.Duration {
 	return time.Duration(min(float64(valueOf(seconds)), maxWait.Seconds()) * float64(time.Second))
 }
 
+func (h *handlers) ListRuns(c *fiber.Ctx, params api.ListRunsParams) error {
+	runs, err := h.store.Runs(c.UserContext(), callerOf(c), paging(params.Cursor, params.Limit))
+	return replyTo(c)(store.MapList(runs, viewRun), err)
+}
+
 func (h *handlers) GetRun(c *fiber.Ctx, id string, params api.GetRunParams) error {
 	run, err := h.await(c, id, waitFor(params.Wait))
 	return replyTo(c)(viewRun(run), err)

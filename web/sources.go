@@ -3,6 +3,7 @@ package web
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -124,7 +125,23 @@ func (h *handlers) GetCatalog(c *fiber.Ctx, name string) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(sqlstep.Catalog{Tables: orEmpty(catalog.Tables)})
+	tables := orEmpty(catalog.Tables)
+	if !callerOf(c).Has(store.Analyst) {
+		tables = withoutSamples(tables)
+	}
+	return c.JSON(sqlstep.Catalog{Tables: tables})
+}
+
+// withoutSamples copies a shared catalog for a viewer, who may see only the data that was saved or shared for them.
+func withoutSamples(shared []sqlstep.Table) []sqlstep.Table {
+	tables := slices.Clone(shared)
+	for i := range tables {
+		tables[i].Columns = slices.Clone(tables[i].Columns)
+		for j := range tables[i].Columns {
+			tables[i].Columns[j].Samples = nil
+		}
+	}
+	return tables
 }
 
 func (h *handlers) RefreshCatalog(c *fiber.Ctx, name string) error {

@@ -116,6 +116,8 @@ func TestKnowledgeFeedbackAndPrivacy(t *testing.T) {
 	assert.Contains(t, string(s.Get(knowledge+"?format=yaml").Body), "term: patron")
 
 	ana := s.member("ana@example.com", "analyst")
+	assert.NotContains(t, string(s.Key(object{"role": "viewer"}).Get("/v1/sources/db/catalog").OK().Body), "Zephyr")
+	assert.Contains(t, string(ana.Get("/v1/sources/db/catalog").Body), "Zephyr")
 	s.model.Script(object{"steps": []object{sql("df", "SELECT label FROM clients")}}, object{"answer": "It is {{df.label}}."})
 	run := ana.Run(object{"question": "Who is the best patron?"}).Succeeded()
 	assert.False(t, run.Verified)

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strconv"
 )
 
 // Feedback is an analyst's verdict on an answer. Giving it shows the question and its code to the tenant's admins.
@@ -26,7 +25,7 @@ func (s *Store) Feedback(ctx context.Context, tenantID string, paging Paging) (L
 		runRow
 		Comment string
 	}
-	rows, err := list(ctx, s.db, paging, func(r row) string { return strconv.FormatInt(r.Seq, 10) }, `
+	rows, err := list(ctx, s.db, paging, row.key, `
 		SELECT `+runColumns+`, feedback_comment AS comment FROM runs r
 		WHERE tenant_id = $3 AND feedback <> '' AND ($1::bigint IS NULL OR seq < $1) ORDER BY seq DESC LIMIT $2`, tenantID)
 	return MapList(rows, func(r row) Feedback { return Feedback{Run: r.run(), Comment: r.Comment} }), err

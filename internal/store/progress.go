@@ -19,15 +19,15 @@ var ErrNotHeld = errors.New("the run is no longer held by this replica")
 type Claim struct {
 	Run
 	Replica string
-	// HoldsSandbox says that the conversation's last sandbox was on this replica, so that one kept here is not stale.
-	HoldsSandbox bool
+	// SandboxReplica made the conversation's latest sandbox. It is empty if there has been none.
+	SandboxReplica string
 }
 
 // Claim starts a queued run. Of several jobs for one run, one wins and the others get ErrNotHeld.
 func (s *Store) Claim(ctx context.Context, runID, replica string) (Claim, error) {
 	var row struct {
 		runRow
-		HoldsSandbox bool `db:"holds_sandbox"`
+		SandboxReplica string `db:"sandbox_replica"`
 	}
 	err := s.db.GetContext(ctx, &row, `
 		WITH r AS (
@@ -36,12 +36,18 @@ func (s *Store) Claim(ctx context.Context, runID, replica string) (Claim, error)
 		), event AS (
 			INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, 1, tenant_id, owner, 'run_started' FROM r
 		)
-		SELECT `+runColumns+`, EXISTS (SELECT FROM conversations WHERE id = r.conversation_id AND sandbox_replica = $2) AS holds_sandbox
+		SELECT `+runColumns+`, coalesce((SELECT sandbox_replica::text FROM conversations WHERE id = r.conversation_id), '') AS sandbox_replica
 		FROM r`, runID, replica)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotHeld
 	}
-	return Claim{Run: row.run(), Replica: replica, HoldsSandbox: row.HoldsSandbox}, err
+	return Claim{Run: row.run(), Replica: replica, SandboxReplica: row.SandboxReplica}, err
+}
+
+// NoteSandbox records that this replica is making a sandbox for the run's conversation, whose later runs must be told if it is lost.
+func (s *Store) NoteSandbox(ctx context.Context, claim Claim) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE conversations SET sandbox_replica = $2 WHERE id = $1`, claim.ConversationID, claim.Replica)
+	return err
 }
 
 // record runs a statement that begins by numbering the run's next event, which only its holder can do.
@@ -110,8 +116,7 @@ func (s *Store) Finish(ctx context.Context, claim Claim, outcome planner.Outcome
 		}
 		if claim.ConversationID != nil {
 			_, err := tx.ExecContext(ctx, `
-				UPDATE conversations SET sandbox_replica = $2, sandbox_expires_at = now() + make_interval(secs => $3) WHERE id = $1`,
-				claim.ConversationID, claim.Replica, sandboxFor.Seconds())
+				UPDATE conversations SET sandbox_expires_at = now() + make_interval(secs => $2) WHERE id = $1`, claim.ConversationID, sandboxFor.Seconds())
 			if err != nil {
 				return err
 			}

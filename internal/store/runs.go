@@ -87,6 +87,8 @@ const runColumns = `r.id, r.seq, r.tenant_id, r.owner, r.conversation_id, r.requ
 // readableRun takes the caller's tenant as $1 and owner as $2.
 const readableRun = `r.tenant_id = $1 AND (r.owner = $2 OR EXISTS (SELECT FROM conversations WHERE id = r.conversation_id AND shared))`
 
+func (r runRow) key() string { return strconv.FormatInt(r.Seq, 10) }
+
 func (r runRow) run() Run {
 	run := Run{
 		ID: r.ID, Seq: r.Seq, TenantID: r.TenantID, Owner: r.Owner, ConversationID: r.ConversationID, Request: r.Request, Limits: r.Limits,
@@ -129,12 +131,20 @@ func (s *Store) RunEnded(ctx context.Context, caller Caller, id string) (ended b
 	return ended, orNotFound(err, named("run", id))
 }
 
+// Runs lists the caller's own runs, newest first.
+func (s *Store) Runs(ctx context.Context, caller Caller, paging Paging) (List[Run], error) {
+	rows, err := list(ctx, s.db, paging, runRow.key, `
+		SELECT `+runColumns+` FROM runs r WHERE tenant_id = $3 AND owner = $4 AND ($1::bigint IS NULL OR seq < $1)
+		ORDER BY seq DESC LIMIT $2`, caller.TenantID, caller.Owner())
+	return MapList(rows, runRow.run), err
+}
+
 // ConversationRuns lists the runs of a conversation that the caller may read, oldest first.
 func (s *Store) ConversationRuns(ctx context.Context, caller Caller, id string, paging Paging) (List[Run], error) {
 	if _, err := s.Conversation(ctx, caller, id); err != nil {
 		return List[Run]{}, err
 	}
-	rows, err := list(ctx, s.db, paging, func(r runRow) string { return strconv.FormatInt(r.Seq, 10) }, `
+	rows, err := list(ctx, s.db, paging, runRow.key, `
 		SELECT `+runColumns+` FROM runs r WHERE conversation_id = $3 AND NOT replaced AND seq > coalesce($1::bigint, 0)
 		ORDER BY seq LIMIT $2`, id)
 	return MapList(rows, runRow.run), err

@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"quern/internal/store"
@@ -16,7 +15,8 @@ func (w *Worker) request(ctx context.Context, claim store.Claim, sandbox *runSan
 	asked := claim.Request
 	request = planner.Request{
 		Question: asked.Question, Plan: asked.Plan, Chart: asked.Chart, Effort: asked.Effort, Continues: asked.Continues != nil,
-		Source: asked.Source, Sandbox: sandbox, Profile: sandbox.profile, Files: sandbox.files, Limits: plannerLimits(claim.Limits),
+		Source: asked.Source, Limits: plannerLimits(claim.Limits),
+		Sandbox: sandbox, SandboxLost: sandbox.lost(), Profile: sandbox.profile, Files: sandbox.files,
 		LoadTable: func(ctx context.Context, stepID string) ([]byte, error) {
 			return w.store.StepTable(ctx, claim.TenantID, stepID)
 		},
@@ -34,7 +34,6 @@ func (w *Worker) request(ctx context.Context, claim store.Claim, sandbox *runSan
 	if request.History, err = w.history(ctx, claim.Run); err != nil {
 		return request, release, err
 	}
-	request.SandboxLost = sandbox.resume(slices.ContainsFunc(request.History, ranCode))
 	if request.Profile == pyexec.Workspace {
 		if request.Skills, err = w.Skills(ctx, claim.TenantID); err != nil {
 			return request, release, err
@@ -61,10 +60,6 @@ func (w *Worker) history(ctx context.Context, run store.Run) ([]planner.Exchange
 		}
 	}
 	return history, err
-}
-
-func ranCode(exchange planner.Exchange) bool {
-	return slices.ContainsFunc(exchange.Steps, func(step planner.Step) bool { return step.Kind != planner.KindSQL })
 }
 
 func plannerLimits(limits store.Limits) planner.Limits {

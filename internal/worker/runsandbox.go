@@ -16,7 +16,6 @@ type runSandbox struct {
 	profile pyexec.Profile
 	files   pyexec.FileStore
 	session *pyexec.Session
-	lost    bool
 }
 
 func (w *Worker) sandboxFor(claim store.Claim) *runSandbox {
@@ -26,7 +25,7 @@ func (w *Worker) sandboxFor(claim store.Claim) *runSandbox {
 	}
 	sandbox.files = w.store.Files(claim.TenantID, claim.Owner, *claim.ConversationID, claim.Limits)
 	if kept := w.sandboxes.take(*claim.ConversationID); kept != nil {
-		if claim.HoldsSandbox && kept.profile == sandbox.profile && time.Now().Before(kept.expiresAt) && kept.session.Live() {
+		if claim.SandboxReplica == w.id && kept.profile == sandbox.profile && time.Now().Before(kept.expiresAt) && kept.session.Live() {
 			sandbox.session = kept.session
 		} else {
 			kept.session.Close()
@@ -35,11 +34,8 @@ func (w *Worker) sandboxFor(claim store.Claim) *runSandbox {
 	return sandbox
 }
 
-// resume notes whether earlier runs left variables, and reports whether those are gone.
-func (s *runSandbox) resume(ranCode bool) (lost bool) {
-	s.lost = ranCode && s.session == nil
-	return s.lost
-}
+// lost reports whether earlier runs left variables that are gone.
+func (s *runSandbox) lost() bool { return s.claim.SandboxReplica != "" && s.session == nil }
 
 // Run is planner.Sandbox's.
 func (s *runSandbox) Run(ctx context.Context, step pyexec.Step) (pyexec.Outcome, error) {
@@ -51,7 +47,12 @@ func (s *runSandbox) Run(ctx context.Context, step pyexec.Step) (pyexec.Outcome,
 		if err != nil {
 			return pyexec.Outcome{}, fault.From(err, fault.SandboxUnavailable)
 		}
-		s.session = pool.Session(pyexec.SessionOptions{Files: s.files, Restarted: s.lost})
+		if s.claim.ConversationID != nil {
+			if err := s.worker.store.NoteSandbox(ctx, s.claim); err != nil {
+				return pyexec.Outcome{}, err
+			}
+		}
+		s.session = pool.Session(pyexec.SessionOptions{Files: s.files, Restarted: s.lost()})
 	}
 	return s.session.Run(ctx, step)
 }

@@ -72,20 +72,11 @@ paths:
     get:
       operationId: listConversationRuns
       tags: [Conversations]
-      summary: List a conversation's runs
+      summary: List a conversation's runs, oldest first, without those that were replaced
       x-role: viewer
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200":
-          description: Oldest first, without those that were replaced
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next_cursor]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Run"}}
-                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        "200": {$ref: "#/components/responses/Runs"}
 components:
   schemas:
     Conversation:

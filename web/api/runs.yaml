@@ -1,5 +1,13 @@
 paths:
   /v1/runs:
+    get:
+      operationId: listRuns
+      tags: [Runs]
+      summary: List the caller's own runs, newest first
+      x-role: viewer
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {$ref: "#/components/responses/Runs"}
     post:
       operationId: createRun
       tags: [Runs]
@@ -109,6 +117,16 @@ components:
       description: A repeat gets the first request's run. The same key with another request is a 422.
       schema: {type: string, maxLength: 255}
   responses:
+    Runs:
+      description: A page of runs
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, next_cursor]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Run"}}
+              next_cursor: {$ref: "#/components/schemas/NextCursor"}
     EndedRun: {description: The run has ended, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
     PendingRun: {description: The run is queued or running, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
     Table:

@@ -739,6 +739,15 @@ type ListMembersParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// ListRunsParams defines parameters for ListRuns.
+type ListRunsParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // CreateRunParams defines parameters for CreateRun.
 type CreateRunParams struct {
 	// Wait Seconds to wait for the run to end; more than 600 counts as 600
@@ -1038,7 +1047,7 @@ type ServerInterface interface {
 	// ExportNotebook Export a conversation as a Jupyter notebook
 	// (GET /v1/conversations/{id}/notebook)
 	ExportNotebook(c *fiber.Ctx, id ID) error
-	// ListConversationRuns List a conversation's runs
+	// ListConversationRuns List a conversation's runs, oldest first, without those that were replaced
 	// (GET /v1/conversations/{id}/runs)
 	ListConversationRuns(c *fiber.Ctx, id ID, params ListConversationRunsParams) error
 	// ListFeedback List rated answers
@@ -1071,6 +1080,9 @@ type ServerInterface interface {
 	// UpdateMember Change a member's role, database role or password
 	// (PATCH /v1/members/{id})
 	UpdateMember(c *fiber.Ctx, id ID) error
+	// ListRuns List the caller's own runs, newest first
+	// (GET /v1/runs)
+	ListRuns(c *fiber.Ctx, params ListRunsParams) error
 	// CreateRun Ask a question, or run a plan of your own
 	// (POST /v1/runs)
 	CreateRun(c *fiber.Ctx, params CreateRunParams) error
@@ -2719,6 +2731,50 @@ func (siw *ServerInterfaceWrapper) UpdateMember(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ListRuns operation middleware
+func (siw *ServerInterfaceWrapper) ListRuns(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListRunsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListRuns(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // CreateRun operation middleware
 func (siw *ServerInterfaceWrapper) CreateRun(c *fiber.Ctx) error {
 
@@ -3990,6 +4046,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Delete(options.BaseURL+"/v1/members/:id", wrapper.DeleteMember)
 
 	router.Patch(options.BaseURL+"/v1/members/:id", wrapper.UpdateMember)
+
+	router.Get(options.BaseURL+"/v1/runs", wrapper.ListRuns)
 
 	router.Post(options.BaseURL+"/v1/runs", wrapper.CreateRun)
 
