@@ -20,8 +20,9 @@ CREATE TABLE sources (
 );
 
 CREATE TABLE replicas (
-    id      uuid PRIMARY KEY,
-    seen_at timestamptz NOT NULL
+    id          uuid PRIMARY KEY,
+    seen_at     timestamptz NOT NULL,
+    heard_since timestamptz NOT NULL -- the start of its unbroken series of heartbeats
 );
 
 CREATE TABLE conversations (
@@ -46,6 +47,7 @@ CREATE TABLE runs (
     tenant_id        uuid NOT NULL REFERENCES tenants ON DELETE CASCADE,
     owner            text NOT NULL,
     conversation_id  uuid REFERENCES conversations ON DELETE CASCADE,
+    thread_id        uuid NOT NULL, -- its conversation, or else the first of the runs that continue one another
     question         text NOT NULL, -- for search
     request          text NOT NULL,
     service_plan     text NOT NULL,
@@ -73,6 +75,7 @@ CREATE INDEX ON runs (conversation_id, seq) WHERE conversation_id IS NOT NULL;
 CREATE INDEX ON runs (tenant_id, seq) WHERE finished_at IS NULL;
 CREATE INDEX ON runs (tenant_id, seq) WHERE feedback <> '';
 CREATE INDEX ON runs (tenant_id, finished_at) WHERE finished_at IS NOT NULL AND NOT results_expired;
+CREATE INDEX ON runs (thread_id, seq);
 CREATE INDEX ON runs (tenant_id, owner, seq);
 CREATE INDEX ON runs (created_at);
 

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -110,7 +111,7 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 		if role := leastRole(r.method, r.template); role == "anyone" || role == "operator" {
 			continue
 		}
-		path := strings.Replace(r.template, "{id}", ids[strings.Split(r.template, "/")[2]], 1)
+		path := strings.Replace(r.template, "{id}", cmp.Or(ids[strings.Split(r.template, "/")[2]], "canary"), 1)
 		for strings.Contains(path, "{") {
 			path = path[:strings.Index(path, "{")] + "canary" + path[strings.Index(path, "}")+1:]
 		}

@@ -31,7 +31,9 @@ func TestASavedAnalysisRerunsOnTodaysDataWithBoundParameters(t *testing.T) {
 	assert.Equal(t, []any{[]any{"north", 2.5}}, rows("region=north&since=2024-03-02&rate=0.5"))
 	hostile := `' OR true --"); import os`
 	assert.Equal(t, []any{[]any{hostile, 0.0}}, rows("region="+url.QueryEscape(hostile)))
-	assert.Contains(t, string(viewer.Get(result+"region=north&format=csv").Body), "north,15")
+	csv := viewer.Get(result + "region=north&format=csv")
+	assert.Contains(t, string(csv.Body), "north,15")
+	viewer.Get("/v1/runs/"+csv.Header.Get("Quern-Run")+"/steps/total/result").Refused(410, "expired")
 	viewer.Do(post, "/v1/analyses/total/runs?wait=60", object{"params": object{"region": "north"}}).Run().HasRows(`[["north", 15]]`)
 	chart, err := viewer.Try(get, result+"region=north&format=vega-lite", nil)
 	assert.NoError(t, err)

@@ -4,8 +4,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"quern/internal/apitest"
+	"quern/internal/local/pgtest"
 	"quern/internal/worker"
 	"quern/web"
 )
@@ -74,4 +76,17 @@ func TestABusyTenantDoesNotStarveAnother(t *testing.T) {
 	s.Do(put, "/v1/admin/plans/"+name, object{"concurrent_runs": 3}).OK()
 	busy.AwaitStep(backlog[4])
 	assert.Equal(t, "queued", busy.Get("/v1/runs/"+backlog[5].ID).Run().Status)
+}
+
+func TestAnOutageOfTheStoreDoesNotMakeLiveReplicasLookDead(t *testing.T) {
+	s := newServer(t)
+	run := s.Start(plan(nil, python("nap", "import time; time.sleep(25)")))
+	s.AwaitStep(run)
+	const peer = "00000000-0000-4000-8000-000000000001"
+	require.NoError(t, s.store.Heartbeat(t.Context(), peer))
+	pgtest.Exec(t, s.storeURL, `UPDATE replicas SET seen_at = now() - interval '1 minute', heard_since = now() - interval '1 hour'`)
+	require.NoError(t, s.store.Heartbeat(t.Context(), peer))
+	interrupted, err := s.store.InterruptOrphans(t.Context(), peer, nil)
+	require.NoError(t, err)
+	assert.Empty(t, interrupted)
 }

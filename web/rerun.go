@@ -50,9 +50,13 @@ func (h *handlers) GetAnalysisResult(c *fiber.Ctx, name string, params api.GetAn
 	// A table that is now empty is a right result, though the answer's placeholders would fail on it.
 	submission.Request.Plan.Answer = ""
 	run, err := h.submit(c, submission, maxWait)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if run.Ended() {
+		defer h.dropTables(c, run)
+	}
+	switch {
 	case run.Error != nil:
 		return run.Error
 	case run.Status != planner.Succeeded:
@@ -63,6 +67,13 @@ func (h *handlers) GetAnalysisResult(c *fiber.Ctx, name string, params api.GetAn
 		return c.Type("json").Send(run.Chart)
 	}
 	return h.sendLastTable(c, name, run, frame.WriteOptions{Format: cmp.Or(frame.Format(valueOf(params.Format)), frame.JSON), Raw: valueOf(params.Raw)})
+}
+
+// dropTables keeps a BI tool that polls from filling the store with tables that it has been sent. The trace stays.
+func (h *handlers) dropTables(c *fiber.Ctx, run store.Run) {
+	if err := h.store.ExpireResults(c.UserContext(), run); err != nil {
+		h.log.Warn("could not drop the tables of a rerun", "run", run.ID, "cause", err)
+	}
 }
 
 func (h *handlers) sendLastTable(c *fiber.Ctx, name string, run store.Run, options frame.WriteOptions) error {

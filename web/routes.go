@@ -56,6 +56,9 @@ func (r guardedRouter) guard(method, path string, handler fiber.Handler) fiber.R
 	name, _ := operation.Extensions["x-role"].(string)
 	role := store.Role(name)
 	audited := operation.Extensions["x-audit"] == true || method != fiber.MethodGet && (role == store.Admin || role == store.Operator)
+	if public && method == fiber.MethodGet {
+		r.Head(path, handler) // for uptime monitors
+	}
 	return r.Add(method, path, func(c *fiber.Ctx) error {
 		if !public {
 			if err := r.handlers.authorize(c, role); err != nil {

@@ -136,6 +136,7 @@ func TestStopEndsAModelCallAndContinuePicksUp(t *testing.T) {
 	s.model.Script(object{"steps": []object{python("twice", "base.value[0] * 2", "base")}, "answer": "{{twice.value}}"})
 	next := s.Do(post, "/v1/runs/"+run.ID+"/continue?wait=60", nil).Run().HasRows(`[[42]]`)
 	assert.Equal(t, "Twice the base?", next.Question)
+	assert.Equal(t, []any{[]any{21.0}}, s.Get("/v1/runs/" + next.ID + "/steps/base/result").Object()["rows"])
 	assert.Equal(t, "succeeded", s.Do(post, "/v1/runs/"+next.ID+"/cancel", nil).Run().Status, "an ended run stays as it is")
 }
 
@@ -168,6 +169,7 @@ func TestWithoutASandboxOrAModelTheRestStillWorks(t *testing.T) {
 	})
 	database(t, s.Client, "")
 	s.Get("/readyz").OK()
+	s.Do("HEAD", "/readyz", nil).OK()
 	s.Run(plan(nil, sql("df", "SELECT 1"))).HasRows(`[[1]]`)
 	assert.Contains(t, s.Run(plan(nil, python("a", "1"))).Failed("SANDBOX_UNAVAILABLE").Error.Message, "namespaces")
 	assert.Contains(t, s.Run(object{"question": "Why?"}).Failed("MODEL_ERROR").Error.Message, "QUERN_MODEL")

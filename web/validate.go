@@ -51,7 +51,9 @@ func validate(c *fiber.Ctx, operation *openapi3.Operation) error {
 func validateParameter(c *fiber.Ctx, parameter *openapi3.Parameter) error {
 	text := c.Query(parameter.Name)
 	if parameter.In == openapi3.ParameterInHeader {
-		text = c.Get(parameter.Name)
+		if text = c.Get(parameter.Name); text == "" {
+			c.Request().Header.Del(parameter.Name) // The generated code would try to parse an empty one.
+		}
 	}
 	if text == "" || parameter.In == openapi3.ParameterInPath {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"quern/internal/local"
 	"quern/internal/store"
@@ -84,6 +85,11 @@ func runPostgresTool(ctx context.Context, storeURL, tool string, args ...string)
 	environment := os.Environ()
 	if password, ok := address.User.Password(); ok {
 		environment, address.User = append(environment, "PGPASSWORD="+password), url.User(address.User.Username())
+	}
+	if query := address.Query(); query.Has("password") {
+		environment = append(environment, "PGPASSWORD="+query.Get("password"))
+		query.Del("password")
+		address.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
 	}
 	command := exec.CommandContext(ctx, filepath.Join(runtime, "bin", tool), append([]string{"--dbname=" + address.String()}, args...)...)
 	command.Env, command.Stderr = environment, os.Stderr

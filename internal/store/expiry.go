@@ -38,15 +38,20 @@ func expireResults(ctx context.Context, tx *sqlx.Tx) (more bool, err error) {
 		return false, err
 	}
 	for _, row := range rows {
-		if err := expireRun(ctx, tx, row); err != nil {
+		if err := expireRun(ctx, tx, row.run()); err != nil {
 			return false, err
 		}
 	}
 	return len(rows) > 0, nil
 }
 
-func expireRun(ctx context.Context, tx *sqlx.Tx, row runRow) error {
-	for _, step := range row.Steps {
+// ExpireResults drops the tables of an ended run now.
+func (s *Store) ExpireResults(ctx context.Context, run Run) error {
+	return s.transact(ctx, func(tx *sqlx.Tx) error { return expireRun(ctx, tx, run) })
+}
+
+func expireRun(ctx context.Context, tx *sqlx.Tx, run Run) error {
+	for _, step := range run.Steps {
 		step.Result, step.Stdout, step.Stderr = nil, "", ""
 		body, err := jsonText(step)
 		if err != nil {
@@ -56,15 +61,15 @@ func expireRun(ctx context.Context, tx *sqlx.Tx, row runRow) error {
 			return err
 		}
 	}
-	outcome := planner.Outcome(row.Outcome)
-	outcome.Chart = nil
+	outcome := run.Outcome
+	outcome.Steps, outcome.Turns, outcome.Chart = nil, nil, nil
 	outcome.Warnings = append(outcome.Warnings, planner.Warning{
-		Code: "RESULTS_EXPIRED", Message: "This run's tables and chart have expired under the service plan.",
+		Code: "RESULTS_EXPIRED", Message: "This run's tables and chart are no longer kept.",
 	})
 	body, err := jsonText(outcome)
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE runs SET outcome = $2, results_expired = true WHERE id = $1`, row.ID, body)
+	_, err = tx.ExecContext(ctx, `UPDATE runs SET outcome = $2, results_expired = true WHERE id = $1`, run.ID, body)
 	return err
 }

@@ -12,12 +12,16 @@ import (
 )
 
 // A replica that has missed its heartbeats for this long counts as dead.
-const liveReplicas = `SELECT id FROM replicas WHERE seen_at > now() - interval '10 seconds'`
+const (
+	silence      = `interval '10 seconds'`
+	liveReplicas = `SELECT id FROM replicas WHERE seen_at > now() - ` + silence
+)
 
 // Heartbeat says that a replica lives.
 func (s *Store) Heartbeat(ctx context.Context, replica string) error {
 	_, err := s.queue.ExecContext(ctx, `
-		INSERT INTO replicas (id, seen_at) VALUES ($1, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()`, replica)
+		INSERT INTO replicas AS r (id, seen_at, heard_since) VALUES ($1, now(), now()) ON CONFLICT (id) DO UPDATE
+		SET seen_at = now(), heard_since = CASE WHEN r.seen_at > now() - `+silence+` / 2 THEN r.heard_since ELSE now() END`, replica)
 	return err
 }
 
@@ -44,6 +48,7 @@ func (s *Store) DeletedConversations(ctx context.Context, ids []string) (deleted
 
 // InterruptOrphans fails the runs of dead replicas, and those that this replica claimed without learning of it.
 // It returns their ids. working lists the runs that this replica does know of.
+// Others count as dead only once this replica has been heard for as long, since an outage of the store silences all alike.
 func (s *Store) InterruptOrphans(ctx context.Context, replica string, working []string) (interrupted []string, err error) {
 	var orphans []struct {
 		ID        string
@@ -52,8 +57,8 @@ func (s *Store) InterruptOrphans(ctx context.Context, replica string, working []
 	}
 	err = s.db.SelectContext(ctx, &orphans, `
 		SELECT id, tenant_id, cancel_requested AS cancelled FROM runs WHERE finished_at IS NULL AND status = 'running' AND (
-			replica_id NOT IN (`+liveReplicas+`)
-			OR replica_id = $1 AND started_at < now() - interval '10 seconds' AND id <> ALL (coalesce($2::uuid[], '{}'))
+			replica_id NOT IN (`+liveReplicas+`) AND $1 IN (`+liveReplicas+` AND heard_since < now() - `+silence+`)
+			OR replica_id = $1 AND started_at < now() - `+silence+` AND id <> ALL (coalesce($2::uuid[], '{}'))
 		)`, replica, pq.StringArray(working))
 	if err != nil {
 		return nil, err

@@ -13,15 +13,15 @@ type Result struct {
 	Expired   bool
 }
 
-// Result finds a step by id, or the latest by name, in a run that the caller may read.
-// An id may also be that of a step elsewhere in the run's conversation, as a figure can come from one.
+// Result finds a step by id, or the latest by name, in a run that the caller may read or else in its history,
+// as a figure can come from there.
 func (s *Store) Result(ctx context.Context, caller Caller, runID, step string) (Result, error) {
 	var result Result
 	err := s.db.GetContext(ctx, &result, `
 		SELECT s.id, s.name, s.parquet, s.truncated, home.results_expired AS expired
-		FROM runs r JOIN runs home ON home.id = r.id OR home.conversation_id = r.conversation_id JOIN steps s ON s.run_id = home.id
-		WHERE `+readableRun+` AND r.id = $3 AND (s.id::text = $4 OR s.name = $4 AND home.id = r.id)
-		ORDER BY s.position DESC LIMIT 1`, caller.TenantID, caller.Owner(), storable(runID), storable(step))
+		FROM runs r JOIN runs home ON home.thread_id = r.thread_id AND home.seq <= r.seq JOIN steps s ON s.run_id = home.id
+		WHERE `+readableRun+` AND r.id = $3 AND (s.id::text = $4 OR s.name = $4)
+		ORDER BY home.seq DESC, s.position DESC LIMIT 1`, caller.TenantID, caller.Owner(), storable(runID), storable(step))
 	if err != nil {
 		return result, orNotFound(err, named("step", step)+" in "+named("run", runID))
 	}
@@ -43,7 +43,7 @@ func (s *Store) StepTable(ctx context.Context, tenantID, stepID string) ([]byte,
 func (r Result) missing() error {
 	switch {
 	case r.Expired:
-		return Refuse(Gone, "The table of step %q has expired under the service plan's result_days. Run the step again.", r.Name)
+		return Refuse(Gone, "The table of step %q has expired. Run the step again.", r.Name)
 	case len(r.Parquet) == 0:
 		return Refuse(NotFound, "Step %q has no table.", r.Name)
 	}

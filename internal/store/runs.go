@@ -150,25 +150,13 @@ func (s *Store) ConversationRuns(ctx context.Context, caller Caller, id string, 
 	return MapList(rows, runRow.run), err
 }
 
-// History gives the runs that came before one: its conversation's, or else the chain of those that it continues.
+// History gives the runs that came before one: its conversation's, or else those that it continues.
 func (s *Store) History(ctx context.Context, run Run) ([]Run, error) {
-	if run.ConversationID == nil {
-		return s.continued(ctx, run)
+	if run.ConversationID == nil && run.Request.Continues == nil {
+		return nil, nil
 	}
 	var rows []runRow
 	err := s.db.SelectContext(ctx, &rows, `
-		SELECT `+runColumns+` FROM runs r WHERE conversation_id = $1 AND seq < $2 ORDER BY seq`, run.ConversationID, run.Seq)
+		SELECT `+runColumns+` FROM runs r WHERE thread_id = (SELECT thread_id FROM runs WHERE id = $1) AND seq < $2 ORDER BY seq`, run.ID, run.Seq)
 	return MapList(List[runRow]{Items: rows}, runRow.run).Items, err
-}
-
-func (s *Store) continued(ctx context.Context, run Run) ([]Run, error) {
-	var history []Run
-	for id := run.Request.Continues; id != nil; id = history[0].Request.Continues {
-		earlier, err := s.run(ctx, *id, `r.id = $1`, *id)
-		if err != nil {
-			return nil, err
-		}
-		history = append([]Run{earlier}, history...)
-	}
-	return history, nil
 }

@@ -75,10 +75,10 @@ func insertRun(ctx context.Context, tx *sqlx.Tx, id string, caller Caller, submi
 			INSERT INTO usage AS u (tenant_id, month, runs) VALUES ($2, `+thisMonth+`, 1)
 			ON CONFLICT (tenant_id, month) DO UPDATE SET runs = u.runs + 1
 		)
-		INSERT INTO runs (id, tenant_id, owner, conversation_id, question, request, service_plan, limits, idempotency_key, fingerprint)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		INSERT INTO runs (id, tenant_id, owner, conversation_id, question, request, service_plan, limits, idempotency_key, fingerprint, thread_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($4::uuid, (SELECT thread_id FROM runs WHERE id = $11), $1::uuid))`,
 		id, caller.TenantID, caller.Owner(), submission.ConversationID, storable(request.Question), request,
-		caller.ServicePlan, caller.Limits, submission.IdempotencyKey, submission.Fingerprint)
+		caller.ServicePlan, caller.Limits, submission.IdempotencyKey, submission.Fingerprint, request.Continues)
 	if hasCode(err, foreignKeyViolation) {
 		return notFound("such conversation")
 	}

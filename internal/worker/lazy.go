@@ -50,10 +50,12 @@ func (l *lazy[T]) get(ctx context.Context) (value T, err error) {
 	a := l.start()
 	select {
 	case <-a.done:
-		return a.value, a.err
 	case <-ctx.Done():
+	}
+	if !a.ended() {
 		return value, ctx.Err()
 	}
+	return a.value, a.err
 }
 
 func (l *lazy[T]) latest() *attempt[T] {

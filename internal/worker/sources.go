@@ -60,31 +60,37 @@ func (s *sources) forRun(ctx context.Context, run store.Run) (opened []planner.S
 			one()
 		}
 	}
-	names := SourcesOf(run.Request)
+	named := SourcesOf(run.Request)
+	wanted := named
 	if run.Request.Plan == nil {
-		names = nil
-	} else if len(names) == 0 {
+		wanted = nil
+	} else if len(named) == 0 {
 		return nil, release, nil
 	}
-	rows, err := s.store.SourcesNamed(ctx, run.TenantID, names)
+	rows, err := s.store.SourcesNamed(ctx, run.TenantID, wanted)
 	if err != nil {
 		return nil, release, err
 	}
-	for _, name := range SourcesOf(run.Request) {
+	for _, name := range named {
 		if !slices.ContainsFunc(rows, func(row store.Source) bool { return row.Name == name }) {
 			return nil, release, fault.New(fault.SourceUnavailable, "Source %q has been removed.", name)
 		}
 	}
+	// A question does not wait long for large uploads that it is not about. They go on being copied, for the next one.
+	impatient, stop := context.WithTimeout(ctx, 2*time.Second)
+	defer stop()
 	for _, row := range rows {
-		db, done, err := s.acquire(ctx, row)
-		releases = append(releases, done)
-		if err == nil {
-			opened = append(opened, planner.Source{
-				Name: row.Name, DB: db, Role: run.Request.DatabaseRole, Private: row.Private, Knowledge: planner.Knowledge(row.Knowledge),
-			})
-		} else if slices.Contains(SourcesOf(run.Request), row.Name) {
+		waiting, needed := ctx, slices.Contains(named, row.Name)
+		if !needed && row.Engine == store.FilesEngine {
+			waiting = impatient
+		}
+		db, done, err := s.acquire(waiting, row)
+		if releases = append(releases, done); err != nil && needed {
 			return nil, release, fault.From(err, fault.SourceUnavailable)
 		}
+		opened = append(opened, planner.Source{
+			Name: row.Name, DB: db, Role: run.Request.DatabaseRole, Private: row.Private, Knowledge: planner.Knowledge(row.Knowledge),
+		})
 	}
 	return opened, release, nil
 }

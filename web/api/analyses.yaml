@@ -54,7 +54,7 @@ paths:
       summary: Run it on today's data and download the last table
       description: >-
         Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names
-        its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id.
+        its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id; its trace is kept and its tables are not.
       x-role: viewer
       parameters:
         - {name: format, in: query, description: "`vega-lite` gives the chart", schema: {type: string, enum: [json, csv, arrow, parquet, xlsx, vega-lite], default: json}}
