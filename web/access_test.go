@@ -34,7 +34,7 @@ func leastRole(method, path string) string {
 		return "admin"
 	case method == get, under("/v1/session", "/v1/analyses/{name}/runs"):
 		return "viewer"
-	case under("/v1/sources") && !strings.HasSuffix(path, "/refresh"):
+	case under("/v1/sources") && !under("/v1/sources/{name}/refresh", "/v1/sources/{name}/files"):
 		return "admin"
 	}
 	return "analyst"
@@ -74,7 +74,7 @@ func TestEveryRouteAsEachRole(t *testing.T) {
 		clients[role] = s.Key(object{"role": role})
 	}
 	for _, r := range routes(s.Client) {
-		path := strings.NewReplacer("{", "", "}", "").Replace(r.template)
+		path := strings.NewReplacer("{name}/files", "upload-name/files", "{", "", "}", "").Replace(r.template)
 		for rank, role := range roles {
 			status, call := clients[role].With("X-Requested-With", "quern").Do(r.method, path, "{}").Status, fmt.Sprint(r.method, " ", path, " as ", role)
 			switch {
@@ -106,7 +106,7 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 		"keys":    s.Do(post, "/v1/keys", object{"name": "canary", "role": "admin"}).Text("id"),
 	}
 	_, other := s.Tenant(nil)
-	body := object{"run": run.ID, "rating": "down", "description": "mine", "title": "mine", "private": true}
+	body := object{"run": run.ID, "rating": "down", "description": "mine", "title": "mine", "private": true, "corrections": object{}}
 	for _, r := range routes(s.Client) {
 		if role := leastRole(r.method, r.template); role == "anyone" || role == "operator" {
 			continue
