@@ -98,11 +98,15 @@ func TestResultsBecomeTables(t *testing.T) {
 }
 
 func TestAFittedModelGivesItsCoefficients(t *testing.T) {
-	table := newAnalyst(t, analysis(t), nil).succeeds(Step{Code: "smf.ols('y ~ x', {'x': [1, 2, 3, 4], 'y': [2, 4, 5, 9]}).fit()"}).Table
+	a := newAnalyst(t, analysis(t), nil)
+	table := a.succeeds(Step{Code: "smf.ols('y ~ x', {'x': [1, 2, 3, 4], 'y': [2, 4, 5, 9]}).fit()"}).Table
 	slope, _ := table.Float(1, table.Index("coef"))
 	assert.Equal(t, "x", table.Text(1, table.Index("term")))
 	assert.InDelta(t, 2.2, slope, 1e-12)
 	assert.Positive(t, table.Index("p_value"))
+
+	table = a.succeeds(Step{Code: "sm.stats.multicomp.pairwise_tukeyhsd([1, 2, 5, 6, 8, 9], list('aabbcc'))"}).Table
+	assert.Equal(t, 3, table.NumRows())
 }
 
 func TestOnlyThisStepsResultCounts(t *testing.T) {
@@ -136,6 +140,7 @@ func TestOrdinaryAnalysisWorksInTheJail(t *testing.T) {
 	for _, code := range []string{
 		"from scipy import cluster, fft, integrate, io, ndimage, sparse, spatial\nround(integrate.quad(lambda x: 2 * x, 0, 3)[0]) == 9",
 		"from statsmodels.tsa.arima.model import ARIMA\nlen(ARIMA(np.arange(30.) ** 1.1, order=(1, 1, 0)).fit().forecast(3)) == 3",
+		"0.04 < stats.studentized_range.sf(3.88, 3, 10) < 0.06", // SciPy passes its arguments through ctypes.
 		"a = np.ones((300, 300)); (a @ a)[0, 0] == 300",
 		"d = pd.DataFrame({'a': [1, 2]}); d.to_parquet('t.parquet'); pd.read_parquet('t.parquet').equals(d)",
 		"d.to_csv('/tmp/t.csv.gz', index=False); pd.read_csv('/tmp/t.csv.gz').equals(d)",

@@ -73,6 +73,8 @@ func (j *Jail) start(ctx context.Context, z *Zygote) error {
 	if message, _, err = receive(j.channel); message != "+" {
 		return errors.New(reasonOr(message, err))
 	}
+	// Should the whole machine run out of memory, a jail is the cheapest thing for the kernel to kill.
+	_ = setKnob("/proc/"+strconv.Itoa(j.pid), "oom_score_adj", 1000)
 	if j.governor == nil {
 		j.governor = &rlimits{jail: j, watchTree: j.policy == Programs}
 	}

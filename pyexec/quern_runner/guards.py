@@ -52,3 +52,12 @@ def _disable_foreign_calls() -> None:
     flags.value &= ~IMMUTABLE_TYPE
     function_type.__call__ = refuse
     flags.value |= IMMUTABLE_TYPE
+    vars(ctypes)["cast"] = _cast
+
+
+def _cast(source: Any, kind: Any) -> Any:
+    """Do what ctypes.cast does with a foreign call. SciPy needs it to hand arrays to its own compiled integrands."""
+    address = ctypes.addressof(source) if isinstance(source, ctypes.Array) else source
+    pointer = kind.from_buffer_copy(ctypes.c_void_p(address) if isinstance(address, int | None) else address)
+    pointer.kept_alive = source
+    return pointer

@@ -72,6 +72,8 @@ def _tabulate(value: Any) -> Table:
         )
     if isinstance(value, ResultsWrapper) and hasattr(value, "bse") and np.ndim(value.params) == 1:
         return _from_fit(value)
+    if type(value).__module__.startswith("statsmodels.") and hasattr(value, "summary_frame"):
+        return _tabulate(value.summary_frame())  # Forecasts and pairwise comparisons.
     if (record := _as_record(value)) is not None:
         return _from_record(record)
     if isinstance(value, AbstractSet) and not isinstance(value, KeysView):
