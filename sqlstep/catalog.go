@@ -69,7 +69,7 @@ func tidy(tables []Table) *Catalog {
 		}))
 		table.PrimaryKey, table.Columns = orEmpty(table.PrimaryKey), orEmpty(table.Columns)
 		for j := range table.Columns {
-			table.Columns[j].Samples = []string{}
+			table.Columns[j].Samples = orEmpty(table.Columns[j].Samples)
 		}
 	}
 	return &Catalog{Tables: orEmpty(tables)}

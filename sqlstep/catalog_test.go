@@ -65,6 +65,18 @@ func TestPostgresCatalog(t *testing.T) {
 	assert.Equal(t, []string{"v0", "v1"}, tables["endless"].Columns[0].Samples)
 }
 
+func TestDeclaredValuesNeedNoRows(t *testing.T) {
+	source := open(t, pgtest.Database(t, `CREATE TYPE state AS ENUM ('picked', 'lost_in_post'); CREATE DOMAIN states AS state[];
+		CREATE TABLE parcel(now state, before states, size varchar(9) CHECK (size IN ('big', 'it''s tiny')), kind text CHECK (kind IN ('a', 'b')),
+			note text CHECK (note NOT IN ('x', 'y')))`))
+	var samples [][]string
+	for _, column := range tablesByName(t, source)["parcel"].Columns {
+		samples = append(samples, column.Samples)
+	}
+	assert.Equal(t, [][]string{{"picked", "lost_in_post"}, {"picked", "lost_in_post"}, {"big", "it's tiny"}, {"a", "b"}, {}}, samples)
+	assert.Contains(t, matched(t, source, "", "How many were lost in the post?"), "lost_in_post")
+}
+
 func TestCatalogIsCachedUntilTheSchemaChanges(t *testing.T) {
 	url := pgtest.Database(t, "CREATE TABLE notes(body text)")
 	source := open(t, url)

@@ -93,6 +93,7 @@ func TestMySQL(t *testing.T) {
 	tables := tablesByName(t, source)
 	assert.Equal(t, []sqlstep.ForeignKey{{Columns: []string{"owner"}, Table: "`order`", References: []string{"key"}}}, tables["parts"].ForeignKeys)
 	assert.Equal(t, []any{"`key`", "Ledger", []string{"key"}}, []any{tables["order"].Columns[0].SQLName, tables["order"].Columns[0].Comment, tables["order"].PrimaryKey})
+	assert.Equal(t, []any{"enum", []string{"M", "S"}}, []any{tables["order"].Columns[4].Type, tables["order"].Columns[4].Samples})
 	run("CREATE TABLE later (n int)")
 	_ = failure(t, source, sql("SELECT absent FROM later"), fault.SQLError)
 	assert.Contains(t, tablesByName(t, source), "later")

@@ -21,7 +21,7 @@ type Engine interface {
 	// Query refuses anything but one read-only query, binds its parameters and runs it within q's limits, which
 	// are all set. When ctx ends it stops the query on the server and returns promptly.
 	Query(ctx context.Context, q Query) (*frame.Frame, error)
-	// Tables lists what role may read, with SQLName set and Samples left out.
+	// Tables lists what role may read, with SQLName set. Samples hold only the values that the schema declares.
 	Tables(ctx context.Context, role string) ([]Table, error)
 	// Version is a cheap token that changes when Tables would. A source that never changes returns a constant.
 	Version(ctx context.Context) (string, error)

@@ -21,6 +21,15 @@ func (t Token) Name() string {
 	}
 }
 
+// Unquote is the text of a string in MySQL, with its escaped quotes and backslashes undone.
+func (t Token) Unquote() string {
+	if len(t.Text) < 2 {
+		return ""
+	}
+	quote := t.Text[:1]
+	return strings.NewReplacer(quote+quote, quote, `\`+quote, quote, `\\`, `\`).Replace(t.Text[1 : len(t.Text)-1])
+}
+
 // Significant lists the tokens that are not spaces or comments.
 func (s Syntax) Significant(sql string) []Token {
 	return slices.DeleteFunc(slices.Collect(s.Tokens(sql)), func(t Token) bool { return t.Kind == Space })

@@ -31,7 +31,8 @@ type Column struct {
 	Type     string `json:"type"`
 	Comment  string `json:"comment"`
 	Nullable bool   `json:"nullable"`
-	// Samples are a few stored values of a text column, the commonest first.
+	// Samples are a few stored values of a text column, the commonest first, and then those that its enum or
+	// CHECK list declares.
 	Samples []string `json:"samples"`
 }
 

@@ -13,8 +13,7 @@ import (
 const (
 	tablesSQL = `SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, IF(TABLE_TYPE = 'VIEW', '', TABLE_COMMENT), TABLE_ROWS
 		FROM information_schema.TABLES WHERE SCOPE AND TABLE_TYPE <> 'SEQUENCE' ORDER BY 1, 2`
-	// An enum's type would spell out its values.
-	columnsSQL = `SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, IF(DATA_TYPE IN ('enum', 'set'), DATA_TYPE, COLUMN_TYPE), IS_NULLABLE, COLUMN_COMMENT, COLUMN_KEY
+	columnsSQL = `SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_COMMENT, COLUMN_KEY
 		FROM information_schema.COLUMNS WHERE SCOPE AND PRIVILEGES LIKE '%select%' ORDER BY 1, 2, ORDINAL_POSITION`
 	keysSQL = `SELECT TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_NAME, COLUMN_NAME, REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME, REFERENCED_COLUMN_NAME, ORDINAL_POSITION
 		FROM information_schema.KEY_COLUMN_USAGE WHERE SCOPE AND (CONSTRAINT_NAME = 'PRIMARY' OR REFERENCED_TABLE_NAME IS NOT NULL) ORDER BY 1, 2, 3, 8`
@@ -55,7 +54,26 @@ func (e *Engine) Tables(ctx context.Context, role string) ([]engine.Table, error
 	}
 	tables := engine.Assemble(results[0], results[1], e.config.DBName, func(name string) string { return syntax.Spell(name, reserved) })
 	addKeys(tables, results[2])
+	for _, table := range tables {
+		for i := range table.Columns {
+			moveLabels(&table.Columns[i])
+		}
+	}
 	return tables, nil
+}
+
+// moveLabels takes an enum's or set's labels out of its type and into its samples, which a private source withholds.
+func moveLabels(column *engine.Column) {
+	kind, labels, _ := strings.Cut(column.Type, "(")
+	if kind != "enum" && kind != "set" {
+		return
+	}
+	column.Type = kind
+	for token := range syntax.Tokens(labels) {
+		if token.Kind == engine.String {
+			column.Samples = append(column.Samples, token.Unquote())
+		}
+	}
 }
 
 func addKeys(tables []engine.Table, keys *frame.Frame) {

@@ -127,12 +127,7 @@ func (s *scope) constant(node *pg.Node) (string, bool) {
 	case node.GetAConst().GetSval() == nil:
 		return "", false
 	case s.syntax.MySQL: // the parser saw a stand-in
-		quoted := s.at(s.index(node.GetAConst().GetLocation())).Text
-		if len(quoted) < 2 {
-			return "", false
-		}
-		quote := quoted[:1]
-		return strings.NewReplacer(quote+quote, quote, `\`+quote, quote, `\\`, `\`).Replace(quoted[1 : len(quoted)-1]), true
+		return s.at(s.index(node.GetAConst().GetLocation())).Unquote(), true
 	default:
 		return node.GetAConst().GetSval().GetSval(), true
 	}

@@ -48,16 +48,23 @@ type index struct {
 	bytes   int
 }
 
-// add reports whether there is room for more.
-func (x *index) add(name columnName, values []string) bool {
+func (x *index) full() bool {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.bytes > maxIndexBytes
+}
+
+// add takes what there is room for. Values with digits get only half the room: most are codes and ids, which come
+// in great numbers and are typed exactly, and they must not crowd out names.
+func (x *index) add(name columnName, values []string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.byText == nil {
 		x.byText = map[string]int32{}
 	}
 	for _, value := range values {
-		if x.bytes > maxIndexBytes {
-			return false
+		if x.bytes > maxIndexBytes || x.bytes > maxIndexBytes/2 && hasDigit(value) {
+			continue
 		}
 		added := entry{column: &name, value: strings.Clone(value)}
 		for _, text := range distinctWords(added.value) {
@@ -73,7 +80,6 @@ func (x *index) add(name columnName, values []string) bool {
 		x.entries = append(x.entries, added)
 		x.bytes += 48 + len(value)
 	}
-	return true
 }
 
 func distinctWords(text string) []string {

@@ -18,6 +18,7 @@ const (
 
 	fewValues   = 12 // a column with no more than this shows them all
 	someSamples = 3
+	maxSamples  = 40 // declared values included
 )
 
 // Profile holds the values that have been read from a source.
@@ -29,24 +30,24 @@ type Profile struct {
 
 type tableProfile struct {
 	name    string
-	columns []*engine.Column
+	columns []*columnProfile
 	tried   bool
-	head    []map[string]int // for each column, if the table has more rows than were read
+	long    bool // it has more rows than were read
 }
 
-// Sample reads the first rows of as many tables as it can in two seconds, and sets their columns' Samples.
-// Views come last, as they may be slow. A table that cannot be read has no samples.
+type columnProfile struct {
+	*engine.Column
+	table   string
+	indexed map[string]bool
+}
+
+// Sample reads the first rows of as many tables as it can in two seconds, and adds to their columns' Samples.
+// Views come last, as they may be slow. A table that cannot be read gets no samples.
 func Sample(ctx context.Context, reader Reader, tables []engine.Table) *Profile {
 	p := &Profile{reader: reader}
 	var views []*tableProfile
 	for _, table := range tables {
-		profile := &tableProfile{name: table.SQLName}
-		for i, column := range table.Columns {
-			if Readable(column) {
-				profile.columns = append(profile.columns, &table.Columns[i])
-			}
-		}
-		switch {
+		switch profile := p.describe(table); {
 		case len(profile.columns) == 0:
 		case table.Kind == engine.KindView, table.Kind == engine.KindForeignTable:
 			views = append(views, profile)
@@ -55,30 +56,70 @@ func Sample(ctx context.Context, reader Reader, tables []engine.Table) *Profile 
 		}
 	}
 	p.tables = append(p.tables, views...)
-	p.eachTable(ctx, sampleBudget, func(ctx context.Context, table *tableProfile) {
+	ctx, cancel := context.WithTimeout(ctx, reader.Engine.Dialect().Allow(sampleBudget))
+	defer cancel()
+	each(ctx, p.tables, func(table *tableProfile) {
 		for i, values := range p.readHead(ctx, table) {
-			if len(values) > fewValues {
-				values = values[:someSamples]
-			}
-			for _, value := range values {
-				table.columns[i].Samples = append(table.columns[i].Samples, strings.Clone(value))
-			}
+			table.columns[i].Samples = samples(values, table.columns[i].Samples)
 		}
 	})
 	return p
 }
 
-func (p *Profile) eachTable(ctx context.Context, budget time.Duration, visit func(context.Context, *tableProfile)) {
-	ctx, cancel := context.WithTimeout(ctx, p.reader.Engine.Dialect().Allow(budget))
-	defer cancel()
+// describe indexes the values that a table's columns declare, and picks the columns to read.
+func (p *Profile) describe(table engine.Table) *tableProfile {
+	profile := &tableProfile{name: table.SQLName}
+	for i := range table.Columns {
+		column := &columnProfile{Column: &table.Columns[i], table: table.SQLName}
+		p.learn(column, column.Samples)
+		column.Samples = column.Samples[:min(len(column.Samples), maxSamples)]
+		if Readable(*column.Column) {
+			profile.columns = append(profile.columns, column)
+		}
+	}
+	return profile
+}
+
+func samples(stored, declared []string) []string {
+	if len(stored) > fewValues {
+		stored = stored[:someSamples]
+	}
+	chosen := []string{}
+	for _, value := range slices.Concat(stored, declared) {
+		if len(chosen) < maxSamples && !slices.Contains(chosen, value) {
+			chosen = append(chosen, strings.Clone(value))
+		}
+	}
+	return chosen
+}
+
+// learn indexes the values that are new to a column.
+func (p *Profile) learn(column *columnProfile, values []string) {
+	if len(values) == 0 || p.index.full() {
+		return
+	}
+	if column.indexed == nil {
+		column.indexed = map[string]bool{}
+	}
+	var fresh []string
+	for _, value := range values {
+		if !column.indexed[value] {
+			column.indexed[value], fresh = true, append(fresh, value)
+		}
+	}
+	p.index.add(columnName{column.table, column.Name}, fresh)
+}
+
+// each visits a few items at a time, until ctx ends.
+func each[T any](ctx context.Context, items []T, visit func(T)) {
 	var group errgroup.Group
 	group.SetLimit(readers)
-	for _, table := range p.tables {
+	for _, item := range items {
 		if ctx.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			visit(ctx, table)
+			visit(item)
 			return nil
 		})
 	}
@@ -87,36 +128,52 @@ func (p *Profile) eachTable(ctx context.Context, budget time.Duration, visit fun
 
 // readHead indexes a table's first rows, and returns each column's values, the commonest first.
 func (p *Profile) readHead(ctx context.Context, table *tableProfile) (columns [][]string) {
-	result, err := p.reader.head(ctx, table.name, table.columns)
-	// A read that the budget cut short gets another try.
-	table.tried = err == nil || ctx.Err() == nil
+	result, err := p.reader.head(ctx, table)
+	table.tried = err == nil || ctx.Err() == nil // a read that the budget cut short gets another try
 	if err != nil {
 		return nil
 	}
+	table.long = result.NumRows() == headRows
 	for i, column := range table.columns {
-		counts := tally(result, i)
-		columns = append(columns, commonestFirst(counts))
-		if p.index.add(columnName{table.name, column.Name}, columns[i]) && result.NumRows() == headRows {
-			table.head = append(table.head, counts)
+		columns = append(columns, commonestFirst(tally(result, i)))
+		if p.learn(column, columns[i]); !table.long {
+			column.indexed = nil
 		}
 	}
 	return columns
 }
 
-// Deepen reads the tables that Sample did not reach, and then further into the long ones. Call it once.
+// Deepen reads the tables that Sample did not reach, and further into the long ones. Call it once.
 func (p *Profile) Deepen(ctx context.Context) {
-	p.eachTable(ctx, deepBudget, func(ctx context.Context, table *tableProfile) {
-		if !table.tried {
-			p.readHead(ctx, table)
+	ctx, cancel := context.WithTimeout(ctx, p.reader.Engine.Dialect().Allow(deepBudget))
+	defer cancel()
+	var tried, untried []*tableProfile
+	for _, table := range p.tables {
+		if table.tried {
+			tried = append(tried, table)
+		} else {
+			untried = append(untried, table)
 		}
-		for i, known := range table.head {
-			found, err := p.reader.Distinct(ctx, table.name, *table.columns[i])
-			found = slices.DeleteFunc(found, func(value string) bool { return known[value] > 0 })
-			if err != nil || !p.index.add(columnName{table.name, table.columns[i].Name}, found) {
-				break
-			}
+	}
+	p.readLong(ctx, tried) // first, as slow views are among the rest
+	each(ctx, untried, func(table *tableProfile) { p.readHead(ctx, table) })
+	p.readLong(ctx, untried)
+	p.tables = nil
+}
+
+func (p *Profile) readLong(ctx context.Context, tables []*tableProfile) {
+	var columns []*columnProfile
+	for _, table := range tables {
+		if table.long {
+			columns = append(columns, table.columns...)
 		}
-		table.head = nil
+	}
+	each(ctx, columns, func(column *columnProfile) {
+		if !p.index.full() {
+			found, _ := p.reader.Distinct(ctx, column.table, *column.Column) // none, if it takes too long
+			p.learn(column, found)
+		}
+		column.indexed = nil
 	})
 }
 

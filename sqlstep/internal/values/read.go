@@ -57,12 +57,12 @@ func clipped(column engine.Column) string {
 	return fmt.Sprintf("SUBSTR(%s, 1, %d)", AsText(column), longestText+1)
 }
 
-func (r Reader) head(ctx context.Context, table string, columns []*engine.Column) (*frame.Frame, error) {
-	list := make([]string, len(columns))
-	for i, column := range columns {
-		list[i] = clipped(*column)
+func (r Reader) head(ctx context.Context, table *tableProfile) (*frame.Frame, error) {
+	list := make([]string, len(table.columns))
+	for i, column := range table.columns {
+		list[i] = clipped(*column.Column)
 	}
-	return r.run(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(list, ", "), table, headRows), headRows)
+	return r.run(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(list, ", "), table.name, headRows), headRows)
 }
 
 // Distinct lists up to 100,000 values from the first 500,000 rows of a readable column.

@@ -1,11 +1,19 @@
 -- One JSON object, shaped like engine.Table, for each relation that the current role may read.
 WITH readable AS MATERIALIZED (
-    SELECT c.oid, s.nspname, c.relname, c.relkind, c.reltuples, c.relpages, c.relrowsecurity
+    SELECT c.oid, s.nspname, c.relname, c.relkind, c.reltuples, c.relchecks, c.relrowsecurity
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace s ON s.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
         AND s.nspname !~ '^(pg_|information_schema$|_timescaledb_)'
         AND has_schema_privilege(s.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
         AND c.oid NOT IN (SELECT objid FROM pg_catalog.pg_depend WHERE classid = 'pg_catalog.pg_class'::regclass AND deptype = 'e')
+), labels AS MATERIALIZED (
+    -- The labels of each enum, also under the domains and arrays that are made of it.
+    WITH RECURSIVE built(type, labels) AS (
+        SELECT enumtypid, array_agg(enumlabel::text ORDER BY enumsortorder) FROM pg_catalog.pg_enum GROUP BY 1
+        UNION ALL
+        SELECT t.oid, b.labels FROM built b JOIN pg_catalog.pg_type t ON b.type = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.typelem END
+    )
+    SELECT * FROM built
 )
 SELECT json_build_object(
     'schema', r.nspname,
@@ -25,6 +33,14 @@ SELECT json_build_object(
                     WHEN 'd' THEN format_type(t.typbasetype, t.typtypmod)
                     ELSE format_type(t.oid, a.atttypmod) END
                 FROM pg_catalog.pg_type t WHERE t.oid = a.atttypid) END,
+            'samples', CASE WHEN a.atttypid >= 16384 THEN (SELECT labels FROM labels WHERE type = a.atttypid)
+                -- CHECK (column IN ('a', 'b')), as the server prints it
+                WHEN r.relchecks > 0 THEN ARRAY(
+                    SELECT replace(quoted[1], '''''', '''')
+                    FROM pg_catalog.pg_constraint k, pg_catalog.pg_get_constraintdef(k.oid) definition,
+                        regexp_matches(definition, $$'((?:[^']|'')*)'$$, 'g') quoted
+                    WHERE k.conrelid = r.oid AND k.contype = 'c' AND k.conkey = ARRAY[a.attnum]
+                        AND definition ~ '^CHECK \(+("[^"]+"|\w+)(\)::text)? = ANY \(+ARRAY\[''[^]]*\][^ ]*$') END,
             'comment', d.description,
             'nullable', NOT a.attnotnull) ORDER BY a.attnum)
         FROM pg_catalog.pg_attribute a
