@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	maxSamples      = 8
 	maxSampleBytes  = 60
 	maxCommentBytes = 400
 )
@@ -115,15 +114,17 @@ func magnitude(rows int64) string {
 	return ""
 }
 
+// sampleList takes as many as a comment holds, so that an enum's short labels are all there.
 func sampleList(samples []string) string {
-	if len(samples) == 0 {
-		return ""
+	list, separator := "", "e.g. "
+	for _, sample := range samples {
+		next := separator + Literal(clip.Line(sample, maxSampleBytes))
+		if len(list)+len(next) > maxCommentBytes {
+			break
+		}
+		list, separator = list+next, ", "
 	}
-	quoted := make([]string, min(len(samples), maxSamples))
-	for i := range quoted {
-		quoted[i] = Literal(clip.Line(samples[i], maxSampleBytes))
-	}
-	return "e.g. " + strings.Join(quoted, ", ")
+	return list
 }
 
 // Literal quotes a stored value for SQL.

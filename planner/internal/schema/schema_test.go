@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,4 +88,11 @@ func TestPrivateViewHasNoValues(t *testing.T) {
 	view.Private = true
 	text, _ = view.Render(Focus{}, 1000)
 	assert.Equal(t, "CREATE TABLE t (\n c enum\n);\n", text)
+}
+
+func TestSamplesFillACommentWithWholeLiterals(t *testing.T) {
+	assert.Equal(t, 20, strings.Count(sampleList(slices.Repeat([]string{"in_transit"}, 20)), "'in_transit'"))
+	long := sampleList(slices.Repeat([]string{strings.Repeat("x", 50)}, 20))
+	assert.LessOrEqual(t, len(long), maxCommentBytes)
+	assert.Equal(t, 14, strings.Count(long, "'"))
 }
