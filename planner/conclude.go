@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -47,12 +48,8 @@ func (b *branch) conclude(ctx context.Context, template string, final []*record)
 func (b *branch) fillFigures(ctx context.Context, c *conclusion) error {
 	answer, figures, err := figure.Fill(c.template, func(name string) (figure.Table, error) {
 		step, err := b.tableNamed(name)
-		if err != nil {
+		if err := cmp.Or(err, b.checkNotSuperseded(name)); err != nil {
 			return figure.Table{}, err
-		}
-		// A step is redone because it was wrong, so a failed redo must not bring back its figures.
-		if redo := last(b.own(), func(s *record) bool { return s.Name == step.Name }); redo != nil && redo.Status != Succeeded {
-			return figure.Table{}, errors.New("the latest step of that name failed; mend it first")
 		}
 		table, err := b.frameOf(ctx, step)
 		if err != nil {

@@ -163,6 +163,9 @@ func (b *branch) inputs(ctx context.Context, step *record) ([]pyexec.Input, erro
 	inputs := make([]pyexec.Input, len(step.Inputs))
 	for i, name := range step.Inputs {
 		from, err := b.tableNamed(name)
+		if err == nil && name != step.Name { // A step that reworks a table under the same name is itself the redo.
+			err = b.checkNotSuperseded(name)
+		}
 		if err != nil {
 			return nil, fault.New(fault.CodeError, "input %s: %v", name, err)
 		}

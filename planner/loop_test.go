@@ -62,6 +62,10 @@ func TestFailedRedoDoesNotBringBackAnOldFigure(t *testing.T) {
 	c.answers("It is 7.", c.ask("How many?",
 		plan("", sql("df", "SELECT 1 AS n")), plan("{{df.n}}", sql("df", "SELECT nothing AS n")), plan("{{df.n}}"), seven))
 	assert.Contains(t, c.prompt(3), "the latest step of that name failed")
+
+	out := c.answers("14", c.ask("Twice that?",
+		plan("x", python("df", "df.missing", "df")), plan("x", python("out", "df.n", "df")), plan("{{df.n}}", python("df", "df * 2", "df"))))
+	assert.Equal(t, []planner.Status{"failed", "failed", "succeeded"}, statuses(out))
 }
 
 func TestEachKindOfFaultSpendsOneRepair(t *testing.T) {

@@ -51,6 +51,15 @@ func (b *branch) tableNamed(name string) (*record, error) {
 	return step, nil
 }
 
+// checkNotSuperseded refuses a name whose latest attempt in this run failed. A step is redone because it was wrong,
+// so a failed redo must not bring back its table.
+func (b *branch) checkNotSuperseded(name string) error {
+	if redo := last(b.own(), func(s *record) bool { return s.Name == identifier(name) }); redo != nil && redo.Status != Succeeded {
+		return errors.New("the latest step of that name failed; mend it first")
+	}
+	return nil
+}
+
 // tableNames lists the latest tables, newest first.
 func (b *branch) tableNames() []string {
 	var names []string
