@@ -18,7 +18,7 @@ import (
 	"quern/web"
 )
 
-const shopFiles = "/v1/sources/shop/files"
+const shopFiles = "/v1/sources/upload-shop/files"
 
 // sendFiles posts a form with a file for each pair of name and content.
 func sendFiles(client apitest.Client, path string, namesAndContents ...string) apitest.Reply {
@@ -34,7 +34,7 @@ func sendFiles(client apitest.Client, path string, namesAndContents ...string) a
 }
 
 func queryShop(client apitest.Client, code string) apitest.Run {
-	return client.Run(plan(object{"source": "shop"}, sql("rows", code)))
+	return client.Run(plan(object{"source": "upload-shop"}, sql("rows", code)))
 }
 
 func TestUploadsAreJoinedReplacedAndDeleted(t *testing.T) {
@@ -55,14 +55,14 @@ func TestUploadsAreJoinedReplacedAndDeleted(t *testing.T) {
 	s.Do(del, shopFiles+"/"+cities, nil).Refused(404, "no upload")
 	queryShop(s.Client, joined).Failed("SQL_ERROR")
 	s.Do(del, shopFiles+"/"+s.Get(shopFiles).Items()[0]["id"].(string), nil).OK()
-	assert.Empty(t, s.Get("/v1/sources/shop/catalog").Object()["tables"])
+	assert.Empty(t, s.Get("/v1/sources/upload-shop/catalog").Object()["tables"])
 }
 
 func TestARefusedUploadLeavesTheSourceAsItWas(t *testing.T) {
 	s := newServer(t)
 	name, admin := s.Tenant(object{"upload_mb": 1, "max_columns": 2})
 	sendFiles(admin, shopFiles, "t.csv", "").Refused(422, "t.csv cannot be read: it is empty")
-	admin.Get("/v1/sources/shop").Refused(404, "no source")
+	admin.Get("/v1/sources/upload-shop").Refused(404, "no source")
 
 	sendFiles(admin, shopFiles, "t.csv", "a\n1\n").OK()
 	sendFiles(admin, shopFiles, "t.csv", "PK\x03\x04 cut short").Refused(422, "damaged")
@@ -101,6 +101,7 @@ func TestOnlyItsCreatorOrAnAdminChangesASourcesFiles(t *testing.T) {
 	anna, bo := s.member("anna@example.com", "analyst"), s.member("bo@example.com", "analyst")
 	upload := shopFiles + "/" + sendFiles(anna, shopFiles, "t.csv", "a\n1\n").Text("id")
 	sendFiles(s.Key(object{"role": "viewer"}), "/v1/sources/other/files", "t.csv", "a\n2\n").Refused(403, "analyst")
+	sendFiles(bo, "/v1/sources/other/files", "t.csv", "a\n2\n").Refused(403, "upload-other")
 	sendFiles(bo, shopFiles, "t.csv", "a\n2\n").Refused(403, "whoever created")
 	bo.Do(patch, upload, object{"corrections": object{}}).Refused(403, "whoever created")
 	bo.Do(del, upload, nil).Refused(403, "whoever created")
@@ -133,7 +134,7 @@ func TestAnotherReplicaQueriesAnUpload(t *testing.T) {
 	queryShop(second.Client, "SELECT count(*), max(n) FROM t").HasRows(`[[200000, 1583792081]]`)
 	assert.NoDirExists(t, abandoned)
 
-	second.Do(del, "/v1/sources/shop", nil).OK()
+	second.Do(del, "/v1/sources/upload-shop", nil).OK()
 	second.Until("the copies are removed", func() bool {
 		copies, _ := filepath.Glob(filepath.Join(scratch, "*", "*"))
 		return len(copies) == 0

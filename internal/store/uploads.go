@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -38,16 +39,22 @@ type StoredTable struct {
 
 const selectUpload = `SELECT u.id, filename, b.size, tables, warnings, corrections, created_at FROM uploads u JOIN blobs b USING (id) `
 
+// analystsPrefix starts the names of the sources that analysts may create. All other names are the admins' to give.
+const analystsPrefix = "upload-"
+
 // CheckUploader refuses a caller who may not change the source's files: only an admin and the source's creator may.
 func (s *Store) CheckUploader(ctx context.Context, caller Caller, source string) error {
 	var found filesSource
 	err := s.db.GetContext(ctx, &found, `SELECT id, engine, owner FROM sources WHERE tenant_id = $1 AND name = $2`, caller.TenantID, storable(source))
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	} else if err != nil {
+	switch {
+	case err == nil:
+		return found.admit(caller, source)
+	case !errors.Is(err, sql.ErrNoRows):
 		return err
+	case !caller.Has(Admin) && !strings.HasPrefix(source, analystsPrefix):
+		return Refuse(Forbidden, "Only an admin may create a source %q. An analyst may create %q.", source, analystsPrefix+source)
 	}
-	return found.admit(caller, source)
+	return nil
 }
 
 type filesSource struct{ ID, Engine, Owner string }
