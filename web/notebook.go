@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/gofiber/fiber/v2"
@@ -21,7 +20,7 @@ func (h *handlers) ExportNotebook(c *fiber.Ctx, id string) error {
 		return err
 	}
 	// Runs that were reworded count too, as later steps may read their tables.
-	history, err := h.store.History(ctx, store.Run{ConversationID: &id, Seq: math.MaxInt64})
+	history, err := h.store.WholeConversation(ctx, id)
 	if err != nil {
 		return err
 	}

@@ -155,8 +155,16 @@ func (s *Store) History(ctx context.Context, run Run) ([]Run, error) {
 	if run.ConversationID == nil && run.Request.Continues == nil {
 		return nil, nil
 	}
+	return s.runs(ctx, `thread_id = (SELECT thread_id FROM runs WHERE id = $1) AND seq < $2`, run.ID, run.Seq)
+}
+
+// WholeConversation gives every run, replaced ones too, of a conversation that the caller's right to has been checked.
+func (s *Store) WholeConversation(ctx context.Context, id string) ([]Run, error) {
+	return s.runs(ctx, `conversation_id = $1`, id)
+}
+
+func (s *Store) runs(ctx context.Context, where string, args ...any) ([]Run, error) {
 	var rows []runRow
-	err := s.db.SelectContext(ctx, &rows, `
-		SELECT `+runColumns+` FROM runs r WHERE thread_id = (SELECT thread_id FROM runs WHERE id = $1) AND seq < $2 ORDER BY seq`, run.ID, run.Seq)
+	err := s.db.SelectContext(ctx, &rows, `SELECT `+runColumns+` FROM runs r WHERE `+where+` ORDER BY seq`, args...)
 	return MapList(List[runRow]{Items: rows}, runRow.run).Items, err
 }
