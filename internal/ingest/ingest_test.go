@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -230,4 +231,13 @@ func TestParquetIsCheckedAndKept(t *testing.T) {
 
 	_, _, err = read(t, "t.parquet", content[:5]+strings.Repeat("\xff", 40)+content[45:], ingest.Options{})
 	assert.ErrorContains(t, err, "damaged")
+}
+
+func TestDurationsFromPandasNameTheirUnit(t *testing.T) {
+	var file bytes.Buffer
+	metadata := parquet.KeyValueMetadata("pandas", `{"columns": [{"field_name": "Wait", "numpy_type": "timedelta64[us]"}]}`)
+	require.NoError(t, parquet.Write(&file, []struct{ Wait int64 }{{86_400_000_000}}, metadata))
+	assert.Equal(t, []ingest.Warning{{
+		Code: "UNIT_REMOVED", Table: "t", Column: "Wait", Message: `Column "Wait" holds durations, which read as whole numbers of microseconds.`,
+	}}, mustRead(t, "t.parquet", file.String()).Warnings)
 }

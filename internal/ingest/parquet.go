@@ -23,8 +23,9 @@ const (
 
 // verdict is what the checker writes to its standard output.
 type verdict struct {
-	Table   Table
-	Refusal *Error
+	Table    Table
+	Warnings []Warning
+	Refusal  *Error
 }
 
 func init() {
@@ -43,8 +44,7 @@ func runChecker(file *os.File) error {
 	if err := errors.Join(err, json.NewDecoder(os.Stdin).Decode(&limits), jail.BecomeReader(checkerMemory)); err != nil {
 		return err
 	}
-	var answer verdict
-	answer.Table, err = inspectParquet(io.NewSectionReader(file, 0, info.Size()), limits)
+	answer, err := inspectParquet(io.NewSectionReader(file, 0, info.Size()), limits)
 	if err != nil && !errors.As(err, &answer.Refusal) {
 		answer.Refusal = &Error{Message: fmt.Sprintf("the Parquet file is damaged, cut short or encrypted (%.200s)", err.Error())}
 	}
@@ -70,6 +70,7 @@ func (u *upload) copyParquet(file *os.File) error {
 	}
 	answer.Table.Name = u.stem
 	u.result.Tables = []Table{answer.Table}
+	u.result.Warnings = append(u.result.Warnings, (&warnings{list: answer.Warnings}).forTable(u.stem)...)
 	return u.create(u.stem, func(table io.Writer) error {
 		_, err := io.Copy(table, file)
 		return err

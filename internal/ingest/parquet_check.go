@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,7 @@ import (
 const maxPageBytes = 256 << 20
 
 // inspectParquet checks that every page of a file can be read, and describes its table.
-func inspectParquet(content *io.SectionReader, limits grid.Options) (described Table, err error) {
+func inspectParquet(content *io.SectionReader, limits grid.Options) (described verdict, err error) {
 	defer func() {
 		// The library panics on some malformed schemas and pages.
 		if failure := recover(); failure != nil {
@@ -42,7 +43,31 @@ func inspectParquet(content *io.SectionReader, limits grid.Options) (described T
 	if err != nil {
 		return described, err
 	}
-	return Table{Columns: first.Columns(), RowCount: file.NumRows(), Preview: preview(first)}, nil
+	table := Table{Columns: first.Columns(), RowCount: file.NumRows(), Preview: preview(first)}
+	return verdict{Table: table, Warnings: durationWarnings(file)}, nil
+}
+
+var durationUnits = map[string]string{
+	"timedelta64[s]": "seconds", "timedelta64[ms]": "milliseconds", "timedelta64[us]": "microseconds", "timedelta64[ns]": "nanoseconds",
+}
+
+// durationWarnings names the columns that pandas wrote as bare counts, for lack of a duration type in Parquet.
+func durationWarnings(file *parquet.File) []Warning {
+	var written struct {
+		Columns []struct {
+			Name string `json:"field_name"`
+			Type string `json:"numpy_type"`
+		}
+	}
+	metadata, _ := file.Lookup("pandas")
+	_ = json.Unmarshal([]byte(metadata), &written) // Other writers leave none.
+	var warn warnings
+	for _, column := range written.Columns {
+		if unit := durationUnits[column.Type]; unit != "" && file.Root().Column(column.Name) != nil {
+			warn.aboutColumn("UNIT_REMOVED", column.Name, 0, "Column %q holds durations, which read as whole numbers of %s.", column.Name, unit)
+		}
+	}
+	return warn.list
 }
 
 // checkPageSizes reads only the pages' headers, which say how much memory unpacking them will take.
