@@ -28,7 +28,7 @@ func TestInputsArriveTypedAndComeBack(t *testing.T) {
 		{frame.Decimal, []any{"NaN", "Infinity"}, "float64", `[[null],["Infinity"]]`},
 		{frame.Float, []any{0.5, math.NaN(), nil}, "float64", `[[0.5],[null],[null]]`},
 		{frame.Boolean, []any{true, false}, "bool", `[[true],[false]]`},
-		{frame.Boolean, []any{true, nil}, "bool[pyarrow]", `[[true],[null]]`},
+		{frame.Boolean, []any{true, nil}, "boolean", `[[true],[null]]`},
 		{frame.Text, []any{"é", "", nil}, "str", `[["é"],[""],[null]]`},
 		{frame.Date, []any{"0001-01-01", "9999-12-31", "infinity", nil}, "datetime64[s]", `[["0001-01-01"],["9999-12-31"],[null],[null]]`},
 		{frame.Timestamp, []any{"2024-10-27T00:00:00", "-infinity"}, "datetime64[us]", `[["2024-10-27T00:00:00"],[null]]`},
@@ -56,6 +56,28 @@ func TestIntegersWithNullsWorkInFormulas(t *testing.T) {
 		[][]any{{1, 3}, {2, 5}, {3, nil}, {4, 9}, {nil, 1}})
 	require.NoError(t, err)
 	assert.Equal(t, `[[2]]`, newAnalyst(t, analysis(t), nil).rows("round(smf.ols('y ~ x', df).fit().params['x'], 9)", Input{Name: "df", Frame: table}))
+}
+
+func TestNullsDoNotSpoilEverydayWork(t *testing.T) {
+	table, err := frame.New([]frame.Column{{Name: "n", Type: frame.Integer}, {Name: "flag", Type: frame.Boolean}, {Name: "x", Type: frame.Float}},
+		[][]any{{1, true, 1.5}, {nil, nil, 2.5}, {4, false, 4.5}, {4, true, 3.5}})
+	require.NoError(t, err)
+	a := newAnalyst(t, analysis(t), nil)
+	for code, want := range map[string]string{
+		"df.n.fillna(2.25)":                             `[[1],[2.25],[4],[4]]`,
+		"df.n.fillna(0).dtype":                          `[["int64[pyarrow]"]]`,
+		"df.fillna({'n': df.x}).n":                      `[[1],[2.5],[4],[4]]`,
+		"df.n.clip(1.5, 3.5)":                           `[[1.5],[null],[3.5],[3.5]]`,
+		"df.n.where(df.x > 2, 0.5)":                     `[[0.5],[null],[4],[4]]`,
+		"df.n.shift(fill_value=0.5)":                    `[[0.5],[1],[null],[4]]`,
+		"-df.n % 3":                                     `[[2],[null],[2],[2]]`,
+		"df.flag.fillna(False).cumsum()":                `[[1],[1],[1],[2]]`,
+		"smf.ols('x ~ flag', df).fit().params.round(9)": `[["Intercept",4.5],["flag[T.True]",-2]]`,
+		"smf.ols('x ~ C(n)', df).fit().params.round(9)": `[["Intercept",1.5],["C(n)[T.4]",2.5]]`,
+	} {
+		assert.Equal(t, want, a.rows(code, Input{Name: "df", Frame: table}), code)
+	}
+	a.fails(Step{Code: "df.loc[1, 'n'] = 2.25"}, fault.CodeError, "TypeError")
 }
 
 func TestDecimalsBecomeTheNearestDouble(t *testing.T) {

@@ -85,6 +85,7 @@ func startCapture(budget *outputBudget) (*capture, error) {
 	if err != nil {
 		return nil, err
 	}
+	_ = writer.Chmod(0o622) // So that a jail of another user can reopen it as /dev/stdout.
 	c := &capture{reader: reader, writer: writer, budget: budget, done: make(chan struct{})}
 	go func() {
 		defer close(c.done)

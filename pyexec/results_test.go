@@ -60,6 +60,10 @@ var resultCases = [][3]string{
 	{"long = pd.Series(range(3000)); long[long == 2024]", "value:integer", `[[2024]]`},
 	{"{'n': {7: 1}}", "index:integer n:integer", `[[7,1]]`},
 	{"d.head(1).to_dict()", "k:text v:integer", `[["a",1]]`},
+	{"d.v.groupby(np.array([5, 5, 9])).sum()", "index:integer v:integer", `[[5,4],[9,5]]`},
+	{"d.v.groupby([d.k, np.array([0, 0, 1])]).sum()", "k:text level_1:integer v:integer", `[["a",0,4],["b",1,5]]`},
+	{"d.v.groupby(level=0).sum()", "v:integer", `[[1],[3],[5]]`},
+	{"d.head(1).style", "k:text v:integer", `[["a",1]]`},
 	{"d.columns", "value:text", `[["k"],["v"]]`},
 	{"d.dtypes", "index:text value:text", `[["k","str"],["v","int64"]]`},
 	{"d.iloc[0]", "index:text 0:text", `[["k","a"],["v","1"]]`},
@@ -143,6 +147,7 @@ func TestOrdinaryAnalysisWorksInTheJail(t *testing.T) {
 		"0.04 < stats.studentized_range.sf(3.88, 3, 10) < 0.06", // SciPy passes its arguments through ctypes.
 		"a = np.ones((300, 300)); (a @ a)[0, 0] == 300",
 		"d = pd.DataFrame({'a': [1, 2]}); d.to_parquet('t.parquet'); pd.read_parquet('t.parquet').equals(d)",
+		"import pytz; len(pd.read_parquet('t.parquet', filters=[('a', '>', 1)]).to_markdown().splitlines()) == 3",
 		"d.to_csv('/tmp/t.csv.gz', index=False); pd.read_csv('/tmp/t.csv.gz').equals(d)",
 		"import sqlite3; sqlite3.connect('t.db').execute('create table t as select 1').rowcount == -1",
 		"import pyarrow as pa, pyarrow.compute as pc; pc.hour(pa.array([0], pa.timestamp('s', 'Asia/Tokyo')))[0].as_py() == 9",

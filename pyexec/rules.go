@@ -5,7 +5,7 @@ package pyexec
 // tables outside a sandbox as inside one.
 func TableRules() map[string]string {
 	sources := map[string]string{}
-	for _, module := range []string{"columns", "inputs", "results"} {
+	for _, module := range []string{"amends", "columns", "inputs", "results"} {
 		source, _ := embedded.ReadFile("quern_runner/" + module + ".py")
 		sources[module] = string(source)
 	}

@@ -12,7 +12,7 @@ import (
 	"quern/internal/jail"
 )
 
-//go:embed quern_runner/*.py fonts.conf
+//go:embed quern_runner/*.py fonts.conf step.cjs
 var embedded embed.FS
 
 // The runtime has this path in every jail, wherever it lies on the host.
@@ -32,6 +32,7 @@ var commonEnv = []string{
 var workspaceEnv = []string{
 	"NODE_PATH=/runtime/lib/node_modules", "MPLBACKEND=Agg", "OMP_THREAD_LIMIT=1",
 	"TESSDATA_PREFIX=/runtime/share/tessdata", "FONTCONFIG_FILE=/quern/fonts.conf", "OPENSSL_CONF=/dev/null",
+	"MAGIC=/runtime/share/misc/magic.mgc",
 }
 
 // zygoteProgram describes the Python that jails are forked from, and all the files that they can see.
@@ -70,7 +71,7 @@ func rootFiles() map[string][]byte {
 		"/etc/group":  []byte("sandbox:x:65534:\n"),
 	}
 	names, _ := fs.Glob(embedded, "quern_runner/*")
-	for _, name := range append(names, "fonts.conf") {
+	for _, name := range append(names, "fonts.conf", "step.cjs") {
 		files["/quern/"+name], _ = embedded.ReadFile(name)
 	}
 	return files

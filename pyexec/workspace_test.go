@@ -41,7 +41,9 @@ cd /tmp; cp -p /work/u.txt .; tar czf u.tgz u.txt; tar xzf u.tgz; zip -q u.zip u
 	assert.Equal(t, `[[4]]`, a.rows("import multiprocessing as mp\nwith mp.Pool(2) as pool: result = pool.map(int, open('n.txt'))"))
 	assert.Equal(t, "Apple\npeAr\n", store["u.txt"])
 
-	a.fails(shell("echo no such luck >&2; exit 3"), fault.CodeError, "status 3: no such luck")
+	assert.Equal(t, "/work\n", a.succeeds(javascript("if (require.main === module) console.log(__dirname)")).Stdout)
+	assert.Contains(t, a.succeeds(shell("set -e; which bc; ps x; file u.txt")).Stdout, "ASCII text")
+	a.fails(shell("echo no such luck > /dev/stderr; exit 3"), fault.CodeError, "status 3: no such luck")
 	a.fails(javascript("null.x"), fault.CodeError, "status 1: TypeError: Cannot read")
 	step := shell(`jq -r .city <<< "$QUERN_PARAMS"`)
 	step.Params = map[string]any{"city": "$(Zürich)"}

@@ -42,7 +42,7 @@ def to_arrow(values: Any) -> Typed:
     if isinstance(dtype, pd.CategoricalDtype):
         categories, kind = to_arrow(values.categories)
         return categories.take(pa.array(values.codes, mask=values.codes < 0)), kind
-    if isinstance(dtype, pd.ArrowDtype) and dtype.pyarrow_dtype in (pa.int64(), pa.bool_()):
+    if getattr(dtype, "name", None) in ("int64[pyarrow]", "bool[pyarrow]", "Int64", "boolean"):
         return pa.array(values), None
     return _from_objects(list(values))
 

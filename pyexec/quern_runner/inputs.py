@@ -16,6 +16,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.api.internals import create_dataframe_from_blocks
 
+from quern_runner import amends
+
+amends.apply()
+
 MICROS_PER_DAY = 86_400_000_000
 INFINITE_DAYS, INFINITE_MICROS, NOT_A_TIME = 2**31 - 1, 2**63 - 1, -(2**63)
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
@@ -59,7 +63,9 @@ def _convert(field: pa.Field, column: pa.Array) -> Any:
     kind = field.type
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return _from_text((field.metadata or {}).get(b"quern.type", b"text").decode(), column)
-    if (pa.types.is_integer(kind) or pa.types.is_boolean(kind)) and column.null_count:
+    if pa.types.is_boolean(kind) and column.null_count:
+        return pd.BooleanDtype().__from_arrow__(column)
+    if pa.types.is_integer(kind) and column.null_count:
         return pd.arrays.ArrowExtensionArray(pa.concat_arrays([column]))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_floating(kind):
         return column.to_numpy(zero_copy_only=False, writable=True)

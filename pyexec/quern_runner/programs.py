@@ -13,8 +13,8 @@ ENVIRONMENT = dict(os.environ)
 
 def run(kind: str, code: str, params: dict[str, Any]) -> str | None:
     """Return how the program failed, or None."""
-    # Neither needs a file, so a step can still run to clear a full disk. Node resolves require('./x') from here.
-    command, stdin = (["bash", "-c", code, "step"], "") if kind == "shell" else (["node", "-"], code)
+    # Neither needs a file, so a step can still run to clear a full disk.
+    command, stdin = (["bash", "-c", code, "step"], "") if kind == "shell" else (["node", "/quern/step.cjs"], code)
     environment = ENVIRONMENT | {"QUERN_PARAMS": json.dumps(params)}
     status = subprocess.run(command, input=stdin.encode(), env=environment, start_new_session=True).returncode
     if status < 0:

@@ -64,6 +64,8 @@ def _tabulate(value: Any) -> Table:
         return _tabulate(value.to_frame(index=False, allow_duplicates=True))
     if isinstance(value, np.ndarray) and (value.ndim == 2 or value.dtype.names):
         return _tabulate(pd.DataFrame(value, copy=False))
+    if type(value).__name__ == "Styler":  # Importing the class would load Jinja.
+        return _tabulate(value.data)
     if isinstance(value, pa.Table | pa.RecordBatch):
         return _tabulate(value.to_pandas(types_mapper=pd.ArrowDtype))
     if isinstance(value, DataFrameGroupBy | SeriesGroupBy | Resampler | Rolling):
