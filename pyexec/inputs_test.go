@@ -36,6 +36,8 @@ func TestInputsArriveTypedAndComeBack(t *testing.T) {
 		{frame.Time, []any{"18:00:00", "24:00:00", nil}, "object", `[["18:00:00"],["23:59:59.999999"],[null]]`},
 		{frame.Interval, []any{"PT6H30M", "PT-0.5S", nil}, "timedelta64[us]", `[["PT6H30M"],["PT-0.5S"],[null]]`},
 		{frame.Array, []any{"[1,null]", "[2,3]", nil}, "object", `[[[1,null]],[[2,3]],[null]]`},
+		{frame.Array, []any{`[1.5,"0.66666666666666666667"]`, `["NaN"]`}, "object", `[[[1.5,0.6666666666666666]],[[null]]]`},
+		{frame.Array, []any{`["10115","2.5"]`}, "object", `[[["10115","2.5"]]]`},
 		{frame.JSONValue, []any{`{"a":[1]}`, nil}, "object", `[[{"a":[1]}],[null]]`},
 		{frame.Bytes, []any{[]byte{0, 255}, nil}, "object", `[["AP8="],[null]]`},
 	}

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pandas.api.internals import create_dataframe_from_blocks
 
@@ -23,6 +24,9 @@ amends.apply()
 MICROS_PER_DAY = 86_400_000_000
 INFINITE_DAYS, INFINITE_MICROS, NOT_A_TIME = 2**31 - 1, 2**63 - 1, -(2**63)
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+
+ONLY_NUMBERS = r'^(?:[\[\], 0-9.eE+-]|null|"(?:NaN|-?Infinity|-?(?:0|[1-9]\d*)(?:\.\d+)?)")*$'
+SURE_NUMBER = r"[\[, ]-?\d|\.\d{15}"  # One that has no quotes, or the long fraction of a division.
 
 INTERVAL = re.compile(r"P(?:(-?\d+)Y)?(?:(-?\d+)M)?(?:(-?\d+)D)?(?:T(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?[\d.]+)S)?)?")
 # A year is 365.25 days and a month 30, as in PostgreSQL's EXTRACT(EPOCH …).
@@ -85,6 +89,8 @@ def _convert(field: pa.Field, column: pa.Array) -> Any:
 def _from_text(kind: str, column: pa.Array) -> Any:
     if kind == "decimal":
         return np.array([np.nan if text is None else float(text) for text in column.to_pylist()], dtype="float64")
+    if kind == "array" and _quotes_numbers(column):
+        return _objects(column, lambda text: _parse_json(text.replace('"', "")))
     if kind in ("array", "json"):
         return _objects(column, _parse_json)
     if kind == "interval":
@@ -117,6 +123,12 @@ def _instants(name: str, ticks: pa.Array, infinity: int) -> Any:
 def _objects(column: pa.Array, parse: Callable[[Any], object]) -> Any:
     values = (None if value is None else parse(value) for value in column.to_pylist())
     return np.fromiter(values, dtype=object, count=len(column))
+
+
+def _quotes_numbers(arrays: pa.Array) -> bool:
+    """Tell arrays of numbers, in which those that JSON would spoil are quoted, from arrays of text."""
+    numbers_only, sure_number = (pc.match_substring_regex(arrays, pattern) for pattern in (ONLY_NUMBERS, SURE_NUMBER))
+    return bool(pc.all(numbers_only).as_py() and pc.any(sure_number).as_py())
 
 
 def _parse_json(text: str) -> object:
