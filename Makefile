@@ -9,6 +9,8 @@ export PATH         := $(CURDIR)/.build/bin:$(PATH)
 export CPATH        := $(CURDIR)/.build/include
 export LIBRARY_PATH := $(CURDIR)/.build/lib
 export PKG_CONFIG   := $(CURDIR)/scripts/pkg-config
+# Property tests are repeatable; RAPID_SEED=0 tries new cases.
+export RAPID_SEED   ?= 1
 WITH_LIBS := LD_LIBRARY_PATH="$(LIBRARY_PATH)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}"
 
 UI_SOURCES := $(shell find web/ui \( -name node_modules -o -name dist -o -name e2e -o -name test-results \) -prune -o -type f -print)
