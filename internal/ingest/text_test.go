@@ -163,7 +163,7 @@ func TestEncodings(t *testing.T) {
 		{charmap.Windows1250, "Łódź Dvořák Wałęsa"}, {charmap.Windows1254, "Işık Çağrı"}, {charmap.Macintosh, "Müller Köln café"},
 		{charmap.CodePage850, "Müller Köln"}, {charmap.Windows1251, "Иван Петров"}, {charmap.KOI8R, "Иван Петров"},
 		{charmap.Windows1253, "Αθήνα και Πάτρα"}, {japanese.ShiftJIS, "東京の売上"}, {korean.EUCKR, "서울 매출"},
-		{simplifiedchinese.GBK, "北京销售额"}, {traditionalchinese.Big5, "台北市銷售"},
+		{simplifiedchinese.GBK, "北京销售额"}, {traditionalchinese.Big5, "台北市銷售"}, {charmap.Windows1254, "şehir İstanbul Muğla"},
 		{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "東京 👩"}, {unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "Köln"},
 		{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "Köln"}, {utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "Köln"},
 	} {

@@ -32,7 +32,7 @@ const (
 var codePages = []codePage{
 	{name: "windows-1252", encoding: charmap.Windows1252, frequent: western, prior: 1.1},
 	{name: "windows-1250", encoding: charmap.Windows1250, frequent: "áéíóúýäöüčěřšžůąćęłńśżźőűăşţ", prior: 1},
-	{name: "windows-1254", encoding: charmap.Windows1254, frequent: "çğıöşü", prior: 0.99},
+	{name: "windows-1254", encoding: charmap.Windows1254, frequent: "çğıiöşü", prior: 0.99}, // İ folds to i.
 	{name: "macintosh", encoding: charmap.Macintosh, frequent: western, prior: 0.95},
 	{name: "ibm850", encoding: charmap.CodePage850, frequent: western, prior: 0.9},
 	{name: "windows-1251", encoding: charmap.Windows1251, frequent: cyrillic, prior: 1.1},
