@@ -78,8 +78,9 @@ func (s subject) keepsValues(t *testing.T, source *sqlstep.Source) {
 func (subject) bindsParameters(t *testing.T, source *sqlstep.Source) {
 	const hostile = `x'); DELETE FROM items; -- \' ? :id`
 	assert.JSONEq(t, fmt.Sprintf(`[[%q, ":id?"]]`, hostile), rows(t, source, sqlstep.Query{
-		SQL:    "SELECT :text, ':id?' FROM orders WHERE id = :id AND id < :id + :half AND placed = CAST(:day AS date) AND :yes",
-		Params: map[string]any{"text": hostile, "id": 1, "half": 0.5, "day": "2024-01-31", "yes": true},
+		SQL: "SELECT :text, ':id?' FROM orders WHERE id = :id AND id < :id + :half AND placed = CAST(:day AS date) AND :yes " +
+			"AND placed = :next - INTERVAL '1' DAY",
+		Params: map[string]any{"text": hostile, "id": 1, "half": 0.5, "day": "2024-01-31", "next": sqlstep.Date("2024-02-01"), "yes": true},
 	}))
 }
 

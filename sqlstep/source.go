@@ -28,6 +28,9 @@ type Options struct {
 // Query is one read-only statement and its limits: SQL, Params, Role, MaxRows, MaxBytes and Timeout.
 type Query = engine.Query
 
+// Date is a value of Query.Params that is a date, written as 2024-02-29.
+type Date = engine.Date
+
 // Source is a database with its pool of connections and its cached catalogs. It is safe for concurrent use.
 type Source struct {
 	engine   engine.Engine

@@ -85,7 +85,8 @@ func newCORS(origins []string) (handler fiber.Handler, err error) {
 	}
 	for _, origin := range origins {
 		scheme, host, _ := strings.Cut(origin, "://")
-		if !(origin == "*" && len(origins) == 1) && (scheme != "http" && scheme != "https" || host == "" || strings.ContainsAny(host, "/?#*, ")) {
+		wellFormed := (scheme == "http" || scheme == "https") && host != "" && !strings.ContainsAny(host, "/?#*, ")
+		if !wellFormed && (origin != "*" || len(origins) > 1) {
 			return nil, fmt.Errorf("%q is not a CORS origin: write it as https://bi.example.com, or give * alone", origin)
 		}
 	}

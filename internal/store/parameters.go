@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 	"unicode/utf8"
+
+	"quern/sqlstep"
 )
 
 // Parameter is a typed value that a saved analysis takes. It is bound, never pasted into code.
@@ -18,7 +20,7 @@ type Parameter struct {
 	Default json.RawMessage `json:"default,omitempty"`
 }
 
-// Parse reads a value of the parameter's type as a URL would spell it. Dates and times stay text, which a database reads as a literal.
+// Parse reads a value of the parameter's type as a URL would spell it.
 func (p Parameter) Parse(text string) (value any, err error) {
 	example := "text"
 	value = text
@@ -35,9 +37,10 @@ func (p Parameter) Parse(text string) (value any, err error) {
 	case "date":
 		example = "a date, such as 2024-02-29"
 		_, err = time.Parse(time.DateOnly, text)
+		value = sqlstep.Date(text)
 	case "timestamp":
 		example = "a time with its zone, such as 2024-02-29T18:00:00Z"
-		_, err = time.Parse(time.RFC3339, text)
+		value, err = time.Parse(time.RFC3339, text)
 	default:
 		if !utf8.ValidString(text) {
 			err = errors.New("not UTF-8")

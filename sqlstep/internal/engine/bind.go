@@ -31,12 +31,15 @@ func (s Syntax) Bind(sql string, params map[string]any, placeholder Placeholder)
 			named := token.Kind == Word && (text[0] < '0' || text[0] > '9')
 			switch {
 			case named && given:
+				_, isDate := value.(Date)
 				value, err := plainValue(value)
 				if err != nil {
 					return "", nil, fault.New(fault.SQLRejected, "the parameter :%s %v", text, err)
 				}
 				values = append(values, value)
-				text = placeholder(len(values), value, sql[read:])
+				if text = placeholder(len(values), value, sql[read:]); isDate {
+					text = "CAST(" + text + " AS date)"
+				}
 			case named && depth == 0:
 				return "", nil, fault.New(fault.SQLRejected, "the query uses the parameter :%s, which was given no value", text)
 			default:
@@ -57,6 +60,9 @@ func (s Syntax) Bind(sql string, params map[string]any, placeholder Placeholder)
 	}
 	return out.String(), values, nil
 }
+
+// Date is a parameter of type date, written as 2024-02-29.
+type Date string
 
 func endsOperand(token Token) bool {
 	return token.Kind > Space || token.Text == ")" || token.Text == "]"

@@ -151,6 +151,7 @@ func (x *index) best(question string, found map[int32]evidence) []Match {
 	type scored struct {
 		entry
 		score float64
+		whole bool // the question has all of its words
 	}
 	var candidates []scored
 	spelled := strings.FieldsFunc(question, separates)
@@ -163,7 +164,7 @@ func (x *index) best(question string, found map[int32]evidence) []Match {
 			mentioned = len(spelled) > 1 && stored.value != strings.ToLower(stored.value) && slices.Contains(spelled[1:], stored.value)
 		}
 		if mentioned {
-			candidates = append(candidates, scored{stored, (1 + e.weight) * share})
+			candidates = append(candidates, scored{stored, (1 + e.weight) * share, share == 1})
 		}
 	}
 	slices.SortFunc(candidates, func(a, b scored) int {
@@ -173,7 +174,7 @@ func (x *index) best(question string, found map[int32]evidence) []Match {
 	var matches []Match
 	taken := map[columnName]int{}
 	for _, c := range candidates {
-		if taken[*c.column]++; taken[*c.column] <= matchesPerColumn && len(matches) < maxMatches {
+		if taken[*c.column]++; (c.whole || taken[*c.column] <= matchesPerColumn) && len(matches) < maxMatches {
 			matches = append(matches, Match{c.column.table, c.column.column, c.value})
 		}
 	}

@@ -18,3 +18,9 @@ func TestIDsLeaveRoomForNames(t *testing.T) {
 	assert.Less(t, len(x.entries), len(ids))
 	assert.ElementsMatch(t, []Match{{"t", "name", "Quillfeather"}, {"t", "name", "İstanbul"}}, x.match("quilfeather, istanbul"))
 }
+
+func TestEveryValueThatTheQuestionSpellsOutIsMatched(t *testing.T) {
+	var x index
+	x.add(columnName{"t", "country"}, []string{"Germany", "France", "Spain", "Italy", "Poland", "Sweden", "Norway", "Chile"})
+	assert.Len(t, x.match("compare Germany, France, Spain, Italy, Poland and Sweden"), 6)
+}
