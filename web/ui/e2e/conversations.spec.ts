@@ -90,3 +90,10 @@ test("at phone width an answer fits the screen and the menu is a drawer", async 
   await expect(page.getByRole("heading", { name: "Sources" })).toBeVisible();
   await expect(page.getByRole("navigation", { name: "Main" })).toBeHidden();
 });
+
+test("a refused event stream is opened again", async ({ page, model }) => {
+  await page.route("**/events", (route) => route.fulfill({ status: 502 }), { times: 1 });
+  const reopened = page.waitForResponse((response) => response.url().endsWith("/events") && response.ok());
+  model.willReply(reopened.then(() => count(8)));
+  await expect(await ask(page, "How many, through a bad proxy?")).toContainText("There are 8.");
+});

@@ -14,6 +14,8 @@ test("the printed link signs in, and leaves no token in the address", async ({ p
   await page.goto(quern.output().match(/\/login#token=\S+/)?.[0] ?? "/no-link-was-printed");
   await expect(page.getByRole("heading", { name: "What would you like to know?" })).toBeVisible();
   expect(page.url()).toBe(`${quern.url}/`);
+  await page.goto("/login#token=expired");
+  await expect(page).toHaveURL("/");
 });
 
 test("an admin raises a limit, and a step that failed on it succeeds", async ({ page, model, operator }) => {

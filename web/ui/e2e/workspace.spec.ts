@@ -1,7 +1,10 @@
 import { python } from "./harness/model";
 import { ask, button, downloadFrom, expect, expectAccessible, test } from "./harness/test";
 
-test.beforeAll(({ operator }) => operator.put("/v1/admin/tenants/default", { data: { plan: "enterprise" } }));
+test.beforeAll(async ({ operator }) => {
+  await operator.put("/v1/admin/plans/brief", { data: { sandbox: "workspace", workspace_hours: 2 } });
+  await operator.put("/v1/admin/tenants/default", { data: { plan: "brief" } });
+});
 test.afterAll(({ operator }) => operator.put("/v1/admin/tenants/default", { data: { plan: "default" } }));
 
 const edit = `from fpdf import FPDF
@@ -43,6 +46,7 @@ test("an attached file is edited, previewed and downloaded, and the workflow bec
     await expect(shown).toBeVisible();
     await page.keyboard.press("Escape");
   }
+  await expect(page.getByText("The working files expire in 2 hours")).toBeVisible();
   await button(page, "Files").click();
   await expect(page.getByRole("complementary", { name: "Files" })).toContainText(/prices\.pdf.*these files expire on/);
   await expectAccessible(page);

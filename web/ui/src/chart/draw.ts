@@ -19,7 +19,6 @@ const lightTheme = {
     "#c9a417",
     "#7c7f87",
   ],
-  ramp: ["#e2f1ee", "#4fb0a3", "#0a4a45"],
 };
 
 const darkTheme: typeof lightTheme = {
@@ -39,10 +38,9 @@ const darkTheme: typeof lightTheme = {
     "#e6c94f",
     "#a3a6ae",
   ],
-  ramp: ["#1d3734", "#2f9488", "#b5efe6"],
 };
 
-function configOf({ surface, text, muted, line, series, ramp }: typeof lightTheme): Config {
+function configOf({ surface, text, muted, line, series }: typeof lightTheme): Config {
   const guide = {
     labelColor: muted,
     labelFontSize: 11,
@@ -64,7 +62,7 @@ function configOf({ surface, text, muted, line, series, ramp }: typeof lightThem
     scale: { barBandPaddingInner: 0.25 },
     legend: guide,
     header: guide,
-    range: { category: series, heatmap: ramp, ramp },
+    range: { category: series },
   };
 }
 

@@ -63,6 +63,7 @@ export function CodeEditor({ code, language, label, autoFocus, onChange }: CodeE
       </pre>
       <textarea
         aria-label={label}
+        placeholder={label}
         value={code}
         rows={1}
         spellCheck={false}

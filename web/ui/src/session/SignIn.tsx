@@ -1,12 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { useLocation, useNavigate } from "react-router";
+import { Navigate, useLocation, useNavigate } from "react-router";
 import { api, body, queries } from "../api/client";
 import { Button } from "../design/Button";
 import { valuesOf } from "../design/Dialog";
 import { TextField } from "../design/Field";
 import { ErrorNotice } from "../design/Notice";
 import { Brand } from "../shell/Brand";
+import { useSessionQuery } from "./session";
 
 type Credentials = { token: string } | { key: string } | { tenant: string; email: string; password: string };
 
@@ -14,11 +15,12 @@ export function SignIn() {
   const navigate = useNavigate();
   const { hash, state } = useLocation();
   const [withKey, setWithKey] = useState(false);
-  const { mutate, error, isPending, reset } = useMutation({
+  const { mutate, variables, error, isPending, reset } = useMutation({
     meta: { inlineError: true },
     mutationFn: (credentials: Credentials) => body(api.POST("/v1/session", { body: credentials })),
     onSuccess(session) {
-      queries.clear();
+      queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
+      void queries.cancelQueries();
       queries.setQueryData(["session"], session);
       navigate(state?.from ?? "/", { replace: true });
     },
@@ -30,6 +32,10 @@ export function SignIn() {
     history.replaceState(history.state, "", "/login");
     mutate({ token });
   }, [hash, mutate]);
+
+  const session = useSessionQuery();
+  // A link that has expired is no obstacle to a browser that it signed in before.
+  if (error && "token" in variables && session.data) return <Navigate to="/" replace />;
 
   return (
     <main className="sign-in">
