@@ -296,7 +296,7 @@ export interface paths {
         };
         /**
          * Run it on today's data and download the last table
-         * @description Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id.
+         * @description Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id; its trace is kept and its tables are not.
          */
         get: operations["getAnalysisResult"];
         put?: never;
@@ -472,7 +472,7 @@ export interface paths {
             };
             cookie?: never;
         };
-        /** List a conversation's runs */
+        /** List a conversation's runs, oldest first, without those that were replaced */
         get: operations["listConversationRuns"];
         put?: never;
         post?: never;
@@ -622,7 +622,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** List the caller's own runs, newest first */
+        get: operations["listRuns"];
         put?: never;
         /** Ask a question, or run a plan of your own */
         post: operations["createRun"];
@@ -1690,6 +1691,18 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
+        /** @description A page of runs */
+        Runs: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": {
+                    items: components["schemas"]["Run"][];
+                    next_cursor: components["schemas"]["NextCursor"];
+                };
+            };
+        };
         /** @description The table. The header `Quern-Truncated` is true where the row limit cut it */
         Table: {
             headers: {
@@ -2626,18 +2639,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Oldest first, without those that were replaced */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        items: components["schemas"]["Run"][];
-                        next_cursor: components["schemas"]["NextCursor"];
-                    };
-                };
-            };
+            200: components["responses"]["Runs"];
             default: components["responses"]["Problem"];
         };
     };
@@ -2895,6 +2897,24 @@ export interface operations {
                     "application/json": components["schemas"]["Member"];
                 };
             };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listRuns: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Items on a page */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Runs"];
             default: components["responses"]["Problem"];
         };
     };
