@@ -15,7 +15,17 @@ async function drop(page: Page, name: string, content: Buffer) {
   await page.getByRole("textbox", { name: "Question", exact: true }).dispatchEvent("drop", { dataTransfer });
 }
 
-test("a dropped workbook is previewed and corrected, and a question about it gets a chart", async ({ page, model }) => {
+test("an analyst drops a workbook, corrects its preview, asks about it and sees a chart", async ({
+  page,
+  model,
+  operator,
+}) => {
+  const { key } = await (await operator.post("/v1/keys", { data: { role: "analyst" } })).json();
+  await page.request.post("/v1/session", {
+    data: { key },
+    headers: { "X-Requested-With": "quern" },
+    failOnStatusCode: true,
+  });
   const rows = [
     ["Takings of the year"],
     [],

@@ -959,7 +959,7 @@ export interface paths {
         put?: never;
         /**
          * Turn a CSV, TSV, XLSX, XLS, Parquet or JSON lines file into tables
-         * @description Creates the source if need be, and replaces an upload with the same file name. Only an admin or the source's creator may change its files. A file that cannot be read is a 422, one beyond a limit a 413, and one that gives a table which another file gave a 409; the source is then as it was.
+         * @description Creates the source if need be, and replaces an upload with the same file name. An analyst may create only a source whose name starts with `upload-`. Only an admin or the source's creator may change its files. A file that cannot be read is a 422, one beyond a limit a 413, and one that gives a table which another file gave a 409; the source is then as it was.
          */
         post: operations["createUpload"];
         delete?: never;

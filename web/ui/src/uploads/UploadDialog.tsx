@@ -6,7 +6,11 @@ import { sourcePath, useSources } from "../api/sources";
 import { Button } from "../design/Button";
 import { FormDialog } from "../design/Dialog";
 import { Options, TextField } from "../design/Field";
+import { useSession } from "../session/session";
 import { formatBytes, slug } from "../values/format";
+
+/** Only an admin may make a source whose name starts otherwise. */
+const analystsPrefix = "upload-";
 
 export function holdsTables(file: File) {
   return /\.(csv|tsv|xls[xm]?|parquet|jsonl?|ndjson)(\.gz)?$/i.test(file.name);
@@ -35,7 +39,8 @@ interface UploadDialogProps {
 export function UploadDialog({ files, onAttach, onClose }: UploadDialogProps) {
   const navigate = useNavigate();
   const list = useId();
-  const [source, setSource] = useState(slug(files[0]?.name.split(".")[0] ?? "") || "uploads");
+  const prefix = useSession().isAdmin ? "" : analystsPrefix;
+  const [source, setSource] = useState(prefix + (slug(files[0]?.name.split(".")[0] ?? "") || "files"));
   const existing = useSources().data?.filter(({ engine }) => engine === "files") ?? [];
   async function upload() {
     await uploadFiles(source, files);
@@ -66,7 +71,7 @@ export function UploadDialog({ files, onAttach, onClose }: UploadDialogProps) {
         hint={
           existing.some(({ name }) => name === source)
             ? "This source exists. A file of the same name in it is replaced."
-            : "Everyone in the tenant can query it. Files in one source can be joined."
+            : `Everyone in the tenant can query it. Files in one source can be joined.${prefix && ` Its name must start with ${prefix}`}`
         }
         list={list}
         required
