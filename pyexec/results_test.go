@@ -64,6 +64,8 @@ var resultCases = [][3]string{
 	{"d.v.groupby([d.k, np.array([0, 0, 1])]).sum()", "k:text level_1:integer v:integer", `[["a",0,4],["b",1,5]]`},
 	{"d.v.groupby(level=0).sum()", "v:integer", `[[1],[3],[5]]`},
 	{"d.head(1).style", "k:text v:integer", `[["a",1]]`},
+	{"pd.concat({7: d.head(1)})", "level_0:integer k:text v:integer", `[[7,"a",1]]`},
+	{"pd.Series({('a', 2024): 1})", "level_0:text level_1:integer value:integer", `[["a",2024,1]]`},
 	{"d.columns", "value:text", `[["k"],["v"]]`},
 	{"d.dtypes", "index:text value:text", `[["k","str"],["v","int64"]]`},
 	{"d.iloc[0]", "index:text 0:text", `[["k","a"],["v","1"]]`},

@@ -83,6 +83,7 @@ func TestAnalysisRunsNoProgramOrNativeCode(t *testing.T) {
 		"ctypes.CDLL(None).getpid()":                              "ctypes",
 		"ctypes.memset(ctypes.create_string_buffer(1), 0, 1)":     "ctypes",
 		"ctypes.cast(ctypes.memset, ctypes.CFUNCTYPE(None))()":    "ctypes",
+		"ctypes.CFUNCTYPE(ctypes.c_int)(lambda: 1)()":             "ctypes",
 		"ctypes.pythonapi.Py_IsInitialized()":                     "ctypes",
 		"mmap.mmap(-1, 4096, prot=mmap.PROT_READ|mmap.PROT_EXEC)": "Operation not permitted",
 		// This starts a process with no audit event, so it shows the filter.

@@ -42,6 +42,7 @@ cd /tmp; cp -p /work/u.txt .; tar czf u.tgz u.txt; tar xzf u.tgz; zip -q u.zip u
 	assert.Equal(t, "Apple\npeAr\n", store["u.txt"])
 
 	assert.Equal(t, "/work\n", a.succeeds(javascript("if (require.main === module) console.log(__dirname)")).Stdout)
+	a.fails(javascript("await require('fs').promises.readFile('absent')"), fault.CodeError, "ENOENT")
 	assert.Contains(t, a.succeeds(shell("set -e; which bc; ps x; file u.txt")).Stdout, "ASCII text")
 	a.fails(shell("echo no such luck > /dev/stderr; exit 3"), fault.CodeError, "status 3: no such luck")
 	a.fails(javascript("null.x"), fault.CodeError, "status 1: TypeError: Cannot read")

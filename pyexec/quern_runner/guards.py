@@ -40,7 +40,7 @@ def install(*, runs_programs: bool) -> None:
 
 
 def _disable_foreign_calls() -> None:
-    """Make every ctypes function object refuse to be called. Calling one that exists already raises no audit event."""
+    """Make every ctypes function object refuse to be made or called. Neither raises an audit event."""
 
     def refuse(*_arguments: object, **_keywords: object) -> NoReturn:
         raise PermissionError(NO_CTYPES)
@@ -50,7 +50,7 @@ def _disable_foreign_calls() -> None:
     if flags.value != function_type.__flags__:
         raise RuntimeError("this Python lays out its types in an unknown way")
     flags.value &= ~IMMUTABLE_TYPE
-    function_type.__call__ = refuse
+    function_type.__call__ = function_type.__new__ = refuse
     flags.value |= IMMUTABLE_TYPE
     vars(ctypes)["cast"] = _cast
 

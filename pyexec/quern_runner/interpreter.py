@@ -12,10 +12,11 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
+from quern_runner.results import are_years
+
 PREIMPORTED = {"pd": pd, "np": np, "stats": stats, "sm": sm, "smf": smf}
 ASSIGNED = "__result_assigned__"
 MISSING = object()
-YEARS = range(1900, 2101)
 
 
 class Interpreter:
@@ -63,9 +64,7 @@ class Interpreter:
     def _keep_years(self, value: Any) -> object:
         """Name an index of years, which would be dropped as row numbers, unless some table has that many rows."""
         index = value.index if isinstance(value, pd.DataFrame | pd.Series) else None
-        if index is None or index.name is not None or index.dtype.kind != "i" or not 0 < len(index) <= len(YEARS):
-            return value
-        if not all(number in YEARS for number in index):
+        if index is None or index.name is not None or not are_years(index):
             return value
         tables = [t for t in list(self._names.values()) if isinstance(t, pd.DataFrame | pd.Series)]
         return value if any(len(table) > index.max() for table in tables) else value.rename_axis("index")

@@ -18,6 +18,7 @@ from quern_runner import columns
 # Named columns, each a pandas or numpy array or a list. Names may repeat: the host makes them unique.
 Table = list[tuple[str, Any]]
 
+YEARS = range(1900, 2101)
 VECTORS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
 
 
@@ -98,9 +99,19 @@ def _index_columns(index: pd.Index, *, numbers_matter: bool = False) -> Table:
         level = index.get_level_values(position) if index.nlevels > 1 else index
         if name is not None:
             table.append((columns.label(name), level))
-        elif numbers_matter or (level.dtype.kind not in "iu" and len(level)):
+        elif numbers_matter or not _are_row_numbers(level, position, index.nlevels):
             table.append(("index" if index.nlevels == 1 else f"level_{position}", level))
     return table
+
+
+def _are_row_numbers(level: pd.Index, position: int, levels: int) -> bool:
+    if levels > 1 and (position < levels - 1 or are_years(level)):
+        return False
+    return level.dtype.kind in "iu" or len(level) == 0
+
+
+def are_years(index: pd.Index) -> bool:
+    return index.dtype.kind == "i" and len(index) > 0 and index[0] in YEARS and bool(index.isin(YEARS).all())
 
 
 def _from_series(series: pd.Series) -> Table:
