@@ -23,7 +23,7 @@ paths:
       operationId: getReadiness
       tags: [Server]
       summary: A plan can run now
-      description: Checks the store and the queue, and never calls the model. Answers 503 while starting or draining.
+      description: Checks the store, and never calls the model. Answers 503 while the store is away or the server is draining.
       security: []
       responses:
         "200": {description: Ready, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}

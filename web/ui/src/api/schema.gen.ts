@@ -64,7 +64,7 @@ export interface paths {
         };
         /**
          * A plan can run now
-         * @description Checks the store and the queue, and never calls the model. Answers 503 while starting or draining.
+         * @description Checks the store, and never calls the model. Answers 503 while the store is away or the server is draining.
          */
         get: operations["getReadiness"];
         put?: never;
