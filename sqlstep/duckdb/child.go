@@ -83,16 +83,14 @@ func setupScript(tables []string) string {
 	var paths, views []string
 	for _, table := range tables {
 		path := "./" + table + ".parquet"
-		paths = append(paths, quoteText(path))
+		paths = append(paths, engine.QuoteText(path))
 		views = append(views, fmt.Sprintf("CREATE VIEW %s AS FROM read_parquet(%s, hive_partitioning = false);",
-			syntax.Quote(table), quoteText(path)))
+			syntax.Quote(table), engine.QuoteText(path)))
 	}
 	return `SET GLOBAL TimeZone = 'UTC'; SET temp_directory = ''; SET parquet_metadata_cache = true; SET enable_external_file_cache = false;
 		SET allowed_paths = [` + strings.Join(paths, ", ") + `]; SET enable_external_access = false;` +
 		strings.Join(views, "\n") + `SET lock_configuration = true`
 }
-
-func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 func (db *database) answer(question request) (answer reply, table []byte) {
 	var encoded bytes.Buffer

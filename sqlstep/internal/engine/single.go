@@ -67,3 +67,12 @@ func (s Syntax) SingleQuery(sql string) (string, error) {
 	}
 	return sql[:end], nil
 }
+
+// BindSingle is Bind and then SingleQuery.
+func (s Syntax) BindSingle(q Query, placeholder Placeholder) (sql string, values []any, err error) {
+	if sql, values, err = s.Bind(q.SQL, q.Params, placeholder); err != nil {
+		return "", nil, err
+	}
+	sql, err = s.SingleQuery(sql)
+	return sql, values, err
+}

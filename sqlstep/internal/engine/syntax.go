@@ -128,6 +128,9 @@ func quoted(text string, backslashes bool) int {
 	return len(text)
 }
 
+// QuoteText spells text as a standard SQL string, in which a backslash escapes nothing.
+func QuoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
 // Quote spells a name so that it is read exactly.
 func (s Syntax) Quote(name string) string {
 	quote := `"`

@@ -1,11 +1,10 @@
 package engine
 
-// The kinds of Table.
+// The kinds of Table that code tells apart.
 const (
-	KindTable            = "table"
-	KindView             = "view"
-	KindMaterializedView = "materialized view"
-	KindForeignTable     = "foreign table"
+	KindTable        = "table"
+	KindView         = "view"
+	KindForeignTable = "foreign table"
 )
 
 // Table is anything that a query can select from.

@@ -52,11 +52,8 @@ func (e *Engine) Close() error { return e.pool.Close() }
 
 // Query implements engine.Engine.
 func (e *Engine) Query(ctx context.Context, q engine.Query) (result *frame.Frame, err error) {
-	sql, values, err := syntax.Bind(q.SQL, q.Params, placeholder)
+	sql, values, err := syntax.BindSingle(q, placeholder)
 	if err != nil {
-		return nil, err
-	}
-	if sql, err = syntax.SingleQuery(sql); err != nil {
 		return nil, err
 	}
 	err = e.transact(ctx, q, func(ctx context.Context, c *conn) error {

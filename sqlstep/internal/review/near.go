@@ -47,10 +47,10 @@ func (r *reviewer) nearValues(ctx context.Context) (findings []Finding) {
 			if !ok {
 				continue
 			}
-			missing := fmt.Sprintf("No row of %s has %s %s %s", f.table.SQLName, f.column.SQLName, f.operator, literal(f.value))
+			missing := fmt.Sprintf("No row of %s has %s %s %s", f.table.SQLName, f.column.SQLName, f.operator, engine.QuoteText(f.value))
 			finding := Finding{
 				Code: "NEAR_VALUE", Mendable: true,
-				Message:        fmt.Sprintf("%s, but the similar value %s is stored.", missing, literal(near)),
+				Message:        fmt.Sprintf("%s, but the similar value %s is stored.", missing, engine.QuoteText(near)),
 				PrivateMessage: missing + ", but a similar value is stored. It may differ in case, accents, spelling or further words.",
 			}
 			if !slices.Contains(findings, finding) {
@@ -60,8 +60,6 @@ func (r *reviewer) nearValues(ctx context.Context) (findings []Finding) {
 	}
 	return findings
 }
-
-func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 func operator(test *pg.A_Expr) string {
 	_, name := pgtree.LastTwo(test.GetName())

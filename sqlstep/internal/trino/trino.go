@@ -50,11 +50,8 @@ const asSubquery = "EXPLAIN (TYPE VALIDATE) SELECT EXISTS ("
 
 // Query implements engine.Engine.
 func (e *Engine) Query(ctx context.Context, q engine.Query) (*frame.Frame, error) {
-	sql, values, err := syntax.Bind(q.SQL, q.Params, placeholder)
+	sql, values, err := syntax.BindSingle(q, placeholder)
 	if err != nil {
-		return nil, err
-	}
-	if sql, err = syntax.SingleQuery(sql); err != nil {
 		return nil, err
 	}
 	if err := refuseTableFunctions(sql); err != nil {
@@ -70,13 +67,10 @@ func (e *Engine) Query(ctx context.Context, q engine.Query) (*frame.Frame, error
 // analyse has the coordinator check q without running it. EXPLAIN takes no parameters, so here alone they are
 // written out, by the routine with which the client sends them.
 func (e *Engine) analyse(ctx context.Context, q engine.Query) error {
-	sql, _, err := syntax.Bind(q.SQL, q.Params, func(_ int, value any, _ string) string {
+	sql, _, err := syntax.BindSingle(q, func(_ int, value any, _ string) string {
 		literal, _ := trino.Serial(argument(value)) // Bind lets through only what it takes
 		return " " + literal + " "
 	})
-	if err == nil {
-		sql, err = syntax.SingleQuery(sql)
-	}
 	if err == nil {
 		q.SQL = asSubquery + sql + "\n)"
 		_, err = e.run(ctx, q, nil)
