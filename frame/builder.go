@@ -32,8 +32,8 @@ func (b *Builder) reset() {
 // Column is the appender of column i. It stays valid for the builder's life.
 func (b *Builder) Column(i int) *Appender { return &b.appenders[i] }
 
-// Row appends one value to each column, as [Appender.Value] does, and returns [Builder.Err].
-func (b *Builder) Row(values []any) error {
+// appendRow gives one value to each column, as [Appender.Value] does, and returns [Builder.Err].
+func (b *Builder) appendRow(values []any) error {
 	if len(values) != len(b.appenders) {
 		return fmt.Errorf("%d values for %d columns", len(values), len(b.appenders))
 	}

@@ -56,7 +56,7 @@ type Frame struct {
 func New(columns []Column, rows [][]any) (*Frame, error) {
 	b := NewBuilder(columns)
 	for i, row := range rows {
-		if err := b.Row(row); err != nil {
+		if err := b.appendRow(row); err != nil {
 			return nil, fmt.Errorf("row %d: %w", i, err)
 		}
 	}

@@ -58,7 +58,7 @@ func TestBadValuesNameTheirColumn(t *testing.T) {
 
 func TestUnevenColumnsAreRefused(t *testing.T) {
 	b := NewBuilder([]Column{{"a", Integer}, {"b", Integer}})
-	require.ErrorContains(t, b.Row([]any{1}), "1 values for 2 columns")
+	require.ErrorContains(t, b.appendRow([]any{1}), "1 values for 2 columns")
 	b.Column(0).Int(1)
 	_, err := b.Frame(false)
 	require.ErrorContains(t, err, `column "b" has 0 values`)

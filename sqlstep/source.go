@@ -77,7 +77,7 @@ func (s *Source) Query(ctx context.Context, q Query) (*frame.Frame, error) {
 		// Parsers written in C would stop reading there.
 		return nil, engine.Reject("the text holds a NUL character")
 	}
-	result, err := s.engine.Query(ctx, q.WithDefaults())
+	result, err := s.engine.Query(ctx, engine.WithDefaults(q))
 	if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Stale {
 		s.catalogs.doubt()
 	}

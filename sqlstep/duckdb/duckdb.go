@@ -69,18 +69,18 @@ func (f *folder) Query(ctx context.Context, q engine.Query) (*frame.Frame, error
 	if err != nil {
 		return nil, err
 	} else if answer.TooLarge {
-		return nil, q.TooLarge()
+		return nil, engine.TooLarge(q)
 	}
 	return frame.ReadArrow(table)
 }
 
 func (f *folder) Tables(ctx context.Context, _ string) ([]engine.Table, error) {
-	answer, _, err := f.ask(ctx, engine.Query{}.WithDefaults(), request{Catalog: true})
+	answer, _, err := f.ask(ctx, engine.WithDefaults(engine.Query{}), request{Catalog: true})
 	return answer.Tables, err
 }
 
 func (f *folder) ask(ctx context.Context, limits engine.Query, question request) (reply, []byte, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, limits.Timeout, limits.TimedOut())
+	ctx, cancel := context.WithTimeoutCause(ctx, limits.Timeout, engine.TimedOut(limits))
 	defer cancel()
 	answer, table, err := f.children.ask(ctx, question)
 	switch {

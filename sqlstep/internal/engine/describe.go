@@ -8,7 +8,7 @@ import (
 )
 
 // CatalogQuery has limits that suit a query on information_schema.
-func CatalogQuery(sql string) Query { return Query{SQL: sql}.WithDefaults() }
+func CatalogQuery(sql string) Query { return WithDefaults(Query{SQL: sql}) }
 
 // Fingerprint is a Version made from every cell of a result.
 func Fingerprint(result *frame.Frame) string {

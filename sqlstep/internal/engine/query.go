@@ -6,11 +6,11 @@ import (
 	"quern/fault"
 )
 
-// Query is one read-only statement and its limits.
+// Query is one read-only statement and its limits. It has no methods, as sqlstep's alias would publish them.
 type Query struct {
 	SQL string
-	// Params holds the value of each :name in SQL: nil, a bool, a string, an integer, a float64, a json.Number or a
-	// time.Time. They are bound, never pasted. A string is read like a quoted literal, so it can stand for a date.
+	// Params holds the value of each :name in SQL: nil, a bool, a string, an integer, a float64, a json.Number, a Date
+	// or a time.Time. They are bound, never pasted. A string is read like a quoted literal, so it can stand for a date.
 	Params map[string]any
 	// Role is the PostgreSQL role whose grants and row security apply. Empty means the source's own account.
 	Role string
@@ -23,7 +23,7 @@ type Query struct {
 }
 
 // WithDefaults fills in the limits that q leaves open.
-func (q Query) WithDefaults() Query {
+func WithDefaults(q Query) Query {
 	if q.MaxRows <= 0 {
 		q.MaxRows = 1_000_000
 	}
@@ -37,12 +37,12 @@ func (q Query) WithDefaults() Query {
 }
 
 // TimedOut is the failure of a query that outran q.Timeout.
-func (q Query) TimedOut() error {
+func TimedOut(q Query) error {
 	return fault.New(fault.Timeout, "the query ran for longer than the limit of %s; filter or aggregate earlier", q.Timeout)
 }
 
 // TooLarge is the failure of a result that outgrew q.MaxBytes.
-func (q Query) TooLarge() error {
+func TooLarge(q Query) error {
 	return fault.New(fault.MemoryLimit,
 		"the query's result is larger than the limit of %.4g MB; aggregate, or select fewer rows or columns", float64(q.MaxBytes)/(1<<20))
 }

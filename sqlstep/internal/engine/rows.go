@@ -45,7 +45,7 @@ func Collect(q Query, fields []Field, next func(row []driver.Value) error) (*fra
 			}
 		}
 		if builder.Bytes() > q.MaxBytes {
-			return nil, q.TooLarge()
+			return nil, TooLarge(q)
 		}
 	}
 }

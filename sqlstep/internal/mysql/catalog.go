@@ -24,7 +24,7 @@ func (e *Engine) describe(ctx context.Context, role string, statements ...string
 	if e.config.DBName == "" {
 		scope = "TABLE_SCHEMA NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')"
 	}
-	err = e.transact(ctx, engine.Query{Role: role}.WithDefaults(), func(ctx context.Context, c *conn) error {
+	err = e.transact(ctx, engine.WithDefaults(engine.Query{Role: role}), func(ctx context.Context, c *conn) error {
 		for _, sql := range statements {
 			result, err := c.fetch(ctx, engine.CatalogQuery(strings.Replace(sql, "SCOPE", scope, 1)), nil)
 			if err != nil {

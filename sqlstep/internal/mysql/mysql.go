@@ -67,7 +67,7 @@ func (e *Engine) Query(ctx context.Context, q engine.Query) (result *frame.Frame
 		}
 		began := time.Now()
 		if result, err = c.read(ctx, q, statement, values); err == nil && !c.mariaDB && time.Since(began) >= q.Timeout {
-			return q.TimedOut() // MySQL lets an interrupted SLEEP succeed
+			return engine.TimedOut(q) // MySQL lets an interrupted SLEEP succeed
 		}
 		return err
 	})
@@ -102,7 +102,7 @@ func (e *Engine) transact(ctx context.Context, q engine.Query, do func(context.C
 		}
 		c.abandoned = c.abandoned || c.exec(ctx, "ROLLBACK") != nil
 		if err != nil && ctx.Err() != nil {
-			return q.TimedOut()
+			return engine.TimedOut(q)
 		}
 		return e.classify(q, err)
 	})
@@ -127,7 +127,7 @@ func (e *Engine) classify(q engine.Query, err error) error {
 	case !ok, slices.Contains(shutdowns, refusal.Number):
 		return e.unavailable(err)
 	case slices.Contains(timeouts, refusal.Number):
-		return q.TimedOut()
+		return engine.TimedOut(q)
 	case slices.Contains(writes, refusal.Number):
 		return engine.Reject("this one writes or locks")
 	}

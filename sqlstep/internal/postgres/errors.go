@@ -37,7 +37,7 @@ func (e *Engine) classify(q engine.Query, err error) error {
 	case !ok:
 		return e.unavailable(err)
 	case refusal.Code == queryCanceled && !strings.Contains(refusal.Message, "user request"):
-		return q.TimedOut()
+		return engine.TimedOut(q)
 	}
 	class := fault.SQLError
 	if refusal.Code == readOnlyTransaction {

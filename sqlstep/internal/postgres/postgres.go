@@ -97,7 +97,7 @@ func (e *Engine) transact(ctx context.Context, q engine.Query, opening string, d
 			return engine.ErrStale
 		}
 		if err != nil && ctx.Err() != nil {
-			return q.TimedOut()
+			return engine.TimedOut(q)
 		}
 		return e.classify(q, err)
 	})

@@ -28,7 +28,7 @@ func (e *Engine) describe(ctx context.Context, role, sql string) (*frame.Frame, 
 	if err != nil {
 		return nil, err
 	}
-	return e.run(ctx, engine.Query{SQL: sql, Role: role}.WithDefaults(), values)
+	return e.run(ctx, engine.WithDefaults(engine.Query{SQL: sql, Role: role}), values)
 }
 
 // Version implements engine.Engine.

@@ -116,7 +116,7 @@ func (e *Engine) run(ctx context.Context, q engine.Query, values []any) (*frame.
 		progress.abort()
 	}
 	if err != nil && ctx.Err() != nil && progress.last.Load() != nil {
-		return nil, q.TimedOut()
+		return nil, engine.TimedOut(q)
 	}
 	return result, e.classify(q, err)
 }
@@ -197,7 +197,7 @@ func (e *Engine) classify(q engine.Query, err error) error {
 		password, _ := e.server.User.Password()
 		return engine.Unavailable(e.server.Host, password, err)
 	case refusal.ErrorName == "EXCEEDED_TIME_LIMIT":
-		return q.TimedOut()
+		return engine.TimedOut(q)
 	}
 	message := linePrefix.ReplaceAllString(refusal.Message, "")
 	failure := &engine.Error{Stale: slices.Contains(missing, refusal.ErrorName)}
