@@ -6,7 +6,6 @@ import { allPages, api, exactBody, type Page, queries, refresh, type Schemas } f
 export type Run = Schemas["Run"];
 export type Step = Schemas["Step"];
 export type Plan = NonNullable<Schemas["Plan"]>;
-export type PlanStep = NonNullable<Plan["steps"]>[number];
 export type Table = NonNullable<Schemas["Table"]>;
 export type RunRequest = Schemas["RunRequest"];
 
