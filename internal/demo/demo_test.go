@@ -65,8 +65,14 @@ func TestReadyPlansRun(t *testing.T) {
 	defer pool.Close()
 	sources := []planner.Source{{Name: Name, DB: openShop(t)}}
 
-	require.Len(t, Plans(), 10)
-	for _, ready := range Plans() {
+	plans := Plans()
+	require.Len(t, plans, 10)
+	for _, pair := range Knowledge().Verified {
+		if pair.Plan != nil {
+			plans = append(plans, ReadyPlan{Name: pair.Question, Plan: *pair.Plan})
+		}
+	}
+	for _, ready := range plans {
 		t.Run(ready.Name, func(t *testing.T) {
 			session := pool.Session(pyexec.SessionOptions{})
 			defer session.Close()
@@ -92,7 +98,9 @@ func TestEveryShippedQueryFindsRows(t *testing.T) {
 		statements = append(statements, metric.SQL)
 	}
 	for _, pair := range Knowledge().Verified {
-		statements = append(statements, pair.SQL)
+		if pair.Plan == nil {
+			statements = append(statements, pair.SQL)
+		}
 	}
 	shop := openShop(t)
 	for _, statement := range statements {
