@@ -118,7 +118,7 @@ func TestAsAnOrdinaryUserWithoutCgroups(t *testing.T) {
 	for profile, check := range map[Profile]func(*testing.T, *Pool){Analysis: checkLimits, Workspace: checkProcessTreeLimits} {
 		t.Run(string(profile), func(t *testing.T) {
 			t.Parallel()
-			pool, err := Start(t.Context(), Options{Runtime: runtime, Profile: profile, Spares: 1, NoCgroups: true})
+			pool, err := Start(t.Context(), Options{Runtime: runtime, Profile: profile, Spares: 1, noCgroups: true})
 			require.NoError(t, err)
 			defer pool.Close()
 			assert.Contains(t, pool.Describe(), "rlimit")

@@ -16,11 +16,12 @@ import (
 
 // Options configure a [Pool].
 type Options struct {
-	Runtime   string  // the folder of a conda environment that has the profile's libraries
-	Profile   Profile // Analysis by default
-	Spares    int     // jails forked ahead of need: 4 by default, none if negative
-	NoCgroups bool    // enforce limits as on a host that delegates no cgroup
-	Logger    *slog.Logger
+	Runtime string  // the folder of a conda environment that has the profile's libraries
+	Profile Profile // Analysis by default
+	Spares  int     // jails forked ahead of need: 4 by default, none if negative
+	Logger  *slog.Logger
+
+	noCgroups bool // lets tests take the path of a host that delegates none
 }
 
 // Pool makes jails. It is safe for concurrent use.
@@ -72,7 +73,7 @@ func Start(ctx context.Context, options Options) (*Pool, error) {
 		return nil, unavailable(ctx, err)
 	}
 	p := &Pool{options: options, program: program, wake: make(chan struct{}, 1), current: newGeneration(), boxes: map[*box]struct{}{}}
-	if p.noCgroups = errors.New("turned off"); !options.NoCgroups {
+	if p.noCgroups = errors.New("turned off"); !options.noCgroups {
 		p.cgroups, p.noCgroups = jail.OpenCgroups()
 	}
 	p.usualLimits.Store(new(Limits{}.withDefaults(options.Profile)))
