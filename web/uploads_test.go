@@ -92,8 +92,11 @@ func TestACorrectionReadsTheOriginalAgain(t *testing.T) {
 	assert.Equal(t, object{"t": chosen}, s.Get(upload).Object()["corrections"])
 	queryShop(s.Client, "SELECT code, day FROM t").HasRows(`[["1.50", "2024-02-01"]]`)
 
+	correct(object{"header_row": 1}).OK()
+	queryShop(s.Client, "SELECT x, y FROM t").HasRows(`[["code", "day"], ["1.50", "01/02/2024"]]`)
+
 	s.Do(patch, upload, object{"corrections": object{}}).OK()
-	queryShop(s.Client, "SELECT x, y FROM t").HasRows(`[[1.5, "2024-01-02"]]`)
+	queryShop(s.Client, "SELECT code, day FROM t").HasRows(`[[1.5, "2024-01-02"]]`)
 }
 
 func TestOnlyItsCreatorOrAnAdminChangesASourcesFiles(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -38,7 +39,11 @@ func Open(ctx context.Context, url, secretKey string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{sealer: sealer}
-	if s.queue, err = pool(config, 8); err != nil {
+	// A job or a heartbeat that a crash loses is sent again, so neither waits for the disk.
+	hasty := config.Clone()
+	hasty.Runtime = map[string]string{"synchronous_commit": "off"}
+	maps.Copy(hasty.Runtime, config.Runtime)
+	if s.queue, err = pool(hasty, 8); err != nil {
 		return nil, err
 	}
 	// One round trip for a statement, and bytes travel as they are rather than as hex.
