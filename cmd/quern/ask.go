@@ -18,7 +18,7 @@ import (
 )
 
 func runAsk(ctx context.Context, args []string) error {
-	flags := newFlags(`ask "QUESTION" [flags]`, "Answers one question. Steps go to standard error; the table and the answer to standard output.")
+	flags := newFlags(`ask "QUESTION" [FLAGS]`, "Answers one question. Steps go to standard error; the table and the answer to standard output.")
 	from := addSourceFlags(flags)
 	asJSON := flags.Bool("json", false, "print the whole run as JSON")
 	chartFile := flags.String("chart", "", "write the chart to this `file`, as a Vega-Lite spec")

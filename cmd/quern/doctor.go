@@ -22,7 +22,7 @@ import (
 var errNotYet = errors.New("not installed yet")
 
 func runDoctor(ctx context.Context, args []string) error {
-	flags := newFlags("doctor [flags]", "Checks the runtimes, the jails, the store and the model, and says how to mend each failure.")
+	flags := newFlags("doctor [FLAGS]", "Checks the runtimes, the jails, the store and the model, and says how to mend each failure.")
 	dataDir := dataDirFlag(flags)
 	if err := parseOnlyFlags(flags, args); err != nil {
 		return err

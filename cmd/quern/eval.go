@@ -16,7 +16,7 @@ import (
 )
 
 func runEval(ctx context.Context, args []string) error {
-	flags := newFlags("eval QUESTIONS.jsonl [flags]", "Scores the model's answers against gold results. `quern eval demo` takes the demo shop's questions.")
+	flags := newFlags("eval QUESTIONS.jsonl [FLAGS]", "Scores the model's answers against gold results. `quern eval demo` takes the demo shop's questions.")
 	from := addSourceFlags(flags)
 	databases := flags.String("databases", "", "a `folder` with a PostgreSQL dump DB.sql for each \"db\" (default: databases, if it lies beside the questions)")
 	baseline := flags.Bool("baseline", false, "also score a plain prompt with the DDL and one attempt")
