@@ -201,13 +201,14 @@ func (h head) countsUp(index int) bool {
 	return run >= 3 && index+1 < len(h.rows)
 }
 
-// followsSparseHeader knows a header with empty names, such as the ",value" over a pandas series.
+// followsSparseHeader knows a header with empty names, such as the ",value" over a pandas series, or "id,," over values.
 func (h head) followsSparseHeader(index int) bool {
 	if index == 0 || h.gapAbove(index) || !h.onlyLabels(index-1) || isComment(h.rows[index-1]) {
 		return false
 	}
 	above := h.rows[index-1]
-	return filled(above) > 1 && !h.standsOut(index) || filled(h.rows[index]) == 2 && span(above) == span(h.rows[index])
+	isLoneName := len(above.Cells) >= span(h.rows[index]) && !strings.Contains(firstText(above), " ")
+	return (filled(above) > 1 || isLoneName) && !h.standsOut(index) || filled(h.rows[index]) == 2 && span(above) == span(h.rows[index])
 }
 
 // usualLook is the look of most values in the column's next rows, or blank if no look has a majority.

@@ -68,6 +68,8 @@ func TestLayouts(t *testing.T) {
 		{"Report\nland,2023,2024\nFR,5,6\n", `land:text 2023:integer 2024:integer [["FR",5,6]]`, "HEADER_GUESSED@2 ROW_SKIPPED@1"},
 		{"land,1,2,3\nFR,5,6,9\n", `land:text 1:integer 2:integer 3:integer [["FR",5,6,9]]`, "HEADER_GUESSED@1"},
 		{",value\n0,5\n1,6\n", `column_1:integer value:integer [[0,5],[1,6]]`, ""},
+		{"id,,\n1,Ann,5\n2,Bo,6\n", `id:integer column_2:text column_3:integer [[1,"Ann",5],[2,"Bo",6]]`, ""},
+		{"Our staff,,\n1,Ann,5\n", `column_1:integer column_2:text column_3:integer [[1,"Ann",5]]`, "NO_HEADER@2 ROW_SKIPPED@1"},
 		{"id,,,note\n1,2,3,x\n", `id:integer column_2:integer column_3:integer note:text [[1,2,3,"x"]]`, ""},
 		{"a,b\n1,2\n1,2,3,4,5\n", `a:integer b:integer column_3:integer column_4:integer column_5:integer [[1,2,null,null,null],[1,2,3,4,5]]`, "LONG_ROW@3"},
 		{"Staff,2024\na,b,c\nx,y,z\n", `a:text b:text c:text [["x","y","z"]]`, "ROW_SKIPPED@1"},
