@@ -59,6 +59,12 @@ func lockFolder(path string, how int) (*os.File, error) {
 // newPath names a folder that does not exist yet.
 func (s *scratch) newPath() string { return filepath.Join(s.path, uuid.NewString()) }
 
+// newFolder makes a folder for one piece of work.
+func (s *scratch) newFolder() (dir string, remove func(), err error) {
+	dir = s.newPath()
+	return dir, func() { _ = os.RemoveAll(dir) }, os.Mkdir(dir, 0o700)
+}
+
 func (s *scratch) remove() {
 	_ = os.RemoveAll(s.path)
 	_ = s.lock.Close()

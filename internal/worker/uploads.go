@@ -22,11 +22,11 @@ var readers = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 
 // AddUpload reads the file at path into a source's tables. If it fails, the source is as it was.
 func (w *Worker) AddUpload(ctx context.Context, caller store.Caller, source, filename, path string) (store.Upload, error) {
-	dir := w.sources.scratch.newPath()
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	dir, remove, err := w.sources.scratch.newFolder()
+	if err != nil {
 		return store.Upload{}, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer remove()
 	reading, err := readUpload(ctx, path, filename, dir, caller.Limits, map[string]ingest.Correction{})
 	if err != nil {
 		return store.Upload{}, err
@@ -38,11 +38,11 @@ func (w *Worker) AddUpload(ctx context.Context, caller store.Caller, source, fil
 func (w *Worker) CorrectUpload(
 	ctx context.Context, caller store.Caller, source string, upload store.Upload, corrections map[string]ingest.Correction,
 ) (store.Upload, error) {
-	dir := w.sources.scratch.newPath()
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	dir, remove, err := w.sources.scratch.newFolder()
+	if err != nil {
 		return store.Upload{}, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer remove()
 	original := filepath.Join(dir, "original")
 	if err := saveAs(original, w.store.ReadBlob(ctx, upload.ID, upload.Size)); errors.Is(err, sql.ErrNoRows) {
 		return store.Upload{}, store.Refuse(store.Conflict, "%q has just been replaced or deleted.", upload.Filename)
