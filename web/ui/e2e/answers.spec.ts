@@ -36,6 +36,15 @@ test("an example question gets an answer with a drawn chart, and a figure leads 
   await expectAccessible(page);
 });
 
+test("the model's bold and code are styled, and a cell's stars stay stars", async ({ page, model }) => {
+  const steps = [sql("top", "A cell", "SELECT '**a** `b`' AS name, 7 AS n")];
+  model.willReply({ steps, answer: "🏆 **{{top.name}} has {{top.n}}** in `orders`, and 2 ** 3 is not bold." });
+  const answer = (await ask(page, "Which has the most, of 2 or 3?")).locator(".answer");
+  await expect(answer).toHaveText("🏆 **a** `b` has 7 in orders, and 2 ** 3 is not bold.");
+  await expect(answer.locator("strong")).toHaveText(["**a** `b`", " has ", "7"]);
+  await expect(answer.locator("code")).toHaveText("orders");
+});
+
 test("a failed attempt stands before its repair, with its error and folded output", async ({ page, model }) => {
   const code = "import sys\nfor i in range(200): print('line', i)\nprint('careful', file=sys.stderr)\nmonthly['sales']";
   model.willReply({ steps: [monthly, { ...trend, code }] }, { ...revenueTrend, steps: [trend] });
