@@ -154,7 +154,8 @@ func (b *branch) runCode(ctx context.Context, step *record) error {
 		Kind: step.Kind, Code: step.Code, Inputs: inputs, Params: b.Params, Limits: b.Limits.Code, Skills: b.mounts(step.Code),
 	})
 	step.Table, step.Stdout, step.Stderr, step.SandboxRestarted = out.Table, out.Stdout, out.Stderr, out.Restarted
-	step.Files, step.PeakMemoryBytes, step.OutputBytes = append(step.Files, out.Files...), out.PeakMemoryBytes, out.OutputBytes
+	step.PeakMemoryBytes, step.OutputBytes, step.CPUMS = out.PeakMemoryBytes, out.OutputBytes, milliseconds(out.CPUTime)
+	step.Files = append(step.Files, out.Files...)
 	b.warnOfMacrosIn(ctx, step)
 	return err
 }

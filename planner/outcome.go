@@ -63,7 +63,8 @@ type Step struct {
 	Files            []pyexec.File `json:"files"`  // made or changed
 	PeakMemoryBytes  int64         `json:"peak_memory_bytes"`
 	OutputBytes      int64         `json:"output_bytes"`
-	Table            *frame.Frame  `json:"-"` // the whole result
+	CPUMS            float64       `json:"cpu_ms"` // processor time in the sandbox
+	Table            *frame.Frame  `json:"-"`      // the whole result
 }
 
 // Turn is one reply of the model.

@@ -146,7 +146,11 @@ func (e *execution) converse(ctx context.Context) (evidence, error) {
 
 	began := time.Now()
 	defer time.AfterFunc(limits.Timeout, func() { end(errTimedOut) }).Stop()
-	spare := context.AfterFunc(ctx, b.Kill)
+	cpuBefore, cpuAfter := b.CPUTime(), make(chan time.Duration, 1)
+	spare := context.AfterFunc(ctx, func() {
+		cpuAfter <- b.CPUTime()
+		b.Kill()
+	})
 	var seen evidence
 	b.Resume()
 	seen.broken = b.send(request{
@@ -158,9 +162,12 @@ func (e *execution) converse(ctx context.Context) (evidence, error) {
 	if seen.broken != nil && !errors.Is(seen.broken, errGarbled) {
 		awaitExit(ctx, b)
 	}
-	if !spare() {
+	if spare() {
+		cpuAfter <- b.CPUTime()
+	} else {
 		seen.ended = context.Cause(ctx)
 	}
+	e.outcome.CPUTime = max(0, <-cpuAfter-cpuBefore)
 	if seen.broken == nil && !b.Pause() {
 		seen.broken = errLingering
 	}

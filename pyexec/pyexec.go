@@ -78,6 +78,7 @@ type Outcome struct {
 	Files           []File       // made or changed by the step; empty without a FileStore
 	PeakMemoryBytes int64
 	OutputBytes     int64
+	CPUTime         time.Duration // zero if the step crashed or ran out of memory
 }
 
 // FileStore keeps a session's working directory beyond the life of its jail. Paths are relative and use slashes.

@@ -157,3 +157,12 @@ func processesIn(namespace string) (pids []int) {
 	}
 	return pids
 }
+
+func TestProcessorTimeCoversTheWholeTreeAndOnlyItsOwnStep(t *testing.T) {
+	const burn = "import time\nend = time.process_time() + 0.2\nwhile time.process_time() < end: pass"
+	a := newAnalyst(t, workspace(t), nil)
+	for _, step := range []Step{{Code: burn}, shell("python -c '" + burn + "'; true")} {
+		assert.GreaterOrEqual(t, a.succeeds(step).CPUTime, 180*time.Millisecond, step.Code)
+	}
+	assert.Less(t, a.succeeds(Step{Code: "time.sleep(0.3)"}).CPUTime, 180*time.Millisecond)
+}

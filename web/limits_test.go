@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	dbsql "database/sql"
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +14,14 @@ import (
 	"quern/web"
 )
 
+func (s *server) pressures(plan string) map[any]object {
+	pressures := map[any]object{}
+	for _, pressure := range s.Get("/v1/admin/plans/" + plan + "/pressure").Items() {
+		pressures[pressure["limit"]] = pressure
+	}
+	return pressures
+}
+
 func TestAChangedLimitAppliesToTheNextRunAndShowsItsPressure(t *testing.T) {
 	s := newServer(t)
 	name, client := s.Tenant(object{"memory_mb": 64})
@@ -20,10 +30,7 @@ func TestAChangedLimitAppliesToTheNextRunAndShowsItsPressure(t *testing.T) {
 	s.Do(put, "/v1/admin/plans/"+name, object{"memory_mb": 200}).OK()
 	client.Run(hungry).HasRows(`[[1]]`)
 
-	pressures := map[any]object{}
-	for _, pressure := range s.Get("/v1/admin/plans/" + name + "/pressure").Items() {
-		pressures[pressure["limit"]] = pressure
-	}
+	pressures := s.pressures(name)
 	assert.Subset(t, pressures["memory_mb"], object{"hits": 1.0, "samples": 2.0})
 	assert.InDelta(t, 150, pressures["memory_mb"]["max"], 50)
 	assert.Subset(t, pressures["concurrent_runs"], object{"hits": 0.0, "max": 1.0})
@@ -53,10 +60,27 @@ func TestASpentQuotaSaysWhenItResets(t *testing.T) {
 	refused.Refused(429, "3 requests a minute")
 	assert.NotEmpty(t, refused.Header.Get("Retry-After"))
 	s.Run(one).Succeeded()
-	for _, pressure := range s.Get("/v1/admin/plans/" + name + "/pressure").Items() {
-		if pressure["limit"] == "tokens_per_month" || pressure["limit"] == "requests_per_minute" {
-			assert.EqualValues(t, 1, pressure["hits"], pressure["limit"])
-		}
+	for _, limit := range []string{"tokens_per_month", "requests_per_minute"} {
+		assert.EqualValues(t, 1, s.pressures(name)[limit]["hits"], limit)
+	}
+}
+
+func TestCoresAndLifetimesShowTheirPressure(t *testing.T) {
+	s := newServer(t)
+	name, client := s.Tenant(object{"cpu_cores": 0.1, "timeout_seconds": 1.5, "result_days": 30})
+	id, _ := client.Conversation()
+	client.Run(plan(object{"conversation": id}, python("a", "while True: pass"))).Failed("TIMEOUT")
+	db, err := dbsql.Open("postgres", s.storeURL)
+	require.NoError(t, err)
+	_, err = db.Exec(`UPDATE runs SET finished_at = now() - interval '2 hours'; UPDATE conversations SET created_at = now() - interval '3 days'`)
+	require.NoError(t, errors.Join(err, db.Close()))
+	client.Run(plan(object{"conversation": id}, python("a", "1"))).Succeeded()
+
+	pressures := s.pressures(name)
+	assert.Subset(t, pressures["cpu_cores"], object{"hits": 1.0, "samples": 2.0})
+	for limit, want := range map[string][2]float64{"sandbox_minutes": {1, 120}, "workspace_hours": {0, 2}, "result_days": {0, 3}} {
+		assert.Subset(t, pressures[limit], object{"hits": want[0], "samples": 1.0}, limit)
+		assert.InEpsilon(t, want[1], pressures[limit]["max"], 0.05, limit)
 	}
 }
 

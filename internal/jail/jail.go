@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Jail is one confined process and its descendants. Kill, Done and MemoryBytes may be called at any time;
-// the other methods belong to one goroutine at a time.
+// Jail is one confined process and its descendants. Kill, Done, CPUTime and MemoryBytes may be called at any
+// time; the other methods belong to one goroutine at a time.
 type Jail struct {
 	Scratch *Scratch
 

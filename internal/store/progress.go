@@ -83,14 +83,14 @@ func (s *Store) RecordStep(ctx context.Context, claim Claim, step planner.Step, 
 	}
 	return s.record(ctx, claim, "", `step AS (
 			INSERT INTO steps (id, run_id, tenant_id, owner, position, name, kind, error_class, duration_ms, peak_memory, output_bytes,
-				row_count, truncated, body, parquet)
-			SELECT $3, id, tenant_id, owner, last_event, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14 FROM r
+				row_count, truncated, body, parquet, cpu_ms)
+			SELECT $3, id, tenant_id, owner, last_event, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15 FROM r
 			ON CONFLICT (id) DO UPDATE SET error_class = $7, duration_ms = $8, peak_memory = $9, output_bytes = $10,
-				row_count = $11, truncated = $12, body = $13, parquet = $14
+				row_count = $11, truncated = $12, body = $13, parquet = $14, cpu_ms = $15
 		)
 		INSERT INTO events (run_id, seq, tenant_id, owner, kind, step_id) SELECT id, last_event, tenant_id, owner, $4, $3 FROM r`,
 		step.ID, event, storable(step.Name), step.Kind, errorClass(step.Error), step.DurationMS, step.PeakMemoryBytes, step.OutputBytes,
-		rowCount, step.Result != nil && step.Result.Truncated, body, table)
+		rowCount, step.Result != nil && step.Result.Truncated, body, table, step.CPUMS)
 }
 
 // RecordTurn commits a model call with its event, and charges its tokens to the tenant.

@@ -94,6 +94,7 @@ components:
         files: {type: array, items: {$ref: "#/components/schemas/File"}, description: Those that it made or changed}
         peak_memory_bytes: {type: integer, format: int64}
         output_bytes: {type: integer, format: int64}
+        cpu_ms: {type: number, description: Processor time in the sandbox}
     Table:
       type: object
       nullable: true

@@ -1527,6 +1527,8 @@ export interface components {
         };
         Step: {
             code: string;
+            /** @description Processor time in the sandbox */
+            cpu_ms?: number;
             duration_ms: number;
             error: components["schemas"]["Failure"];
             /** @description Those that it made or changed */
