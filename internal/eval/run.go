@@ -68,6 +68,7 @@ type attempt struct {
 	answer   string
 	turns    []planner.Turn
 	failure  *fault.Error
+	invented bool // the answer has a figure of the model's own
 }
 
 // Run answers each question in each mode. With an error, it also returns the results so far.
@@ -159,6 +160,8 @@ func goldTables(ctx context.Context, source planner.Source, question Question) (
 
 func (q Question) accepts(tried attempt, gold []*frame.Frame) bool {
 	switch {
+	case tried.invented:
+		return false
 	case q.unanswerable():
 		return tried.declined
 	case len(q.Expected) > 0:
@@ -183,6 +186,8 @@ func (r *Result) describe(question Question, gold []*frame.Frame, tried attempt)
 	}
 	if tried.failure != nil {
 		r.Error = fmt.Sprintf("%s: %s", tried.failure.Class, tried.failure.Message)
+	} else if tried.invented {
+		r.Error = "the answer has a figure that is in no result"
 	}
 	for _, turn := range tried.turns {
 		r.PromptTokens += turn.PromptTokens
@@ -216,8 +221,8 @@ func (o Options) askPlanner(ctx context.Context, source planner.Source, question
 	for _, step := range AnswerSteps(outcome) {
 		tried.tables = append(tried.tables, step.Table)
 	}
-	invented := slices.ContainsFunc(outcome.Warnings, func(w planner.Warning) bool { return w.Code == "UNGROUNDED_FIGURE" })
-	tried.declined = outcome.Error == nil && len(tried.tables) == 0 && !invented
+	tried.invented = slices.ContainsFunc(outcome.Warnings, func(w planner.Warning) bool { return w.Code == "UNGROUNDED_FIGURE" })
+	tried.declined = outcome.Error == nil && len(tried.tables) == 0
 	return tried
 }
 

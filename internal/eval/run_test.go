@@ -136,3 +136,14 @@ func TestAnotherFileIsNotTakenForResults(t *testing.T) {
 	_, err := Run(t.Context(), nil, Options{Journal: path})
 	require.ErrorContains(t, err, "line 1 is not a result")
 }
+
+func TestAnInventedFigureSpoilsARightTable(t *testing.T) {
+	model, questions, options := petShop(t)
+	reply := sqlPlan("SELECT count(*) FROM pets")
+	reply.Answer = "There are 977 pets."
+	model.Script(reply)
+	results, err := Run(t.Context(), questions[:1], options)
+	require.NoError(t, err)
+	require.False(t, results[0].Correct)
+	require.Contains(t, Report(results), "a figure that is in no result")
+}
