@@ -20,6 +20,7 @@ const (
 	maxShownSources = 4
 	maxExamples     = 3
 	minSimilarity   = 0.25
+	smallSimilarity = 0.5 // a small model copies an example, whether or not it applies
 	historyViewCost = 1200
 )
 
@@ -27,7 +28,7 @@ const (
 type briefing = prompt.Briefing
 
 func (b *branch) brief(ctx context.Context) (*briefing, error) {
-	brief := &briefing{Budget: b.Model.contextChars, Question: b.Question, Focus: b.focus()}
+	brief := &briefing{Budget: b.Model.contextChars, Today: time.Now().UTC(), Question: b.Question, Focus: b.focus()}
 	for i := range b.Sources {
 		source := &b.Sources[i]
 		if !b.concerns(source) || len(brief.Sources) >= maxShownSources && source.Name != b.Source {
@@ -99,8 +100,13 @@ func (b *branch) addSource(ctx context.Context, brief *briefing, source *Source)
 		Name: source.Name, Default: source.Name == b.defaultSource(), Dialect: source.DB.Dialect(), View: view, Facts: facts,
 	})
 	brief.Focus.Code += "\n" + code
-	for _, example := range b.similarPairs(source) {
-		brief.Examples = append(brief.Examples, example)
+	for _, pair := range b.similarPairs(source) {
+		plan, err := pair.plan()
+		if err != nil {
+			continue
+		}
+		example := prompt.Round{Question: pair.Question, Reply: b.planText(plan, source.Name)}
+		brief.Examples, brief.LongExample = append(brief.Examples, example), len(plan.Steps) > 1
 		brief.Focus.Code += "\n" + strings.ReplaceAll(example.Reply, `\n`, " ")
 	}
 	if !source.Private {
@@ -122,27 +128,27 @@ func (b *branch) addMatches(ctx context.Context, brief *briefing, source *Source
 	}
 }
 
-// similarPairs turns the closest verified pairs into examples, the closest last.
-func (b *branch) similarPairs(source *Source) []prompt.Round {
+// similarPairs are the verified pairs that are closest to the question, the closest last.
+func (b *branch) similarPairs(source *Source) (pairs []VerifiedPair) {
 	type scored struct {
 		pair       VerifiedPair
 		similarity float64
 	}
 	var similar []scored
-	terms := words.Of(b.Question)
+	terms, least := words.Of(b.Question), minSimilarity
+	if b.Model.small() {
+		least = smallSimilarity
+	}
 	for _, pair := range source.Knowledge.Verified {
-		if similarity := terms.Similarity(words.Of(pair.Question)); similarity >= minSimilarity {
+		if similarity := terms.Similarity(words.Of(pair.Question)); similarity >= least {
 			similar = append(similar, scored{pair, similarity})
 		}
 	}
 	slices.SortStableFunc(similar, func(a, b scored) int { return cmp.Compare(a.similarity, b.similarity) })
-	var examples []prompt.Round
 	for _, s := range similar[max(0, len(similar)-maxExamples):] {
-		if plan, err := s.pair.plan(); err == nil {
-			examples = append(examples, prompt.Round{Question: s.pair.Question, Reply: b.planText(plan, source.Name)})
-		}
+		pairs = append(pairs, s.pair)
 	}
-	return examples
+	return pairs
 }
 
 // planText writes a plan as the model should: naming a source only where it is not the default.
@@ -182,7 +188,7 @@ func (b *branch) recollect(index int) prompt.Round {
 
 // notes are the facts of the moment. They come last, so that all before them can be cached.
 func (b *branch) notes(ctx context.Context) []string {
-	notes := []string{"Today is " + time.Now().UTC().Format("Monday, 2006-01-02") + "."}
+	var notes []string
 	if names := b.tableNames(); len(names) > 0 {
 		notes = append(notes, "Earlier tables, for inputs, placeholders and charts: "+strings.Join(names, ", ")+".")
 	}
@@ -208,11 +214,11 @@ func (b *branch) notes(ctx context.Context) []string {
 	return notes
 }
 
-func (b *branch) promptOptions() prompt.Options {
-	workspace := b.Profile == pyexec.Workspace && b.noSandbox == ""
+func (d *dialogue) promptOptions() prompt.Options {
+	workspace := d.Profile == pyexec.Workspace && d.noSandbox == ""
 	return prompt.Options{
-		Python: b.noSandbox == "", Workspace: workspace, Files: b.Files != nil && (workspace || b.hasFiles),
-		Private: b.private(), SeveralSources: len(b.Sources) > 1, Small: b.Model.small(),
+		Python: d.noSandbox == "", Workspace: workspace, Files: d.Files != nil && (workspace || d.hasFiles),
+		Private: d.private(), SeveralSources: len(d.Sources) > 1, Small: d.Model.small(),
 	}
 }
 

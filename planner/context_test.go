@@ -63,7 +63,7 @@ func TestPromptsShareTheirStart(t *testing.T) {
 	assert.True(t, strings.HasPrefix(c.prompt(1), first), "a later turn changed the opening")
 	c.History = nil
 	c.ask("Something else?", seven)
-	stable, _, _ := strings.Cut(first, "Today is")
+	stable, _, _ := strings.Cut(first, "Stored values that")
 	assert.Contains(t, stable, "CREATE TABLE orders")
 	assert.True(t, strings.HasPrefix(c.prompt(0), stable))
 }

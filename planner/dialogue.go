@@ -17,7 +17,7 @@ const (
 	maxTurns            = 25
 	defaultRepairBudget = 3
 	smallModelLooks     = 2 // a small model rarely learns from more
-	retryTemperature    = 0.5
+	retryTemperature    = 0.7
 )
 
 // dialogue is the loop between the model and one branch.
@@ -28,6 +28,8 @@ type dialogue struct {
 	rounds      []prompt.Round
 	demand      prompt.Demand // on the next reply
 	looks       int           // replies that ran steps and gave no answer
+	causes      []string      // of the repairs so far
+	stuck       bool          // the model has failed twice in the same way
 	repairing   bool          // the next turn spends a repair
 	doubtsShown bool          // the model has had its one chance to mend a doubtful query
 }
@@ -46,7 +48,7 @@ func (b *branch) converse(ctx context.Context, brief *briefing, temperature floa
 		budget = *b.Limits.RepairBudget
 	}
 	lastCause := ""
-	for turn, repairs := 1, 0; turn <= maxTurns; turn++ {
+	for turn := 1; turn <= maxTurns; turn++ {
 		said, err := d.ask(ctx)
 		if err != nil {
 			return nil, err
@@ -57,12 +59,17 @@ func (b *branch) converse(ctx context.Context, brief *briefing, temperature floa
 			return next.end, err
 		}
 		if d.repairing = next.cause != ""; d.repairing {
-			if repairs++; repairs > budget {
-				return nil, fault.New(fault.PlanFailure, "no working plan after %s; the last cause: %s", count(repairs, "attempt"), next.cause)
+			d.stuck = d.stuck || slices.Contains(d.causes, next.cause)
+			if d.causes = append(d.causes, next.cause); len(d.causes) > budget {
+				return nil, fault.New(fault.PlanFailure, "no working plan after %s; the last cause: %s", count(len(d.causes), "attempt"), next.cause)
 			}
 			lastCause = "; the last cause: " + next.cause
-			if slices.ContainsFunc(d.rounds, func(r prompt.Round) bool { return r.Reply == said.text }) {
+			if d.stuck {
 				d.temperature = max(d.temperature, retryTemperature) // Or it would say the same a third time.
+			}
+			if d.stuck && d.mayStartAfresh() {
+				d.rounds, d.hint, d.demand, said.text = nil, nil, prompt.AnyReply, ""
+				next.feedback.say("That was an earlier try. Start anew.\nQuestion: " + d.brief.Question)
 			}
 		}
 		if turn == maxTurns-1 {
@@ -72,6 +79,13 @@ func (b *branch) converse(ctx context.Context, brief *briefing, temperature floa
 		d.rounds = append(d.rounds, prompt.Round{Reply: said.text, Feedback: next.feedback.text(), Images: next.feedback.images})
 	}
 	return nil, fault.New(fault.PlanFailure, "the model gave no answer in %d turns%s", maxTurns, lastCause)
+}
+
+// mayStartAfresh reports whether to hide the failed replies. A small model copies what it sees, whatever it is told of it,
+// so a new sample is its best repair. Work on files or on the sandbox's variables must not be forgotten.
+func (d *dialogue) mayStartAfresh() bool {
+	return d.Model.small() && len(d.brief.Sources) > 0 && !d.promptOptions().Files &&
+		!slices.ContainsFunc(d.steps, func(step *record) bool { return step.Kind != KindSQL && step.succeeded() })
 }
 
 func count(n int, noun string) string {
@@ -89,7 +103,7 @@ func (d *dialogue) ask(ctx context.Context) (modelReply, error) {
 		if err != nil {
 			return modelReply{}, fault.From(err, fault.ModelError)
 		}
-		got, err := d.Model.client.Complete(ctx, llm.Request{Messages: messages, Schema: prompt.ReplySchema(d.promptOptions(), d.demand), Temperature: d.temperature})
+		got, err := d.Model.client.Complete(ctx, llm.Request{Messages: messages, Schema: d.brief.ReplySchema(d.promptOptions(), d.demand), Temperature: d.temperature})
 		if errors.Is(err, llm.ErrContextFull) && d.brief.Shrink(messages) {
 			continue
 		} else if err != nil {
@@ -136,7 +150,7 @@ func (d *dialogue) react(ctx context.Context, said modelReply) (reaction, error)
 	if said.Answer == "" && len(ran) > 0 {
 		d.looks++
 	}
-	if d.looks >= smallModelLooks && d.Model.small() && !d.promptOptions().Workspace {
+	if d.looks >= smallModelLooks && d.Model.small() && !d.promptOptions().Workspace && !d.hasFiles {
 		d.demand = prompt.WithAnswer
 	}
 	d.report(&next.feedback, ran)

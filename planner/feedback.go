@@ -151,19 +151,38 @@ func rowText(row []any) string {
 }
 
 // advice adds what a failure's own message does not say. It ends in a space unless it is empty.
-func (b *branch) advice(failed *record) string {
+func (d *dialogue) advice(failed *record) string {
 	class := failed.Error.Class
 	if failed.Kind != KindSQL && slices.Contains([]fault.Class{fault.Timeout, fault.MemoryLimit, fault.OutputLimit}, class) {
 		return "Do less in code and more in SQL. The sandbox may have restarted and lost its variables; tables still work as inputs. "
 	}
 	if failed.Kind == KindSQL && class == fault.SQLError {
-		for _, name := range b.tableNames() {
+		for _, name := range d.tableNames() {
 			if regexp.MustCompile(`(?i)\b(from|join)\s+` + regexp.QuoteMeta(name) + `\b`).MatchString(failed.Code) {
 				return "SQL reads the database only, never an earlier step's table: use WITH. "
 			}
 		}
+		return d.homeOfColumn(failed)
 	}
 	return ""
+}
+
+// unknownColumn finds the column's bare name in each engine's complaint.
+var unknownColumn = regexp.MustCompile(`(?i)\bcolumn (?:named )?["']?(?:\w+\.)*(\w+)["']?(?: does not exist| not found| cannot be resolved| in '|\s*$)`)
+
+// homeOfColumn names the tables that have a column which the query sought in the wrong one.
+func (d *dialogue) homeOfColumn(failed *record) string {
+	complaint, _, _ := strings.Cut(d.shownError(failed), "\n")
+	match := unknownColumn.FindStringSubmatch(complaint)
+	at := slices.IndexFunc(d.brief.Sources, func(source prompt.Source) bool { return source.Name == failed.Source })
+	if match == nil || at < 0 {
+		return ""
+	}
+	homes := d.brief.Sources[at].View.TablesWith(match[1])
+	if len(homes) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Only these tables have a column %s: %s. ", match[1], clip.Line(strings.Join(homes, ", "), 300))
 }
 
 func (b *branch) shownFiles(files []pyexec.File) []string {

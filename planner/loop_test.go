@@ -134,7 +134,7 @@ func TestModelIsLedOutOfALoop(t *testing.T) {
 
 	c.ask("Seven?", "no plan", "no plan", seven)
 	assert.Contains(t, string(c.model.Bodies()[1]), `"temperature":0,`)
-	assert.Contains(t, string(c.model.Bodies()[2]), `"temperature":0.5,`)
+	assert.Contains(t, string(c.model.Bodies()[2]), `"temperature":0.7,`)
 
 	c.useModel(planner.ModelOptions{ContextChars: 18_000})
 	c.ask("Seven?", look, plan("", monthly), seven)
@@ -223,4 +223,11 @@ func TestFailuresThatAreNotThePlans(t *testing.T) {
 
 	c.Model, c.ModelUnavailable = nil, "still downloading"
 	assert.Equal(t, "still downloading", c.fails(fault.ModelError, c.ask("Seven?")).Error.Message)
+}
+
+func TestRepairSaysWhichTableHasAColumn(t *testing.T) {
+	c := newChat(t)
+	c.answers("It is 7.", c.ask("Seven?", plan("x", sql("df", "SELECT o.order_id FROM orders o")), plan("x", sql("df", "SELECT nothing")), seven))
+	assert.Contains(t, c.prompt(1), "Only these tables have a column order_id: items.")
+	assert.NotContains(t, c.prompt(2), "a column nothing")
 }

@@ -6,12 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"quern/planner/internal/clip"
 	"quern/planner/internal/llm"
 	"quern/planner/internal/reply"
 	"quern/planner/internal/words"
 )
 
-const maxRequests = 10
+const (
+	maxRequests    = 10
+	cutOffReminder = 200
+)
 
 // modelReply is a plan, and what else a model may ask for.
 type modelReply struct {
@@ -39,6 +43,7 @@ func readReply(got llm.Reply) modelReply {
 
 func (m *modelReply) read(got llm.Reply) error {
 	if got.CutOff {
+		m.text = clip.Line(got.Text, cutOffReminder) // Shown whole, a reply that ran on would lead the next one to do the same.
 		return errors.New("the reply was cut off at the model's token limit; it must be shorter")
 	}
 	object, err := reply.Extract(got.Text)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"quern/planner/internal/clip"
 	"quern/planner/internal/llm"
@@ -22,10 +23,12 @@ const (
 // Briefing is what the model is told before its first reply.
 type Briefing struct {
 	Budget       int // the clip.Cost of the longest prompt
+	Today        time.Time
 	Sources      []Source
 	OtherSources []string
 	Focus        schema.Focus
 	Examples     []Round // the closest last
+	LongExample  bool    // the closest has several steps
 	History      []Round
 	Notes        []string
 	Question     string
@@ -71,8 +74,9 @@ func (b *Briefing) Messages(options Options, rounds []Round) ([]llm.Message, err
 
 // open leaves a quarter of the budget for the rounds to come.
 func (b *Briefing) open(options Options) ([]llm.Message, error) {
-	rules := []llm.Message{llm.System(system(options))}
-	question := []llm.Message{llm.User(clip.Lines(b.Notes, b.Budget/5) + "\nQuestion: " + b.Question)}
+	// Next to the question, the date would lead a small model to filter by it.
+	rules := []llm.Message{llm.System(system(options) + "\nToday is " + b.Today.Format("Monday, 2006-01-02") + ".")}
+	question := []llm.Message{llm.User(strings.TrimLeft(clip.Lines(b.Notes, b.Budget/5)+"\nQuestion: ", "\n") + b.Question)}
 	room := b.Budget*3/4 - cost(rules) - cost(question)
 	if room < 4*messageCost {
 		return nil, fmt.Errorf("the rules and the question take %d characters, too many for the model's context of %d: shorten the question or raise the context setting",
@@ -143,7 +147,9 @@ func (r Round) messages() []llm.Message {
 	if r.Question != "" {
 		messages = append(messages, llm.User("Question: "+r.Question))
 	}
-	messages = append(messages, llm.Assistant(r.Reply))
+	if r.Reply != "" {
+		messages = append(messages, llm.Assistant(r.Reply))
+	}
 	if r.Feedback != "" {
 		feedback := llm.User(r.Feedback)
 		feedback.Images = r.Images

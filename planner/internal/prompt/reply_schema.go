@@ -3,6 +3,7 @@ package prompt
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -11,6 +12,8 @@ const (
 	sentence = `{"type":"string","minLength":1}`
 	nullable = `{"anyOf":[{"type":"string"},{"type":"null"}]}`
 	integer  = `{"type":"integer"}`
+
+	maxItems = 8
 )
 
 // Demand narrows what a reply may be, to lead a model out of a loop.
@@ -25,7 +28,7 @@ const (
 
 // ReplySchema is a JSON schema that a server can turn into a grammar. llama.cpp writes required keys first and keeps
 // their order, so the order here is that of the examples, and every list is bounded so that a small model cannot loop.
-func ReplySchema(options Options, demand Demand) json.RawMessage {
+func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
 	kinds, operations := []string{"sql"}, []string{"list", "read"}
 	if options.Python {
 		kinds = append(kinds, "python")
@@ -35,28 +38,43 @@ func ReplySchema(options Options, demand Demand) json.RawMessage {
 	}
 	step := []string{
 		"name", `{"type":"string","pattern":"^[a-z][a-z0-9_]{0,39}$"}`, "kind", oneOf(kinds...),
-		"purpose", `{"type":"string","maxLength":120}`, "code", text, "inputs", listOf(text),
+		"purpose", `{"type":"string","maxLength":120}`, "code", text, "inputs", listOf(text, maxItems),
 	}
 	if options.SeveralSources {
 		step = append(step, "source", text)
 	}
 	chart := object(2, "step", text, "mark", oneOf("line", "bar", "point"), "x", text, "y", text, "color", text)
-	steps := listOf(object(4, step...))
+	steps := listOf(object(4, step...), b.maxSteps(options))
 	switch demand {
 	case OnlyAnswer:
 		return json.RawMessage(object(1, "answer", sentence, "chart", chart))
 	case WithAnswer:
 		return json.RawMessage(object(2, "steps", steps, "answer", sentence, "chart", chart))
 	}
-	plan := []string{"steps", steps, "answer", nullable, "chart", chart, "clarify", nullable, "describe", listOf(text)}
+	plan := []string{"steps", steps, "answer", nullable, "chart", chart, "clarify", nullable, "describe", listOf(text, maxItems)}
 	if options.Workspace {
-		plan = append(plan, "skills", listOf(text))
+		plan = append(plan, "skills", listOf(text, maxItems))
 	}
 	if options.Files {
 		operation := object(1, "op", oneOf(operations...), "path", text, "offset", integer, "limit", integer, "page", integer, "text", text)
-		plan = append(plan, "file_ops", listOf(operation))
+		plan = append(plan, "file_ops", listOf(operation, maxItems))
 	}
 	return json.RawMessage(object(2, plan...))
+}
+
+var statistical = regexp.MustCompile(
+	`(?i)regress|correlat|\b(fit|model|test|anova|odds|interval|slope|python)s?\b|statistic|significan|p-value|predict|forecast|distribution|skew|kurtosis|outlier|cluster`)
+
+// maxSteps bounds one reply, not the run. Given room for more steps, a small model follows a right query with needless
+// code that fails, so it gets room only where the question or an approved plan calls for it.
+func (b *Briefing) maxSteps(options Options) int {
+	switch {
+	case !options.Small || options.Files || b.LongExample:
+		return maxItems
+	case options.Python && statistical.MatchString(b.Question):
+		return len(b.Sources) + 1
+	}
+	return 1
 }
 
 // object takes keys and their schemas in turn. The first `required` keys must be present.
@@ -69,6 +87,8 @@ func object(required int, pairs ...string) string {
 		strings.Join(properties, ","), JSON(keys[:required]))
 }
 
-func listOf(item string) string { return `{"type":"array","maxItems":8,"items":` + item + `}` }
+func listOf(item string, most int) string {
+	return fmt.Sprintf(`{"type":"array","maxItems":%d,"items":%s}`, most, item)
+}
 
 func oneOf(values ...string) string { return `{"type":"string","enum":` + JSON(values) + `}` }

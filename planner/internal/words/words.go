@@ -26,7 +26,7 @@ type Set uint64
 
 var common = strings.Fields(`a an the of in on at by for to from with and or is are was were be been do does did has have had
 	what which who whom whose when where how why many much me my our we you i it this that these those there per each all any
-	show list give tell find get please than s`)
+	show list give tell find get please than s most least highest lowest`)
 
 // Of takes the first 64 terms of text.
 func Of(text string) Terms {
