@@ -32,6 +32,7 @@ type dialogue struct {
 	stuck       bool          // the model has failed twice in the same way
 	repairing   bool          // the next turn spends a repair
 	doubtsShown bool          // the model has had its one chance to mend a doubtful query
+	guessShown  bool          // and its one chance to take back an invented figure
 }
 
 // reaction is what came of one reply: the end, or something to tell the model.
@@ -53,7 +54,9 @@ func (b *branch) converse(ctx context.Context, brief *briefing, temperature floa
 		if err != nil {
 			return nil, err
 		}
-		d.doubtsShown = d.doubtsShown || turn == maxTurns
+		if turn == maxTurns {
+			d.doubtsShown, d.guessShown = true, true
+		}
 		next, err := d.react(ctx, said)
 		if err != nil || next.end != nil {
 			return next.end, err
@@ -210,6 +213,12 @@ func (d *dialogue) afterFailure(next reaction, ran []*record, err error) (reacti
 
 func (d *dialogue) tryAnswer(ctx context.Context, next reaction, template string, ran []*record) (reaction, error) {
 	end, err := d.conclude(ctx, template, ran)
+	if err == nil && d.guessed(end, ran) {
+		d.guessShown, d.demand = true, prompt.OnlyAnswer
+		d.report(&next.feedback, ran)
+		next.feedback.say(`You guessed a figure before you saw this. Reply with the "answer" alone, with placeholders for its figures.`)
+		return next, nil
+	}
 	failure, classified := errors.AsType[*fault.Error](err)
 	if !classified || ctx.Err() != nil || failure.Class == fault.Interrupted {
 		return reaction{end: end}, err
@@ -220,6 +229,13 @@ func (d *dialogue) tryAnswer(ctx context.Context, next reaction, template string
 	d.report(&next.feedback, ran)
 	next.feedback.say("The answer cannot be given:\n" + prompt.Fence(next.cause) + "\nReply with a mended \"answer\", and new steps only if it needs them.")
 	return next, nil
+}
+
+// guessed reports whether a small model typed a figure beside the steps that were to compute it. Of private data, it must
+// not learn whether its guess was right.
+func (d *dialogue) guessed(end *conclusion, ran []*record) bool {
+	return d.Model.small() && !d.guessShown && !d.private() &&
+		slices.ContainsFunc(ran, (*record).hasTable) && slices.ContainsFunc(end.warnings, isUngrounded)
 }
 
 // doubts words the mendable findings on the steps just run, once in a dialogue.

@@ -51,3 +51,15 @@ func TestSmallModelThatRepeatsItselfStartsAnew(t *testing.T) {
 	c.answers("It is 7.", c.ask("Seven?", plan("", python("setup", "kept = 7")), bad, bad, seven))
 	assert.Contains(t, c.prompt(3), "kept = 7", "the sandbox still holds what that code made")
 }
+
+func TestSmallModelMayTakeBackAGuessOnce(t *testing.T) {
+	c := newSmallChat(t)
+	guess := plan("It is 1000.", seven.Steps...)
+	out := c.answers("It is 7.", c.ask("How many?", guess, plan(seven.Answer)))
+	assert.Empty(t, warnings(out))
+	assert.False(t, out.Turns[1].Repair)
+	assert.Equal(t, []string{"UNGROUNDED_FIGURE"}, warnings(c.answers("It is 1000.", c.ask("How many?", guess, guess, seven))))
+
+	c.Sources[0].Private = true
+	assert.Len(t, c.answers("It is 1000.", c.ask("How many?", guess, seven)).Turns, 1)
+}
