@@ -13,6 +13,7 @@ import (
 
 const (
 	warnUngrounded    = "UNGROUNDED_FIGURE"
+	warnMislabelled   = "MISLABELLED_FIGURE"
 	warnTruncated     = "TRUNCATED_RESULT"
 	warnNoUncertainty = "UNCERTAINTY_NOT_STATED"
 	warnDisagreement  = "PLANS_DISAGREE"
@@ -20,6 +21,8 @@ const (
 )
 
 func isUngrounded(w Warning) bool { return w.Code == warnUngrounded }
+
+func isGuess(w Warning) bool { return isUngrounded(w) || w.Code == warnMislabelled }
 
 // check lists the reasons to doubt a conclusion. A caller's own wording is not judged.
 func (b *branch) check(c *conclusion) []Warning {
@@ -40,9 +43,29 @@ func (b *branch) check(c *conclusion) []Warning {
 		warnings = append(warnings, Warning{Code: warnUngrounded,
 			Message: fmt.Sprintf("The model wrote %s, which is in no result and not in the question.", strings.Join(typed[:min(len(typed), 20)], " and "))})
 	}
+	warnings = append(warnings, mislabelled(c)...)
 	if step := last(c.working, infers); step != nil && !statesUncertainty(c.template) {
 		warnings = append(warnings, Warning{Code: warnNoUncertainty, StepID: step.ID,
 			Message: "The answer rests on a statistical estimate, but does not give both its sample size and an interval."})
+	}
+	return warnings
+}
+
+func mislabelled(c *conclusion) (warnings []Warning) {
+	for _, step := range c.working {
+		var cited []figure.Figure
+		for _, f := range c.figures {
+			if f.StepID == step.ID {
+				cited = append(cited, figure.Figure(f))
+			}
+		}
+		if len(cited) == 0 {
+			continue
+		}
+		if f, typed, own, found := figure.Mislabelled(c.template, step.Table, cited); found {
+			warnings = append(warnings, Warning{Code: warnMislabelled, StepID: step.ID,
+				Message: fmt.Sprintf("The model wrote %.80q, but the figure %.80s is from the row of %.80q.", typed, f.Text, own)})
+		}
 	}
 	return warnings
 }

@@ -76,3 +76,20 @@ func TestThoroughVotes(t *testing.T) {
 	c.answers("It is 7.", c.ask("Which?", says(7), 401))
 	c.fails(fault.PlanFailure, c.ask("Which?", "no plan"))
 }
+
+func TestFigureUnderAnotherRowsNameIsFlagged(t *testing.T) {
+	c := newChat(t)
+	lands := sql("s", "SELECT *, sum(n) OVER () AS everyone FROM (VALUES ('Spain', 9), ('France', 5), ('Peru', 2)) v (land, n) ORDER BY n DESC")
+	out := c.answers("France has the most, with 9.", c.ask("Which?", plan("France has the most, with {{s.n}}.", lands)))
+	require.Equal(t, []string{"MISLABELLED_FIGURE"}, warnings(out))
+	assert.Equal(t, `The model wrote "France", but the figure 9 is from the row of "Spain".`, out.Warnings[0].Message)
+
+	for _, answer := range []string{
+		"Spain has {{s.n}}, ahead of France.", "{{s.land}} has {{s.n}}, ahead of France.", "In SPAIN it is {{s.n}}, ahead of France.",
+		"France has {{s.n[1]}}, and the best has {{s.n}}.", "With France there are {{s.everyone}}.", "The most is {{s.n}}.", "France is second.",
+	} {
+		out := c.ask("Which?", plan(answer, lands))
+		assert.Equal(t, planner.Succeeded, out.Status, answer)
+		assert.Empty(t, warnings(out), answer)
+	}
+}

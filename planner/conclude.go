@@ -41,7 +41,7 @@ func (b *branch) conclude(ctx context.Context, template string, final []*record)
 			slices.ContainsFunc(c.figures, func(f Figure) bool { return f.StepID == step.ID })
 	})
 	c.warnings = b.check(c)
-	c.verified = b.approved(c.working) && !slices.ContainsFunc(c.warnings, isUngrounded)
+	c.verified = b.approved(c.working) && !slices.ContainsFunc(c.warnings, isGuess)
 	return c, nil
 }
 

@@ -32,7 +32,7 @@ type dialogue struct {
 	stuck       bool          // the model has failed twice in the same way
 	repairing   bool          // the next turn spends a repair
 	doubtsShown bool          // the model has had its one chance to mend a doubtful query
-	guessShown  bool          // and its one chance to take back an invented figure
+	guessShown  bool          // and its one chance to take back a guess
 }
 
 // reaction is what came of one reply: the end, or something to tell the model.
@@ -216,7 +216,7 @@ func (d *dialogue) tryAnswer(ctx context.Context, next reaction, template string
 	if err == nil && d.guessed(end, ran) {
 		d.guessShown, d.demand = true, prompt.OnlyAnswer
 		d.report(&next.feedback, ran)
-		next.feedback.say(`You guessed a figure before you saw this. Reply with the "answer" alone, with placeholders for its figures.`)
+		next.feedback.say(`You guessed before you saw this. Reply with the "answer" alone, with placeholders for its names and figures.`)
 		return next, nil
 	}
 	failure, classified := errors.AsType[*fault.Error](err)
@@ -231,11 +231,11 @@ func (d *dialogue) tryAnswer(ctx context.Context, next reaction, template string
 	return next, nil
 }
 
-// guessed reports whether a small model typed a figure beside the steps that were to compute it. Of private data, it must
-// not learn whether its guess was right.
+// guessed reports whether a small model typed a figure or a name beside the steps that were to find it. Of private data,
+// it must not learn whether its guess was right.
 func (d *dialogue) guessed(end *conclusion, ran []*record) bool {
 	return d.Model.small() && !d.guessShown && !d.private() &&
-		slices.ContainsFunc(ran, (*record).hasTable) && slices.ContainsFunc(end.warnings, isUngrounded)
+		slices.ContainsFunc(ran, (*record).hasTable) && slices.ContainsFunc(end.warnings, isGuess)
 }
 
 // doubts words the mendable findings on the steps just run, once in a dialogue.

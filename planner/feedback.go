@@ -156,6 +156,9 @@ func (d *dialogue) advice(failed *record) string {
 	if failed.Kind != KindSQL && slices.Contains([]fault.Class{fault.Timeout, fault.MemoryLimit, fault.OutputLimit}, class) {
 		return "Do less in code and more in SQL. The sandbox may have restarted and lost its variables; tables still work as inputs. "
 	}
+	if failed.Kind != KindSQL && slices.ContainsFunc(failed.Inputs, func(name string) bool { return named(d.steps, name) == nil }) {
+		return "An input is an earlier step, never a table of the database: select the rows in a SQL step first. "
+	}
 	if failed.Kind == KindSQL && class == fault.SQLError {
 		for _, name := range d.tableNames() {
 			if regexp.MustCompile(`(?i)\b(from|join)\s+` + regexp.QuoteMeta(name) + `\b`).MatchString(failed.Code) {

@@ -231,3 +231,9 @@ func TestRepairSaysWhichTableHasAColumn(t *testing.T) {
 	assert.Contains(t, c.prompt(1), "Only these tables have a column order_id: items.")
 	assert.NotContains(t, c.prompt(2), "a column nothing")
 }
+
+func TestRepairSaysThatCodeCannotReadTheDatabase(t *testing.T) {
+	c := newChat(t)
+	c.answers("It is 7.", c.ask("Seven?", plan("x", python("df", "len(orders)", "orders")), seven))
+	assert.Contains(t, c.prompt(1), "select the rows in a SQL step first")
+}

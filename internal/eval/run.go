@@ -187,7 +187,7 @@ func (r *Result) describe(question Question, gold []*frame.Frame, tried attempt)
 	if tried.failure != nil {
 		r.Error = fmt.Sprintf("%s: %s", tried.failure.Class, tried.failure.Message)
 	} else if tried.invented {
-		r.Error = "the answer has a figure that is in no result"
+		r.Error = "the answer has a figure that is in no result, or under another row's name"
 	}
 	for _, turn := range tried.turns {
 		r.PromptTokens += turn.PromptTokens
@@ -221,7 +221,9 @@ func (o Options) askPlanner(ctx context.Context, source planner.Source, question
 	for _, step := range AnswerSteps(outcome) {
 		tried.tables = append(tried.tables, step.Table)
 	}
-	tried.invented = slices.ContainsFunc(outcome.Warnings, func(w planner.Warning) bool { return w.Code == "UNGROUNDED_FIGURE" })
+	tried.invented = slices.ContainsFunc(outcome.Warnings, func(w planner.Warning) bool {
+		return w.Code == "UNGROUNDED_FIGURE" || w.Code == "MISLABELLED_FIGURE"
+	})
 	tried.declined = outcome.Error == nil && len(tried.tables) == 0
 	return tried
 }
