@@ -23,8 +23,8 @@ func (j *Jail) CPUTime() time.Duration {
 	}
 	_, reaped := cpuTimesOf(j.pid)
 	total += reaped
-	for tree := childrenOf(j.pid); len(tree) > 0; tree = append(tree[1:], childrenOf(tree[0])...) {
-		own, reaped := cpuTimesOf(tree[0])
+	for _, pid := range descendantsOf(j.pid) {
+		own, reaped := cpuTimesOf(pid)
 		total += own + reaped
 	}
 	return total

@@ -62,6 +62,14 @@ func childrenOf(pid int) (children []int) {
 	return children
 }
 
+func descendantsOf(pid int) []int {
+	tree := childrenOf(pid)
+	for i := 0; i < len(tree); i++ {
+		tree = append(tree, childrenOf(tree[i])...)
+	}
+	return tree
+}
+
 func descendsFrom(pid, ancestor int) bool {
 	for pid > 0 && pid != ancestor {
 		pid = int(field(procFile(pid, "status"), "PPid:"))

@@ -107,8 +107,8 @@ func (r *rlimits) memoryBytes() (total int64) {
 	if !r.jail.Alive() {
 		return 0
 	}
-	for tree := []int{r.jail.pid}; len(tree) > 0; tree = append(tree[1:], childrenOf(tree[0])...) {
-		maps := procFile(tree[0], "smaps_rollup")
+	for _, pid := range append(descendantsOf(r.jail.pid), r.jail.pid) {
+		maps := procFile(pid, "smaps_rollup")
 		total += (field(maps, "Pss_Anon:") + field(maps, "Pss_Shmem:")) << 10
 	}
 	return total
