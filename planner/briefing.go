@@ -214,11 +214,11 @@ func (b *branch) notes(ctx context.Context) []string {
 	return notes
 }
 
-func (d *dialogue) promptOptions() prompt.Options {
-	workspace := d.Profile == pyexec.Workspace && d.noSandbox == ""
+func (b *branch) promptOptions() prompt.Options {
+	workspace := b.Profile == pyexec.Workspace && b.noSandbox == ""
 	return prompt.Options{
-		Python: d.noSandbox == "", Workspace: workspace, Files: d.Files != nil && (workspace || d.hasFiles),
-		Private: d.private(), SeveralSources: len(d.Sources) > 1, Small: d.Model.small(),
+		Python: b.noSandbox == "", Workspace: workspace, Files: b.Files != nil && (workspace || b.hasFiles),
+		Private: b.private(), SeveralSources: len(b.Sources) > 1, Small: b.Model.small(),
 	}
 }
 

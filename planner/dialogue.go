@@ -48,7 +48,6 @@ func (b *branch) converse(ctx context.Context, brief *briefing, temperature floa
 	if b.Limits.RepairBudget != nil {
 		budget = *b.Limits.RepairBudget
 	}
-	lastCause := ""
 	for turn := 1; turn <= maxTurns; turn++ {
 		said, err := d.ask(ctx)
 		if err != nil {
@@ -64,15 +63,10 @@ func (b *branch) converse(ctx context.Context, brief *briefing, temperature floa
 		if d.repairing = next.cause != ""; d.repairing {
 			d.stuck = d.stuck || slices.Contains(d.causes, next.cause)
 			if d.causes = append(d.causes, next.cause); len(d.causes) > budget {
-				return nil, fault.New(fault.PlanFailure, "no working plan after %s; the last cause: %s", count(len(d.causes), "attempt"), next.cause)
+				return nil, fault.New(fault.PlanFailure, "no working plan after %s%s", count(len(d.causes), "attempt"), d.lastCause())
 			}
-			lastCause = "; the last cause: " + next.cause
 			if d.stuck {
-				d.temperature = max(d.temperature, retryTemperature) // Or it would say the same a third time.
-			}
-			if d.stuck && d.mayStartAfresh() {
-				d.rounds, d.hint, d.demand, said.text = nil, nil, prompt.AnyReply, ""
-				next.feedback.say("That was an earlier try. Start anew.\nQuestion: " + d.brief.Question)
+				d.breakOut(&said, &next.feedback)
 			}
 		}
 		if turn == maxTurns-1 {
@@ -81,7 +75,23 @@ func (b *branch) converse(ctx context.Context, brief *briefing, temperature floa
 		}
 		d.rounds = append(d.rounds, prompt.Round{Reply: said.text, Feedback: next.feedback.text(), Images: next.feedback.images})
 	}
-	return nil, fault.New(fault.PlanFailure, "the model gave no answer in %d turns%s", maxTurns, lastCause)
+	return nil, fault.New(fault.PlanFailure, "the model gave no answer in %d turns%s", maxTurns, d.lastCause())
+}
+
+func (d *dialogue) lastCause() string {
+	if len(d.causes) == 0 {
+		return ""
+	}
+	return "; the last cause: " + d.causes[len(d.causes)-1]
+}
+
+// breakOut keeps a stuck model from saying the same a third time.
+func (d *dialogue) breakOut(said *modelReply, told *feedback) {
+	d.temperature = max(d.temperature, retryTemperature)
+	if d.mayStartAfresh() {
+		d.rounds, d.hint, d.demand, said.text = nil, nil, prompt.AnyReply, ""
+		told.say("That was an earlier try. Start anew.\nQuestion: " + d.brief.Question)
+	}
 }
 
 // mayStartAfresh reports whether to hide the failed replies. A small model copies what it sees, whatever it is told of it,
