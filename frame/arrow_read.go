@@ -58,7 +58,15 @@ func readArrow(data []byte, limit int64) (f *Frame, err error) {
 		return nil, err
 	}
 	truncated, _ := schema.Metadata().GetValue(truncatedKey)
-	return b.Frame(truncated == "true")
+	if f, err = b.Frame(truncated == "true"); err != nil {
+		return nil, err
+	}
+	zoneName, _ := schema.Metadata().GetValue(zoneKey)
+	zone, err := loadZone(zoneName)
+	if err != nil {
+		return nil, err
+	}
+	return f.In(zone), nil
 }
 
 // catch turns a panic into an error. The Arrow libraries report bad data in both ways.

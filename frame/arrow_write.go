@@ -16,6 +16,7 @@ import (
 const (
 	typeKey      = "quern.type"
 	truncatedKey = "quern.truncated"
+	zoneKey      = "quern.time_zone"
 )
 
 var nativeTypes = map[Type]arrow.DataType{
@@ -47,12 +48,19 @@ func (f *Frame) arrowFields() []arrow.Field {
 	for i, c := range f.columns {
 		metadata := arrow.NewMetadata([]string{typeKey}, []string{string(c.Type)})
 		fields[i] = arrow.Field{Name: c.Name, Type: f.vectors[i].arrowType(), Nullable: true, Metadata: metadata}
+		if f.vectors[i].zone != nil {
+			fields[i].Type = &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: f.zoneName()}
+		}
 	}
 	return fields
 }
 
-func arrowSchema(fields []arrow.Field, truncated bool) *arrow.Schema {
-	metadata := arrow.NewMetadata([]string{truncatedKey}, []string{strconv.FormatBool(truncated)})
+func (f *Frame) arrowSchema(fields []arrow.Field) *arrow.Schema {
+	pairs := map[string]string{truncatedKey: strconv.FormatBool(f.truncated)}
+	if f.zone != nil {
+		pairs[zoneKey] = f.zoneName()
+	}
+	metadata := arrow.MetadataFrom(pairs)
 	return arrow.NewSchema(fields, &metadata)
 }
 
@@ -62,7 +70,7 @@ func (f *Frame) writeArrow(w io.Writer) error {
 	for i, v := range f.vectors {
 		arrays[i] = v.arrowArray(fields[i].Type)
 	}
-	schema := arrowSchema(fields, f.truncated)
+	schema := f.arrowSchema(fields)
 	stream := ipc.NewWriter(w, ipc.WithSchema(schema))
 	if err := stream.Write(array.NewRecord(schema, arrays, int64(f.rows))); err != nil {
 		return err

@@ -3,7 +3,8 @@
 // # Arrow and Parquet layout
 //
 // [Arrow] is an uncompressed IPC stream of one record batch. Every field is nullable, and its metadata
-// "quern.type" holds the column's [Type]. The schema's metadata "quern.truncated" is "true" for a cut table.
+// "quern.type" holds the column's [Type]. The schema's metadata "quern.truncated" is "true" for a cut table,
+// and "quern.time_zone" names the frame's zone unless that is UTC.
 // A [Parquet] file embeds the same schema, so pyarrow reads the same table from both.
 //
 //	integer      int64

@@ -3,6 +3,7 @@ package frame
 import (
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Type is the kind of value that a column holds.
@@ -50,6 +51,7 @@ type Frame struct {
 	vectors   []*vector
 	rows      int
 	truncated bool
+	zone      *time.Location // nil for UTC
 }
 
 // New makes a frame from rows of the values that [Appender.Value] takes.

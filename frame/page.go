@@ -12,6 +12,7 @@ type Page struct {
 	Rows      [][]any  `json:"rows"`
 	RowCount  int      `json:"row_count"`
 	Truncated bool     `json:"truncated"`
+	TimeZone  string   `json:"time_zone,omitempty"` // where to show timestamptz cells, which are in UTC; empty for UTC
 }
 
 // PageOptions picks rows. The zero value is every row in the frame's order.
@@ -57,7 +58,7 @@ func (f *Frame) page(count int, rowAt func(int) int) Page {
 			rows[i][column] = f.Value(rowAt(i), column)
 		}
 	}
-	return Page{Columns: f.Columns(), Rows: rows, RowCount: f.rows, Truncated: f.truncated}
+	return Page{Columns: f.Columns(), Rows: rows, RowCount: f.rows, Truncated: f.truncated, TimeZone: f.zoneName()}
 }
 
 // UnmarshalJSON gives each cell the Go type that [Frame.Value] gave it, so that no digit is lost.

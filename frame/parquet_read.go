@@ -47,7 +47,10 @@ func readParquet(data []byte) (f *Frame, err error) {
 			}
 		}
 	}
-	return b.Frame(empty.truncated)
+	if f, err = b.Frame(empty.truncated); err != nil {
+		return nil, err
+	}
+	return f.In(empty.zone), nil
 }
 
 // embeddedSchema reads the file's Arrow schema, which is a stream with no rows.

@@ -136,7 +136,7 @@ func (p *ParquetWriter) start(batch *Frame, fields []arrow.Field) (err error) {
 		}
 	}
 	var embedded bytes.Buffer
-	if err := ipc.NewWriter(&embedded, ipc.WithSchema(arrowSchema(fields, batch.truncated))).Close(); err != nil {
+	if err := ipc.NewWriter(&embedded, ipc.WithSchema(batch.arrowSchema(fields))).Close(); err != nil {
 		return err
 	}
 	pairs := metadata.NewKeyValueMetadata()

@@ -48,9 +48,29 @@ func (v *vector) appendTemporal(out []byte, row int) []byte {
 	case v.kind == Timestamp:
 		out = t.AppendFormat(out, time.RFC3339Nano)
 		return out[:len(out)-len("Z")]
+	case v.zone != nil:
+		return appendLocal(out, t.In(v.zone))
 	default:
 		return t.AppendFormat(out, time.RFC3339Nano)
 	}
+}
+
+// appendLocal keeps the seconds of an offset, which most places had before railway time.
+func appendLocal(out []byte, t time.Time) []byte {
+	if _, offset := t.Zone(); offset%60 != 0 {
+		return t.AppendFormat(out, time.RFC3339Nano+":00")
+	}
+	return t.AppendFormat(out, time.RFC3339Nano)
+}
+
+// wallClock is what a clock in the vector's zone shows at a cell's instant, as a time in UTC.
+func (v *vector) wallClock(row int) (time.Time, bool) {
+	t, finite := v.instant(row)
+	if v.zone == nil {
+		return t, finite
+	}
+	_, offset := t.In(v.zone).Zone()
+	return t.Add(time.Duration(offset) * time.Second), finite
 }
 
 func appendClock(out []byte, micros int64) []byte {

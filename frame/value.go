@@ -55,13 +55,18 @@ func (f *Frame) Float(row, column int) (float64, bool) {
 	return v.float(row), true
 }
 
-// Time is a date or timestamp cell; one without a zone reads as UTC. It is false for nulls, infinities and other types.
+// Time is a timestamptz cell in the frame's zone, or a date or timestamp cell read as UTC, so that its clock and
+// calendar are the ones to show. It is false for nulls, infinities and other types.
 func (f *Frame) Time(row, column int) (time.Time, bool) {
 	v := f.vectors[column]
 	if !v.kind.Temporal() || v.isNull(row) {
 		return time.Time{}, false
 	}
-	return v.instant(row)
+	t, finite := v.instant(row)
+	if v.kind == TimestampTZ {
+		t = t.In(f.Zone())
+	}
+	return t, finite
 }
 
 // Seconds is the length of an interval cell, with months of 30 days and years of 365.25. It is false for nulls and other types.

@@ -1,6 +1,9 @@
 package frame
 
-import "unsafe"
+import (
+	"time"
+	"unsafe"
+)
 
 // vector holds one column in Arrow's memory layout, so that writing it copies little.
 // Its type decides which one of ints, floats and offsets with data is in use.
@@ -15,6 +18,7 @@ type vector struct {
 	data    []byte
 
 	decimal decimalShape
+	zone    *time.Location // set only by Frame.local
 }
 
 func newVector(kind Type) vector {

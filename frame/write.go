@@ -60,6 +60,12 @@ func (f *Frame) Write(w io.Writer, options WriteOptions) error {
 	}
 }
 
+// WriteLocal is [Frame.Write] with timestamptz cells in the frame's zone, where Write has them in UTC.
+// JSON and CSV give the local time with its offset, XLSX the local time, and Arrow and Parquet a type of that zone.
+func (f *Frame) WriteLocal(w io.Writer, options WriteOptions) error {
+	return f.local().Write(w, options)
+}
+
 // writeRows writes head, each row and tail, holding little of the text at a time.
 func (f *Frame) writeRows(w io.Writer, head []byte, appendRow func(out []byte, row int) []byte, tail string) error {
 	const flushAt = 64 << 10
@@ -82,8 +88,11 @@ func (f *Frame) writeJSON(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	head := fmt.Appendf(nil, `{"columns":%s,"row_count":%d,"truncated":%t,"rows":[`, columns, f.rows, f.truncated)
-	return f.writeRows(w, head, func(out []byte, row int) []byte {
+	head := fmt.Appendf(nil, `{"columns":%s,"row_count":%d,"truncated":%t,`, columns, f.rows, f.truncated)
+	if f.zone != nil {
+		head = fmt.Appendf(head, `"time_zone":%q,`, f.zoneName())
+	}
+	return f.writeRows(w, append(head, `"rows":[`...), func(out []byte, row int) []byte {
 		if row > 0 {
 			out = append(out, ',')
 		}

@@ -138,7 +138,7 @@ func (v *vector) excelValue(row int) any {
 	case v.kind == Time:
 		return float64(v.ints[row]) / microsPerDay
 	case v.kind.Temporal():
-		if t, finite := v.instant(row); finite && !t.Before(excelFirstDay) && t.Before(excelEnd) {
+		if t, finite := v.wallClock(row); finite && !t.Before(excelFirstDay) && t.Before(excelEnd) {
 			return float64(t.UnixMicro()-excelEpoch.UnixMicro()) / microsPerDay
 		}
 	}

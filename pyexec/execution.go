@@ -46,6 +46,9 @@ func (e *execution) run(ctx context.Context) error {
 		return err
 	}
 	e.outcome.Table, err = evidence.verdict(e.step.Limits, e.outcome.Stderr)
+	if e.outcome.Table != nil {
+		e.outcome.Table = e.outcome.Table.In(e.step.TimeZone)
+	}
 	if e.intact {
 		if lost := e.tidy(ctx); lost != nil {
 			e.intact, e.outcome.Table = false, nil
@@ -155,6 +158,7 @@ func (e *execution) converse(ctx context.Context) (evidence, error) {
 	b.Resume()
 	seen.broken = b.send(request{
 		Kind: e.step.Kind, Code: e.step.Code, Params: e.step.Params, Inputs: e.inputs.spans, OutputLimit: budget.limit,
+		TimeZone: zoneName(e.step.TimeZone),
 	}, stdout.writer, stderr.writer, e.inputs.file)
 	if seen.broken == nil {
 		seen.reply, seen.broken = readReply(b.Replies(), budget.limit)

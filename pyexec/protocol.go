@@ -1,12 +1,16 @@
 package pyexec
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"time"
+
+	"quern/frame"
 )
 
 // The host and the runner take turns on a stream socket. A message is a 4-byte little-endian length and that much JSON.
@@ -19,6 +23,7 @@ type request struct {
 	Params      map[string]any `json:"params"`
 	Inputs      []inputSpan    `json:"inputs"`
 	OutputLimit int64          `json:"output_limit"`
+	TimeZone    string         `json:"time_zone"` // an IANA name, or an offset such as +05:30
 }
 
 type inputSpan struct {
@@ -50,6 +55,11 @@ const (
 	maxReplyBytes   = 64 << 10
 	maxMessageBytes = 2000
 )
+
+// zoneName spells a zone as the runner finds it in a table.
+func zoneName(zone *time.Location) string {
+	return cmp.Or(new(frame.Frame).In(zone).Head(0).TimeZone, "UTC")
+}
 
 var errGarbled = errors.New("the step garbled the sandbox's reply")
 

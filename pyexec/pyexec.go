@@ -33,6 +33,10 @@ type Step struct {
 	Params map[string]any // the dict params in Python, and JSON in $QUERN_PARAMS otherwise
 	Limits Limits
 	Skills map[string]fs.FS // each is read-only at /skills/NAME
+
+	// TimeZone is the zone of "now" and "today" in the sandbox, and of the step's table; nil means UTC.
+	// Each input shows its instants in its own frame's zone.
+	TimeZone *time.Location
 }
 
 // Input is a table, given as either Frame or Parquet. Python sees a DataFrame of this name. Shell and JavaScript see
