@@ -28,12 +28,12 @@ linters:
         steps:
           files: ["**/chartspec/**", "**/pyexec/**", "**/sqlstep/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/jail, quern/chartspec/, quern/pyexec/, quern/sqlstep]
+          allow: [quern/fault, quern/frame, quern/internal/jail, quern/internal/locale, quern/chartspec/, quern/pyexec/, quern/sqlstep]
           deny: [{pkg: quern/, desc: imports point down}]
         planner:
           files: ["**/planner/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
+          allow: [quern/fault, quern/frame, quern/internal/locale, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
           deny: [{pkg: quern/, desc: imports point down}]
         services:
           files: ["**/internal/store/**", "**/internal/ingest/**", "**/internal/eval/**", "!$test"]
