@@ -25,10 +25,15 @@ linters:
           list-mode: lax
           allow: [quern/frame/internal, quern/internal/jail, quern/internal/local]
           deny: [{pkg: quern/, desc: imports point down}]
+        domain:
+          files: ["**/internal/domain/**", "!$test"]
+          list-mode: lax
+          allow: [quern/fault, quern/frame]
+          deny: [{pkg: quern/, desc: imports point down}]
         steps:
           files: ["**/chartspec/**", "**/pyexec/**", "**/sqlstep/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/jail, quern/internal/locale, quern/chartspec/, quern/pyexec/, quern/sqlstep]
+          allow: [quern/fault, quern/frame, quern/internal/jail, quern/internal/locale, quern/internal/domain, quern/chartspec/, quern/pyexec/, quern/sqlstep]
           deny: [{pkg: quern/, desc: imports point down}]
         planner:
           files: ["**/planner/**", "!$test"]

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"quern/fault"
+	"quern/internal/domain"
 	"quern/planner/internal/clip"
 	"quern/planner/internal/prompt"
 	"quern/planner/internal/schema"
@@ -85,7 +86,7 @@ func catalogView(ctx context.Context, source *Source) (schema.View, error) {
 	if err != nil {
 		return schema.View{}, fault.New(fault.SourceUnavailable, "source %q: %s", source.Name, fault.From(err, fault.SourceUnavailable).Message)
 	}
-	view := source.Knowledge.annotations()
+	view := annotations(source.Knowledge)
 	view.Tables, view.Private = catalog.Tables, source.Private
 	return view, nil
 }
@@ -95,13 +96,13 @@ func (b *branch) addSource(ctx context.Context, brief *briefing, source *Source)
 	if err != nil {
 		return err
 	}
-	facts, code := source.Knowledge.facts(words.Of(brief.Focus.Question))
+	facts, code := factsOf(source.Knowledge, words.Of(brief.Focus.Question))
 	brief.Sources = append(brief.Sources, prompt.Source{
 		Name: source.Name, Default: source.Name == b.defaultSource(), Dialect: source.DB.Dialect(), View: view, Facts: facts,
 	})
 	brief.Focus.Code += "\n" + code
 	for _, pair := range b.similarPairs(source) {
-		plan, err := pair.plan()
+		plan, err := domain.VerifiedPlan(pair, source.Name)
 		if err != nil {
 			continue
 		}

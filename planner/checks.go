@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"quern/frame"
+	"quern/internal/domain"
 	"quern/planner/internal/figure"
 )
 
@@ -116,7 +117,7 @@ func statesUncertainty(template string) bool {
 func (r *run) approved(steps []*record) bool {
 	for _, source := range r.Sources {
 		for _, pair := range source.Knowledge.Verified {
-			plan, err := pair.plan()
+			plan, err := domain.VerifiedPlan(pair, source.Name)
 			if err == nil && slices.EqualFunc(plan.Steps, steps, func(want PlanStep, got *record) bool {
 				if want.Kind == KindSQL && want.Source == "" {
 					want.Source = source.Name

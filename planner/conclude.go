@@ -8,6 +8,7 @@ import (
 
 	"quern/chartspec"
 	"quern/fault"
+	"quern/internal/domain"
 	"quern/planner/internal/figure"
 )
 
@@ -98,7 +99,7 @@ func (b *branch) drawChart(ctx context.Context, c *conclusion) error {
 
 // chartedStep is the hinted step, or else the last table. An earlier answer's table is charted only on a hint.
 func (b *branch) chartedStep(name string) *record {
-	if step := named(b.steps, identifier(name)); step != nil && step.hasTable() {
+	if step := named(b.steps, domain.Identifier(name)); step != nil && step.hasTable() {
 		return step
 	}
 	if b.hint != nil {

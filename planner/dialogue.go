@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"quern/fault"
+	"quern/internal/domain"
 	"quern/planner/internal/llm"
 	"quern/planner/internal/prompt"
 )
@@ -153,7 +154,7 @@ func (d *dialogue) react(ctx context.Context, said modelReply) (reaction, error)
 	if err != nil {
 		return d.afterFailure(next, ran, err)
 	}
-	if said.asksBack() {
+	if domain.AsksBack(said.Plan) {
 		return reaction{end: &conclusion{clarify: said.Clarify}}, nil
 	}
 	doubts := d.doubts(ran)

@@ -36,6 +36,9 @@ func (b *branch) track(ctx context.Context, planned PlanStep, work func(*record)
 		Source: b.sourceName(planned), Inputs: append([]string{}, planned.Inputs...), Files: []pyexec.File{},
 		Status: Running, StartedAt: began.UTC(),
 	}}
+	if source := b.source(step.Source); source != nil {
+		step.SourceID = source.ID
+	}
 	if err := b.emit(Event{Step: new(step.Step)}); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"quern/fault"
+	"quern/internal/domain"
 	"quern/planner/internal/clip"
 	"quern/planner/internal/files"
 	"quern/planner/internal/prompt"
@@ -42,7 +43,7 @@ func (d *dialogue) writeSteps(ops []fileOp, f *feedback) []PlanStep {
 			f.say(err.Error())
 		} else {
 			steps = append(steps, PlanStep{
-				Name: identifier("write_" + clip.Line(name, 60)), Kind: KindPython, Purpose: "Write " + name, Code: files.WriteCode(name, op.Text),
+				Name: domain.Identifier("write_" + clip.Line(name, 60)), Kind: KindPython, Purpose: "Write " + name, Code: files.WriteCode(name, op.Text),
 			})
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // annotations is a view with no tables yet, but with the notes and joins that belong beside them.
-func (k Knowledge) annotations() schema.View {
+func annotations(k Knowledge) schema.View {
 	view := schema.View{Notes: map[string]schema.Notes{}}
 	for _, table := range k.Tables {
 		notes := schema.Notes{Table: table.Description, Columns: map[string]string{}}
@@ -25,7 +25,7 @@ func (k Knowledge) annotations() schema.View {
 }
 
 // facts lists the definitions, a line each. code is the text of those that the question names, as it leads to their tables.
-func (k Knowledge) facts(question words.Terms) (facts []schema.Fact, code string) {
+func factsOf(k Knowledge, question words.Terms) (facts []schema.Fact, code string) {
 	if k.Description != "" {
 		facts = append(facts, schema.Fact{Text: k.Description, Relevant: true})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"quern/internal/domain"
 	"quern/planner/internal/clip"
 	"quern/planner/internal/llm"
 	"quern/planner/internal/reply"
@@ -26,9 +27,9 @@ type modelReply struct {
 }
 
 type requests struct {
-	Describe oneOrMany[string] `json:"describe"`
-	Skills   oneOrMany[string] `json:"skills"`
-	FileOps  oneOrMany[fileOp] `json:"file_ops"`
+	Describe domain.OneOrMany[string] `json:"describe"`
+	Skills   domain.OneOrMany[string] `json:"skills"`
+	FileOps  domain.OneOrMany[fileOp] `json:"file_ops"`
 }
 
 func (r requests) count() int { return len(r.Describe) + len(r.Skills) + len(r.FileOps) }
@@ -51,29 +52,29 @@ func (m *modelReply) read(got llm.Reply) error {
 		return err
 	}
 	m.text = string(object)
-	if m.Plan, err = decodePlan(object); err != nil {
+	if m.Plan, err = domain.DecodePlan(object); err != nil {
 		return err
 	}
 	// Beside a plan, requests of the wrong shape are only unknown keys.
 	unreadable := json.Unmarshal(object, &m.requests)
 	m.Describe, m.Skills, m.FileOps = firstRequests(m.Describe), firstRequests(m.Skills), firstRequests(m.FileOps)
-	if m.empty() && unreadable != nil {
-		return explainJSON(unreadable)
-	} else if m.empty() && m.count() == 0 {
-		return errEmptyPlan
+	if domain.IsEmpty(m.Plan) && unreadable != nil {
+		return domain.ExplainJSON(unreadable)
+	} else if domain.IsEmpty(m.Plan) && m.count() == 0 {
+		return domain.ErrEmptyPlan
 	}
 	for i := range m.Steps {
 		step := &m.Steps[i]
-		step.Name, step.Source = identifier(step.Name), optional(step.Source)
+		step.Name, step.Source = domain.Identifier(step.Name), domain.Optional(step.Source)
 		for j, input := range step.Inputs {
-			step.Inputs[j] = identifier(input)
+			step.Inputs[j] = domain.Identifier(input)
 		}
 	}
-	m.Plan, err = m.normalized()
+	m.Plan, err = domain.Normalize(m.Plan)
 	return err
 }
 
-func firstRequests[T comparable](list oneOrMany[T]) oneOrMany[T] {
+func firstRequests[T comparable](list domain.OneOrMany[T]) domain.OneOrMany[T] {
 	var zero T
 	list = slices.DeleteFunc(list, func(item T) bool { return item == zero })
 	return list[:min(len(list), maxRequests)]

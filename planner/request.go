@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"quern/fault"
 	"quern/pyexec"
 	"quern/sqlstep"
 )
@@ -47,6 +46,7 @@ type Request struct {
 // Source is a database that SQL steps may read.
 type Source struct {
 	Name      string
+	ID        string // tells it from a removed source that had the same name; may be empty
 	DB        *sqlstep.Source
 	Role      string // the database role that queries run as; may be empty
 	Private   bool   // no stored value or result row reaches the model
@@ -64,23 +64,4 @@ type Limits struct {
 	RepairBudget *int // attempts after the first; 3 if nil
 	MaxRows      int
 	QueryTimeout time.Duration
-}
-
-// Exchange is an earlier run of the same conversation.
-type Exchange struct {
-	Question string
-	Answer   string
-	// AnswerTemplate is the answer before its placeholders were filled in: the Answer of the Outcome's Plan.
-	// It is optional, and the only form of the answer that the model sees when a source is private.
-	AnswerTemplate string
-	Clarify        string
-	Status         Status
-	Error          *fault.Error
-	Steps          []Step
-}
-
-// Event reports progress. One field is set: a step when it starts and when it ends, or a turn once the model has replied.
-type Event struct {
-	Step *Step
-	Turn *Turn
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"quern/fault"
+	"quern/internal/domain"
 	"quern/planner/internal/files"
 	"quern/pyexec"
 	"quern/sqlstep"
@@ -89,7 +90,7 @@ func (r *run) answer(ctx context.Context) (*conclusion, error) {
 	}
 	switch {
 	case r.Plan != nil:
-		plan, err := r.Plan.normalized()
+		plan, err := domain.Normalize(*r.Plan)
 		if err != nil {
 			return nil, fault.From(err, fault.PlanFailure)
 		}
@@ -116,15 +117,12 @@ func (b *branch) follow(ctx context.Context, plan Plan) (*conclusion, error) {
 			return nil, err
 		}
 	}
-	if plan.asksBack() {
+	if domain.AsksBack(plan) {
 		return &conclusion{clarify: plan.Clarify}, nil
 	}
 	b.hint = plan.Chart
 	return b.conclude(ctx, plan.Answer, b.own())
 }
-
-// asksBack settles a plan that has both an answer and a question: work that was done is not thrown away.
-func (p Plan) asksBack() bool { return p.Clarify != "" && (p.Answer == "" || len(p.Steps) == 0) }
 
 func (r *run) emit(event Event) error {
 	if r.OnEvent == nil {

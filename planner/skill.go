@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"quern/internal/domain"
 	"quern/planner/internal/clip"
 	"quern/planner/internal/files"
 	"quern/planner/internal/prompt"
@@ -22,12 +23,6 @@ const (
 	skillsDir   = "/skills/"
 	skillManual = "SKILL.md"
 )
-
-// Skill is a folder with a SKILL.md and optional scripts. It grants no rights: its scripts run as any step's code does.
-type Skill struct {
-	Name, Description string
-	Files             fs.FS
-}
 
 //go:embed skills
 var builtinFiles embed.FS
@@ -100,7 +95,7 @@ func SkillFromPlan(name, description string, plan Plan) (map[string][]byte, erro
 	if err := header.validate(); err != nil {
 		return nil, err
 	}
-	plan, err := plan.normalized()
+	plan, err := domain.Normalize(plan)
 	if err != nil {
 		return nil, err
 	}

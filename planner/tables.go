@@ -9,6 +9,7 @@ import (
 
 	"quern/fault"
 	"quern/frame"
+	"quern/internal/domain"
 )
 
 func (s *record) succeeded() bool { return s.Status == Succeeded && !s.aside }
@@ -39,7 +40,7 @@ func named(steps []*record, name string) *record {
 }
 
 func (b *branch) tableNamed(name string) (*record, error) {
-	step := named(b.steps, identifier(name))
+	step := named(b.steps, domain.Identifier(name))
 	switch {
 	case step == nil && len(b.tableNames()) == 0:
 		return nil, errors.New("no step of that name has succeeded, and there are no tables yet")
@@ -54,7 +55,7 @@ func (b *branch) tableNamed(name string) (*record, error) {
 // checkNotSuperseded refuses a name whose latest attempt in this run failed. A step is redone because it was wrong,
 // so a failed redo must not bring back its table.
 func (b *branch) checkNotSuperseded(name string) error {
-	if redo := last(b.own(), func(s *record) bool { return s.Name == identifier(name) }); redo != nil && redo.Status != Succeeded {
+	if redo := last(b.own(), func(s *record) bool { return s.Name == domain.Identifier(name) }); redo != nil && redo.Status != Succeeded {
 		return errors.New("the latest step of that name failed; mend it first")
 	}
 	return nil

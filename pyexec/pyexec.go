@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"quern/frame"
+	"quern/internal/domain"
 )
 
 // Profile chooses what code may do inside the same walls.
@@ -94,9 +95,4 @@ type FileStore interface {
 }
 
 // File is one version of a stored file.
-type File struct {
-	ID     string `json:"id"` // the store's id of this version
-	Path   string `json:"path"`
-	Size   int64  `json:"size"`
-	SHA256 string `json:"sha256"` // in hexadecimal
-}
+type File = domain.File

@@ -1,4 +1,4 @@
-package planner
+package domain
 
 import (
 	"errors"
@@ -7,14 +7,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-)
-
-// The kinds of step. Shell and JavaScript need a workspace sandbox.
-const (
-	KindSQL        = "sql"
-	KindPython     = "python"
-	KindShell      = "shell"
-	KindJavaScript = "javascript"
 )
 
 const (
@@ -28,6 +20,7 @@ type Plan struct {
 	Answer  string     `json:"answer,omitempty" yaml:"answer,omitempty"` // with {{step.column[row]|format}} placeholders
 	Chart   *ChartHint `json:"chart,omitempty" yaml:"chart,omitempty"`
 	Clarify string     `json:"clarify,omitempty" yaml:"clarify,omitempty"` // a question back to the analyst
+	Locale  string     `json:"locale,omitempty" yaml:"locale,omitempty"`   // such as de-DE, for figures and the chart; empty means the source's
 }
 
 // PlanStep is one query or one piece of code.
@@ -52,26 +45,35 @@ type ChartHint struct {
 
 // ParsePlan reads a caller's plan and fills in the names and kinds that it leaves out. The error names the cause.
 func ParsePlan(data []byte) (Plan, error) {
-	plan, err := decodePlan(data)
+	plan, err := DecodePlan(data)
 	if err != nil {
 		return Plan{}, err
 	}
-	if plan.empty() {
-		return Plan{}, errEmptyPlan
+	if IsEmpty(plan) {
+		return Plan{}, ErrEmptyPlan
 	}
-	return plan.normalized()
+	return Normalize(plan)
 }
 
-var errEmptyPlan = errors.New(`the plan is empty: it needs "steps", an "answer" or a "clarify" question`)
+// ErrEmptyPlan means that a plan asks for nothing.
+var ErrEmptyPlan = errors.New(`the plan is empty: it needs "steps", an "answer" or a "clarify" question`)
 
-func (p Plan) empty() bool {
+// IsEmpty reports whether a plan asks for nothing.
+func IsEmpty(p Plan) bool {
 	return len(p.Steps) == 0 && p.Answer == "" && p.Clarify == "" && p.Chart == nil
 }
 
-// normalized returns a checked copy in which every step has a name and a kind.
-func (p Plan) normalized() (Plan, error) {
+// AsksBack reports whether a plan ends in its question. One that also has steps and an answer does not, as work that was
+// done is not thrown away.
+func AsksBack(p Plan) bool { return p.Clarify != "" && (p.Answer == "" || len(p.Steps) == 0) }
+
+// Normalize returns a checked copy in which every step has a name and a kind.
+func Normalize(p Plan) (Plan, error) {
 	if len(p.Steps) > maxPlanSteps {
 		return Plan{}, fmt.Errorf("the plan has %d steps; the most is %d", len(p.Steps), maxPlanSteps)
+	}
+	if err := checkLocale(p.Locale); err != nil {
+		return Plan{}, err
 	}
 	p.Steps = slices.Clone(p.Steps)
 	for i := range p.Steps {
@@ -86,23 +88,14 @@ func (p Plan) normalized() (Plan, error) {
 	return p, nil
 }
 
-var (
-	kindsByAlias = map[string]string{
-		"sql": KindSQL, "query": KindSQL, "postgres": KindSQL, "postgresql": KindSQL,
-		"python": KindPython, "python3": KindPython, "py": KindPython, "pandas": KindPython,
-		"shell": KindShell, "sh": KindShell, "bash": KindShell,
-		"javascript": KindJavaScript, "js": KindJavaScript, "node": KindJavaScript,
-	}
-	startsLikeSQL = regexp.MustCompile(`(?is)^[\s(]*(--|/\*|(select|values|table|insert|update|delete|drop|create)\s+[^=\s]|with\s+(recursive\s+)?\S+\s*(\([^)]*\))?\s+as\s*(not\s+)?(materialized\s*)?\()`)
-)
+var startsLikeSQL = regexp.MustCompile(`(?is)^[\s(]*(--|/\*|(select|values|table|insert|update|delete|drop|create)\s+[^=\s]|with\s+(recursive\s+)?\S+\s*(\([^)]*\))?\s+as\s*(not\s+)?(materialized\s*)?\()`)
 
 func (s *PlanStep) normalize() error {
-	kind, known := kindsByAlias[strings.ToLower(s.Kind)]
-	switch {
-	case known:
-		s.Kind = kind
+	switch kind := KindOf(s.Kind); {
+	case kind.Name != "":
+		s.Kind = kind.Name
 	case s.Kind != "":
-		return fmt.Errorf("kind %.40q is not sql, python, shell or javascript", s.Kind)
+		return fmt.Errorf("kind %.40q is not %s", s.Kind, kindNames())
 	case startsLikeSQL.MatchString(s.Code):
 		s.Kind = KindSQL
 	default:
@@ -111,21 +104,21 @@ func (s *PlanStep) normalize() error {
 	if strings.TrimSpace(s.Code) == "" {
 		return errors.New(`"code" is missing`)
 	}
-	if s.Kind == KindSQL {
+	if KindOf(s.Kind).ReadsSource {
 		s.Inputs = nil
 	} else {
 		s.Source = ""
 	}
 	for _, name := range append([]string{s.Name}, s.Inputs...) {
-		if name != identifier(name) || name == "" || len(name) > maxNameBytes {
+		if name != Identifier(name) || name == "" || len(name) > maxNameBytes {
 			return fmt.Errorf("name %.40q must be a short identifier: letters, digits and underscores, with no digit first", name)
 		}
 	}
 	return nil
 }
 
-// identifier turns a name into one that a variable and a file can have.
-func identifier(name string) string {
+// Identifier turns a name into one that a variable and a file can have.
+func Identifier(name string) string {
 	name = strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) {
 			return r

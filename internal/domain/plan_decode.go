@@ -1,4 +1,4 @@
-package planner
+package domain
 
 import (
 	"encoding/json"
@@ -9,16 +9,17 @@ import (
 	"strings"
 )
 
-// decodePlan reads a plan's JSON, taking nulls, empty strings and unknown keys as absent.
-func decodePlan(data []byte) (Plan, error) {
+// DecodePlan reads a plan's JSON, taking nulls, empty strings and unknown keys as absent.
+func DecodePlan(data []byte) (Plan, error) {
 	var raw struct {
-		Steps   oneOrMany[*rawStep]
+		Steps   OneOrMany[*rawStep]
 		Chart   any
 		Answer  string
-		Clarify oneOrMany[any]
+		Locale  any
+		Clarify OneOrMany[any]
 	}
 	if err := json.Unmarshal(data, &raw); err != nil {
-		return Plan{}, explainJSON(err)
+		return Plan{}, ExplainJSON(err)
 	}
 	plan := Plan{Answer: strings.TrimSpace(raw.Answer)}
 	for _, step := range raw.Steps {
@@ -29,11 +30,14 @@ func decodePlan(data []byte) (Plan, error) {
 	for _, question := range raw.Clarify {
 		switch question := question.(type) {
 		case string:
-			plan.Clarify = strings.TrimSpace(plan.Clarify + "\n" + optional(question))
+			plan.Clarify = strings.TrimSpace(plan.Clarify + "\n" + Optional(question))
 		case nil, bool:
 		default:
 			return Plan{}, errors.New(`"clarify" must be a string`)
 		}
+	}
+	if tag, ok := raw.Locale.(string); ok {
+		plan.Locale = Optional(tag)
 	}
 	plan.Chart = chartHint(raw.Chart, plan.Steps)
 	return plan, nil
@@ -41,7 +45,7 @@ func decodePlan(data []byte) (Plan, error) {
 
 type rawStep struct {
 	Name, Kind, Purpose, Source string
-	Code, Inputs                oneOrMany[string] // Code may come as a list of lines.
+	Code, Inputs                OneOrMany[string] // Code may come as a list of lines.
 }
 
 // blank reports whether a step is only the empty form of one.
@@ -72,10 +76,11 @@ func (s *rawStep) planStep() PlanStep {
 	return step
 }
 
-// oneOrMany is a list that may be written as its only item.
-type oneOrMany[T any] []T
+// OneOrMany is a list that may be written as its only item.
+type OneOrMany[T any] []T
 
-func (list *oneOrMany[T]) UnmarshalJSON(data []byte) error {
+// UnmarshalJSON takes null and "" for an empty list.
+func (list *OneOrMany[T]) UnmarshalJSON(data []byte) error {
 	switch {
 	case string(data) == `""` || string(data) == "null":
 		return nil
@@ -95,7 +100,7 @@ func chartHint(value any, steps []PlanStep) *ChartHint {
 			hint.Step = steps[len(steps)-1].Name
 		}
 	case string:
-		hint.Mark = optional(value)
+		hint.Mark = Optional(value)
 	case map[string]any:
 		field := func(key string) string {
 			text, _ := value[key].(string)
@@ -109,8 +114,8 @@ func chartHint(value any, steps []PlanStep) *ChartHint {
 	return &hint
 }
 
-// optional reads the words that models write for "nothing" as nothing.
-func optional(text string) string {
+// Optional reads the words that models write for "nothing" as nothing.
+func Optional(text string) string {
 	text = strings.TrimSpace(text)
 	switch strings.ToLower(text) {
 	case "null", "none", "n/a":
@@ -119,7 +124,8 @@ func optional(text string) string {
 	return text
 }
 
-func explainJSON(err error) error {
+// ExplainJSON words a failure to decode a plan.
+func ExplainJSON(err error) error {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return fmt.Errorf("the plan is not valid JSON: %w", err)

@@ -1,4 +1,4 @@
-package planner
+package domain
 
 import (
 	"encoding/json"
@@ -6,7 +6,6 @@ import (
 
 	"quern/fault"
 	"quern/frame"
-	"quern/pyexec"
 )
 
 // Status is the state of a run or of a step.
@@ -41,30 +40,47 @@ type Outcome struct {
 	// Plan gives the same answer again without a model: the steps that it rests on, with those of History that they
 	// need, the chart hint and the answer's template. It is nil unless the run succeeded.
 	Plan *Plan `json:"plan"`
+	// Locale and TimeZone are how the answer and the chart write numbers and instants, for tables to do the same.
+	Locale   string `json:"locale,omitempty"`
+	TimeZone string `json:"time_zone,omitempty"`
 }
 
 // Step is one attempt to run a PlanStep.
 type Step struct {
-	ID               string        `json:"id"`
-	Name             string        `json:"name"`
-	Kind             string        `json:"kind"`
-	Purpose          string        `json:"purpose"`
-	Code             string        `json:"code"`
-	Source           string        `json:"source"` // the source that a SQL step read
-	Inputs           []string      `json:"inputs"`
-	Status           Status        `json:"status"`
-	StartedAt        time.Time     `json:"started_at"`
-	DurationMS       float64       `json:"duration_ms"`
-	Stdout           string        `json:"stdout"`
-	Stderr           string        `json:"stderr"`
-	SandboxRestarted bool          `json:"sandbox_restarted"`
-	Error            *fault.Error  `json:"error"`
-	Result           *frame.Page   `json:"result"` // the first 100 rows
-	Files            []pyexec.File `json:"files"`  // made or changed
-	PeakMemoryBytes  int64         `json:"peak_memory_bytes"`
-	OutputBytes      int64         `json:"output_bytes"`
-	CPUMS            float64       `json:"cpu_ms"` // processor time in the sandbox
-	Table            *frame.Frame  `json:"-"`      // the whole result
+	ID               string       `json:"id"`
+	Name             string       `json:"name"`
+	Kind             string       `json:"kind"`
+	Purpose          string       `json:"purpose"`
+	Code             string       `json:"code"`
+	Source           string       `json:"source"`              // the source that a SQL step read
+	SourceID         string       `json:"source_id,omitempty"` // its identity, which a later source of the same name lacks
+	Inputs           []string     `json:"inputs"`
+	Status           Status       `json:"status"`
+	StartedAt        time.Time    `json:"started_at"`
+	DurationMS       float64      `json:"duration_ms"`
+	Stdout           string       `json:"stdout"`
+	Stderr           string       `json:"stderr"`
+	SandboxRestarted bool         `json:"sandbox_restarted"`
+	Error            *fault.Error `json:"error"`
+	Result           *frame.Page  `json:"result"` // the first 100 rows
+	Files            []File       `json:"files"`  // made or changed
+	PeakMemoryBytes  int64        `json:"peak_memory_bytes"`
+	OutputBytes      int64        `json:"output_bytes"`
+	CPUMS            float64      `json:"cpu_ms"` // processor time in the sandbox
+	Table            *frame.Frame `json:"-"`      // the whole result
+}
+
+// Planned is the step as a plan would hold it.
+func Planned(s Step) PlanStep {
+	return PlanStep{Name: s.Name, Kind: s.Kind, Purpose: s.Purpose, Code: s.Code, Inputs: s.Inputs, Source: s.Source}
+}
+
+// File is one version of a stored file.
+type File struct {
+	ID     string `json:"id"` // the store's id of this version
+	Path   string `json:"path"`
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"` // in hexadecimal
 }
 
 // Turn is one reply of the model.

@@ -1,0 +1,80 @@
+package planner
+
+import "quern/internal/domain"
+
+// What is planned.
+type (
+	// Plan is what a model replies with, and what a caller may send instead of a question.
+	Plan = domain.Plan
+	// PlanStep is one query or one piece of code.
+	PlanStep = domain.PlanStep
+	// ChartHint says which table to chart, and how.
+	ChartHint = domain.ChartHint
+	// Skill is a folder with a SKILL.md and optional scripts.
+	Skill = domain.Skill
+)
+
+// The kinds of step. Shell and JavaScript need a workspace sandbox.
+const (
+	KindSQL        = domain.KindSQL
+	KindPython     = domain.KindPython
+	KindShell      = domain.KindShell
+	KindJavaScript = domain.KindJavaScript
+)
+
+// ParsePlan reads a caller's plan and fills in the names and kinds that it leaves out. The error names the cause.
+func ParsePlan(data []byte) (Plan, error) { return domain.ParsePlan(data) }
+
+// What came of it.
+type (
+	// Outcome is how a run ended. Its slices are never nil.
+	Outcome = domain.Outcome
+	// Status is the state of a run or of a step.
+	Status = domain.Status
+	// Step is one attempt to run a PlanStep.
+	Step = domain.Step
+	// Turn is one reply of the model.
+	Turn = domain.Turn
+	// Figure ties a piece of the answer to the cell that it came from.
+	Figure = domain.Figure
+	// Warning is a reason to look twice at an answer.
+	Warning = domain.Warning
+	// Alternative is a result that lost a thorough run's vote.
+	Alternative = domain.Alternative
+	// Event reports a step when it starts and when it ends, or a turn once the model has replied.
+	Event = domain.Event
+	// Exchange is an earlier run of the same conversation.
+	Exchange = domain.Exchange
+)
+
+// Only a run is ever queued or in need of input, and only a step is ever timed out.
+const (
+	Queued     = domain.Queued
+	Running    = domain.Running
+	Succeeded  = domain.Succeeded
+	Failed     = domain.Failed
+	TimedOut   = domain.TimedOut
+	Cancelled  = domain.Cancelled
+	NeedsInput = domain.NeedsInput
+)
+
+// What is known of a source.
+type (
+	// Knowledge is what a source's admins have written down: its calendar and language, and notes for the model.
+	Knowledge = domain.Knowledge
+	// TableNote describes a table, named with or without its schema.
+	TableNote = domain.TableNote
+	// ColumnNote describes a column.
+	ColumnNote = domain.ColumnNote
+	// Term is a word of the business.
+	Term = domain.Term
+	// Metric is the agreed way to compute a figure.
+	Metric = domain.Metric
+	// Join links two tables where the database declares no foreign key.
+	Join = domain.Join
+	// VerifiedPair is a question with approved code: either SQL or a Plan.
+	VerifiedPair = domain.VerifiedPair
+)
+
+// ParseKnowledge reads and validates YAML. It refuses an empty text and unknown keys, which would lose knowledge without a word.
+func ParseKnowledge(text []byte) (Knowledge, error) { return domain.ParseKnowledge(text) }
