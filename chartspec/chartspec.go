@@ -11,6 +11,7 @@ import (
 
 	"quern/fault"
 	"quern/frame"
+	"quern/internal/locale"
 )
 
 // Hint is a wish for the chart. Every part is optional, and a part that does not fit the table is ignored with a note.
@@ -29,8 +30,21 @@ type Chart struct {
 	Note string          // what the chart leaves out, or why there is none
 }
 
-// Build charts f. A truncated table would mislead, so it fails with [fault.RowLimit].
-func Build(f *frame.Frame, hint Hint) (Chart, error) {
+// Options holds what a chart takes from its reader rather than from its table.
+type Options struct {
+	Locale string // a tag such as de-DE, for separators and the names of months; empty for en-US
+}
+
+// Build is [BuildWith] for en-US.
+func Build(f *frame.Frame, hint Hint) (Chart, error) { return BuildWith(f, hint, Options{}) }
+
+// BuildWith charts f, with its instants in the frame's zone. A truncated table would mislead, so it fails with
+// [fault.RowLimit].
+func BuildWith(f *frame.Frame, hint Hint, options Options) (Chart, error) {
+	reader, err := locale.Parse(options.Locale)
+	if err != nil {
+		return Chart{}, fmt.Errorf("choose the chart's locale: %w", err)
+	}
 	switch {
 	case f == nil:
 		return Chart{Note: "There is no table to chart."}, nil
@@ -40,7 +54,7 @@ func Build(f *frame.Frame, hint Hint) (Chart, error) {
 	case f.NumRows() == 0:
 		return Chart{Note: "The table has no rows to chart."}, nil
 	}
-	l := newLayout(f, hint)
+	l := newLayout(f, hint, reader)
 	if len(l.measures) == 0 {
 		return Chart{Note: "The table has no numbers to chart."}, nil
 	}
@@ -49,7 +63,11 @@ func Build(f *frame.Frame, hint Hint) (Chart, error) {
 	if !d.hasValues {
 		return Chart{Note: "No row has all the values that a chart needs."}, nil
 	}
-	spec, err := json.Marshal(d.spec(hint.Title, mark, marks))
+	whole := d.spec(hint.Title, mark, marks)
+	if options.Locale != "" {
+		whole["config"] = object{"locale": vegaLocale(reader, "$")}
+	}
+	spec, err := json.Marshal(whole)
 	if err != nil {
 		return Chart{}, fmt.Errorf("encoding the chart: %w", err)
 	}

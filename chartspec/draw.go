@@ -133,11 +133,11 @@ func (p *plot) xChannel() object {
 			channel["timeUnit"] = unit
 		}
 		channel["axis"] = object{
-			"format": p.x.grain.axisFormat(span), "grid": false, "labelFlush": false, "labelSeparation": 8,
+			"format": p.x.axisFormat(span), "grid": false, "labelFlush": false, "labelSeparation": 8,
 			"tickCount": object{"expr": fmt.Sprintf("min(%d, max(2, ceil(width / 90)))", p.timeTicks())},
 		}
-		if p.x.Type == frame.TimestampTZ && p.x.grain > days {
-			channel["title"] = p.x.title + " (UTC)"
+		if p.x.showsZone() {
+			channel["title"] = p.x.title + " (" + p.table.Zone().String() + ")"
 		}
 	}
 	return channel

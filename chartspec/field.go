@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"quern/frame"
+	"quern/internal/locale"
 )
 
 // role is what a column can do in a chart.
@@ -27,8 +28,9 @@ const sampleRows = 200
 
 // field is a column as a chart sees it.
 type field struct {
-	table *frame.Frame
-	index int
+	table  *frame.Frame
+	locale locale.Locale
+	index  int
 	frame.Column
 	title string
 	role  role
@@ -45,21 +47,22 @@ var (
 	sequenceText = regexp.MustCompile(`(?i)^(` +
 		`(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)([ '-]+\d+)?|` +
 		`mon(day)?|tue(s|sday)?|wed(nesday)?|thu(rs|rsday)?|fri(day)?|sat(urday)?|sun(day)?|` +
-		`(fy ?)?(19|20)\d\d([ -]?[qhw]\d\d?)?|([qhw]|week )\d\d?([ -]\d+)?|\d{4}-\d\d-\d\d/\d{4}-\d\d-\d\d|\d\d:\d\d)$`)
+		`(fy ?)?(19|20)\d\d([ -]?[qhw]\d\d?|[/–-](19|20)?\d\d)?|fy ?\d\d|([qhw]|week )\d\d?([ -]\d+)?|\d{4}-\d\d-\d\d/\d{4}-\d\d-\d\d|\d\d:\d\d)$`)
 	identifierWords = []string{"id", "uuid", "key", "sku", "code", "zip", "zipcode", "postcode", "phone", "no", "rank", "rn"}
 	// Before a unit of time these make an amount, as in orders_per_day.
 	amountWords   = []string{"per", "last", "this", "next", "prev", "previous", "prior", "same", "over", "on", "to", "a", "count", "sum", "total", "avg"}
+	yearWords     = []string{"year", "fy", "yyyy", "season", "cohort", "vintage", "jahr", "ano", "año", "anno", "annee", "année"}
 	counterRanges = map[string][2]float64{
 		"year": {1000, 2999}, "yr": {1000, 2999}, "y": {1900, 2100}, "quarter": {1, 4}, "qtr": {1, 4}, "month": {0, 120}, "week": {0, 530},
 		"day": {0, 366}, "doy": {1, 366}, "dow": {0, 7}, "isodow": {1, 7}, "weekday": {0, 7}, "hour": {0, 24}, "minute": {0, 60},
 	}
 )
 
-func describe(table *frame.Frame) []*field {
+func describe(table *frame.Frame, reader locale.Locale) []*field {
 	var fields []*field
 	titles := names{}
 	for i, c := range table.Columns() {
-		f := &field{table: table, index: i, Column: c, title: readableTitle(c.Name), unit: 1}
+		f := &field{table: table, locale: reader, index: i, Column: c, title: readableTitle(c.Name), unit: 1}
 		f.classify()
 		f.title = titles.unique(f.title)
 		fields = append(fields, f)
@@ -98,7 +101,7 @@ func (f *field) classifyNumbers() {
 	}
 	f.largest = max(-low, high)
 	switch {
-	case whole && f.countsTime(low, high):
+	case whole && (f.countsTime(low, high) || f.holdsYears(low, high)):
 		f.role = counter
 	case whole && slices.Contains(identifierWords, f.lastWord()), f.Type == frame.Integer && f.largest >= 1<<53:
 		f.role = identifier
@@ -123,6 +126,24 @@ func (f *field) countsTime(low, high float64) bool {
 	}
 	limits, ok := counterRanges[unit]
 	return ok && limits[0] <= low && high <= limits[1]
+}
+
+// holdsYears judges by the values, as years go by many names. Under a name that says nothing, they must be close
+// together and stand before the last column, where amounts go.
+func (f *field) holdsYears(low, high float64) bool {
+	name := words(strings.ToLower(f.Name))
+	namesOneOf := func(list []string) bool {
+		return slices.ContainsFunc(name, func(word string) bool { return slices.Contains(list, word) })
+	}
+	switch {
+	case low < 1500 || high > 2200 || namesOneOf(amountWords):
+		return false
+	case slices.Contains(yearWords, f.lastWord()):
+		return true
+	}
+	isLast := f.index == len(f.table.Columns())-1
+	return low >= 1900 && high <= 2100 && low < high && !isLast && !slices.Contains(identifierWords, f.lastWord()) &&
+		high-low < 2*float64(f.distinct())
 }
 
 func (f *field) chooseUnit() {
@@ -186,7 +207,7 @@ func (f *field) position(row int) (float64, bool) {
 		return f.number(row)
 	}
 	t, ok := f.time(row)
-	return float64(t.UnixMilli()), ok
+	return float64(wallClock(t).UnixMilli()), ok
 }
 
 // code tells rows' values apart by their exact text, so that long ids never merge. A nil field has one value.
@@ -232,14 +253,30 @@ func (f *field) label(row int) string {
 	switch {
 	case f.role == instant:
 		if t, ok := f.time(row); ok {
-			return f.grain.label(t, f.Type == frame.TimestampTZ)
+			return f.timeLabel(t)
 		}
-	case f.role == measure && f.Type == frame.Integer:
-		return groupDigits(text)
+	case f.role == measure && isNumber && f.Type == frame.Interval:
+		return f.numberLabel(plainNumber(x))
 	case f.role == measure && isNumber:
-		return readableNumber(x)
+		return f.numberLabel(text)
 	case f.role == counter && isNumber:
 		return plainNumber(x)
 	}
 	return readableLabel(text)
+}
+
+// numberLabel rounds a cell's own digits, as an answer does, and not the double nearest to them.
+func (f *field) numberLabel(digits string) string {
+	value, ok := locale.ParseNumber(digits)
+	if !ok || strings.Contains(digits, "e+") { // written out, its last digits would be made up
+		return readableLabel(digits)
+	}
+	return f.locale.Readable(value)
+}
+
+// exactNumber keeps every decimal.
+func (f *field) exactNumber(x float64) string {
+	value, _ := locale.ParseNumber(plainNumber(x))
+	grouped, _ := locale.ParseFormat(",.12~r")
+	return f.locale.Number(value, grouped)
 }

@@ -32,8 +32,8 @@ func (l *layout) drawHistogram() drawing {
 	}
 	d := drawing{title: "Distribution of " + lowerFirst(f.title), height: plotHeight, mark: object{"type": "bar", "binSpacing": 1}, hasValues: true}
 	for i, n := range counts {
-		span := groupDigits(plainNumber(edges[i])) + " to under " + groupDigits(plainNumber(edges[i+1]))
-		d.values = append(d.values, object{"x": edges[i], "x2": edges[i+1], "y": n, "t0": span, "t1": count(n)})
+		span := f.exactNumber(edges[i]) + " to under " + f.exactNumber(edges[i+1])
+		d.values = append(d.values, object{"x": edges[i], "x2": edges[i+1], "y": n, "t0": span, "t1": f.exactNumber(float64(n))})
 	}
 	x, y := amountChannel("x", f.title, f.largest, false), amountChannel("y", "Rows", float64(slices.Max(counts)), true)
 	x["bin"], y["axis"].(object)["tickMinStep"] = object{"binned": true}, 1

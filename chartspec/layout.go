@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"quern/frame"
+	"quern/internal/locale"
 )
 
 const (
@@ -28,8 +29,8 @@ type layout struct {
 	notes []string
 }
 
-func newLayout(table *frame.Frame, hint Hint) *layout {
-	l := &layout{table: table, fields: describe(table)}
+func newLayout(table *frame.Frame, hint Hint, reader locale.Locale) *layout {
+	l := &layout{table: table, fields: describe(table, reader)}
 	l.followHint(hint)
 	hinted := len(l.measures) > 0
 	if !hinted {

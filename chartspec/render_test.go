@@ -79,7 +79,11 @@ var renderers = sync.OnceValues(func() (all []renderer, err error) {
 
 // render demands a spec that is valid, draws without a warning, and looks the same east and west of Greenwich.
 func render(t require.TestingT, f *frame.Frame, hint Hint) picture {
-	chart, err := Build(f, hint)
+	return renderWith(t, f, hint, Options{})
+}
+
+func renderWith(t require.TestingT, f *frame.Frame, hint Hint, options Options) picture {
+	chart, err := BuildWith(f, hint, options)
 	require.NoError(t, err)
 	require.NotNil(t, chart.Spec, chart.Note)
 	zones, err := renderers()

@@ -112,6 +112,7 @@ func TestOneMeasureGivesAHistogramOfEveryRow(t *testing.T) {
 	p := render(t, generate(t, "share:float", 6000, func(i int) row { return row{float64(i%1000) / 1000} }), Hint{})
 	require.Len(t, p.shapes("rect"), 20)
 	for _, bin := range p.shapes("rect") {
+		require.Greater(t, bin.Width, 20.0)
 		require.Equal(t, "300", bin.Tooltip["Number of rows"], bin.Tooltip)
 	}
 	require.Equal(t, "6,000 rows are counted in 20 bins.", p.Note)

@@ -2,13 +2,15 @@ package chartspec
 
 import (
 	"cmp"
-	"math"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"quern/internal/locale"
 )
 
 const (
@@ -87,32 +89,10 @@ func (n names) unique(name string) string {
 	return n.unique(name + " (" + strconv.Itoa(n[name]) + ")")
 }
 
-// readableNumber keeps two decimals, and at least four significant digits.
-func readableNumber(x float64) string {
-	switch size := math.Abs(x); {
-	case size == 0:
-		return "0"
-	case size < 1e-4 || size >= 1e18:
-		return strconv.FormatFloat(x, 'g', 4, 64)
-	case size < 10:
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 4, 64), 64)
-		return plainNumber(rounded)
-	default:
-		return groupDigits(strings.TrimSuffix(strconv.FormatFloat(x, 'f', 2, 64), ".00"))
-	}
-}
-
 func plainNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
-func count(n int) string { return groupDigits(strconv.Itoa(n)) }
-
-func groupDigits(number string) string {
-	whole, _, _ := strings.Cut(number, ".")
-	for i := len(whole) - 3; i > 0 && number[i-1] != '-'; i -= 3 {
-		number = number[:i] + "," + number[i:]
-	}
-	return number
-}
+// count is for notes, which are in English.
+func count(n int) string { return locale.Locale{}.Readable(big.NewRat(int64(n), 1)) }
 
 // joinTitles lists columns in a sentence: "Actual, forecast and target".
 func joinTitles(fields ...*field) string {

@@ -1,7 +1,6 @@
 package chartspec
 
 import (
-	"fmt"
 	"regexp"
 	"time"
 
@@ -22,16 +21,16 @@ const (
 	clock // times of day
 )
 
-// The units are all UTC ones: in local time, 2024-01-01 would be 31 December in America.
-var grains = [...]struct{ timeUnit, axisFormat, layout string }{
-	years:        {"utcyear", "%Y", "2006"},
+// The units are all UTC ones, which no browser shifts. See [wallClock].
+var grains = [...]struct{ timeUnit, axisFormat, timeOfDay string }{
+	years:        {"utcyear", "%Y", ""},
 	quarters:     {"utcyearquarter", "Q%q %Y", ""},
-	months:       {"utcyearmonth", "%b %Y", "Jan 2006"},
-	days:         {"utcyearmonthdate", "%-d %b %Y", "2 Jan 2006"},
-	minutes:      {"utcyearmonthdatehoursminutes", "%-d %b %H:%M", "2 Jan 2006 15:04"},
-	seconds:      {"utcyearmonthdatehoursminutesseconds", "%-d %b %H:%M:%S", "2 Jan 2006 15:04:05"},
-	milliseconds: {"", "%-d %b %H:%M:%S.%L", "2 Jan 2006 15:04:05.000"},
-	clock:        {"utcyearmonthdatehoursminutesseconds", "%H:%M", "15:04:05"},
+	months:       {"utcyearmonth", "%b %Y", ""},
+	days:         {"utcyearmonthdate", "%-d %b %Y", ""},
+	minutes:      {"utcyearmonthdatehoursminutes", "%-d %b %H:%M", " 15:04"},
+	seconds:      {"utcyearmonthdatehoursminutesseconds", "%-d %b %H:%M:%S", " 15:04:05"},
+	milliseconds: {"", "%-d %b %H:%M:%S.%L", " 15:04:05.000"},
+	clock:        {"utcyearmonthdatehoursminutesseconds", "%H:%M", ""},
 }
 
 var isoDateText = regexp.MustCompile(`^\d{4}-(0[1-9]|1[0-2])(-\d\d)?$`)
@@ -50,6 +49,26 @@ func (f *field) time(row int) (time.Time, bool) {
 		t, ok = parsed, err == nil
 	}
 	return t, ok && t.Year() >= 100 && t.Year() < 9999
+}
+
+// wallClock is the UTC time that reads as t does in its own zone. Vega knows only UTC and the browser's zone, so
+// this is how every reader sees the table's. When clocks go back, the two passes through the repeated hour get half
+// of it each, so that a line never doubles back.
+func wallClock(t time.Time) time.Time {
+	offsetAt := func(t time.Time) time.Duration {
+		_, offset := t.Zone()
+		return time.Duration(offset) * time.Second
+	}
+	offset := offsetAt(t)
+	wall := t.UTC().Add(offset)
+	since, until := t.ZoneBounds()
+	if repeated := offset - offsetAt(until); !until.IsZero() && until.Sub(t) < repeated {
+		return wall.Add(-(repeated - until.Sub(t)) / 2)
+	}
+	if repeated := offsetAt(since.Add(-time.Second)) - offset; !since.IsZero() && t.Sub(since) < repeated {
+		return wall.Add((repeated - t.Sub(since)) / 2)
+	}
+	return wall
 }
 
 // findGrain reports whether the column has any time to draw.
@@ -75,12 +94,13 @@ func (f *field) findGrain() bool {
 
 func grainOf(t time.Time) grain {
 	_, month, day := t.Date()
+	hour, minute, second := t.Clock()
 	switch {
 	case t.Nanosecond() != 0:
 		return milliseconds
-	case t.Unix()%60 != 0:
+	case second != 0:
 		return seconds
-	case t.Unix()%86400 != 0:
+	case hour+minute != 0 && t.Add(-time.Second).Day() == day: // a day whose midnight was skipped starts at one
 		return minutes
 	case day != 1:
 		return days
@@ -93,19 +113,31 @@ func grainOf(t time.Time) grain {
 	}
 }
 
-func (g grain) label(t time.Time, zoned bool) string {
+// showsZone reports whether the column's labels would be ambiguous without their zone.
+func (f *field) showsZone() bool { return f.Type == frame.TimestampTZ && f.grain > days }
+
+func (f *field) timeLabel(t time.Time) string {
 	switch {
-	case g == quarters:
-		return fmt.Sprintf("Q%d %d", (t.Month()+2)/3, t.Year())
-	case g > days && zoned:
-		return t.Format(grains[g].layout) + " UTC"
+	case f.grain == clock:
+		return t.Format(time.TimeOnly)
+	case f.showsZone():
+		return f.locale.Time(t, f.timeFormat(days)) + t.Format(grains[f.grain].timeOfDay+" MST")
 	default:
-		return t.Format(grains[g].layout)
+		return f.locale.Time(t, f.timeFormat(min(f.grain, days))) + t.Format(grains[f.grain].timeOfDay)
 	}
 }
 
+// timeFormat writes English days as 5 Mar 2024, which reads the same on both sides of the Atlantic.
+func (f *field) timeFormat(g grain) string {
+	if g == days && !f.locale.English() {
+		return f.locale.DateFormat()
+	}
+	return grains[g].axisFormat
+}
+
 // axisFormat drops the time of day from an axis whose ticks are days apart, and fractions from one whose ticks are seconds apart.
-func (g grain) axisFormat(span time.Duration) string {
+func (f *field) axisFormat(span time.Duration) string {
+	g := f.grain
 	switch {
 	case g == clock:
 	case span > 365*24*time.Hour:
@@ -117,5 +149,5 @@ func (g grain) axisFormat(span time.Duration) string {
 	case span > 30*time.Second:
 		g = min(g, seconds)
 	}
-	return grains[g].axisFormat
+	return f.timeFormat(g)
 }

@@ -104,3 +104,12 @@ func (c *Calendar) expand(directive string, moment time.Time) string {
 	}
 	return directive
 }
+
+// DateFormat is the form of [Locale.Date] as a d3-time-format, for a chart's axis.
+func (l Locale) DateFormat() string {
+	sample := time.Date(2033, time.April, 5, 0, 0, 0, 0, time.UTC)
+	names := l.Calendar()
+	directives := strings.NewReplacer("2033", "%Y", "04", "%m", "4", "%-m", "05", "%d", "5", "%-d",
+		names.monthsOfDay[time.April-1], "%b", names.ShortMonths[time.April-1], "%b")
+	return directives.Replace(l.Date(sample))
+}

@@ -47,6 +47,8 @@ func TestNamesFollowTheLocale(t *testing.T) {
 		assert.Equal(t, c[2], parsed(t, c[0]).Time(day, c[1]), c)
 	}
 	assert.Equal(t, "05.03.2024", parsed(t, "de").Date(day))
+	assert.Equal(t, "%d.%m.%Y", parsed(t, "de").DateFormat())
+	assert.Equal(t, "%-d %b %Y", parsed(t, "fr").DateFormat())
 }
 
 func TestLists(t *testing.T) {

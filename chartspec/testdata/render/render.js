@@ -1,4 +1,4 @@
-// Reads a Vega-Lite spec a line, checks it against the official schema, draws it as a page would,
+// Reads a Vega-Lite spec a line, checks it against the official schema, draws it with the UI's theme,
 // and answers with a line that says what was drawn.
 import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
@@ -7,6 +7,8 @@ import * as vega from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { compile } from "vega-lite";
 
+const theme = createRequire(import.meta.url)("../../../web/ui/src/chart/theme.json");
+const config = vega.mergeConfig(theme.shared, theme.light);
 const schema = createRequire(import.meta.url)("vega-lite/vega-lite-schema.json");
 const validate = new Ajv({ strict: false, validateFormats: false, code: { optimize: false } }).compile(schema);
 
@@ -32,7 +34,7 @@ async function render(spec) {
   const logger = { level: () => logger, error: complain, warn: complain, info() {}, debug() {} };
   try {
     // Node has no container to measure.
-    const runtime = vega.parse(compile({ ...spec, width: 640 }, { logger }).spec, null, { ast: true });
+    const runtime = vega.parse(compile({ ...spec, width: 640 }, { config, logger }).spec, null, { ast: true });
     const view = new vega.View(runtime, { renderer: "none", expr: expressionInterpreter, logger });
     await view.toSVG();
     collect(view.scenegraph().root, drawn);
