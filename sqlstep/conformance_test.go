@@ -16,8 +16,8 @@ import (
 	"quern/sqlstep"
 )
 
-// conformanceData is SQL that every server takes.
-func conformanceData() []string {
+// conformanceData is SQL that every server takes, given its way to write an instant.
+func conformanceData(instant instantSyntax) []string {
 	numbers := make([]string, 1000)
 	for i := range numbers {
 		numbers[i] = fmt.Sprintf("(%d)", i)
@@ -32,6 +32,8 @@ func conformanceData() []string {
 		"INSERT INTO items VALUES (1), (1), (2)",
 		"CREATE TABLE visits (seen date)",
 		"INSERT INTO visits VALUES (DATE '2024-01-30'), (DATE '2024-01-31'), (DATE '2024-02-01')",
+		instant.table(),
+		instant.rows(),
 	}
 }
 
@@ -44,6 +46,8 @@ type subject struct {
 	busy func() bool
 	// month is the first day of the month of the column seen.
 	month string
+	// monthOfInstant is the same of the column moment, and fromUnix turns Unix time into an instant.
+	monthOfInstant, fromUnix string
 	// refused holds the engine's own ways to cause a side effect.
 	refused []string
 	// values maps the engine's own expressions to their JSON.
@@ -54,6 +58,7 @@ func conform(t *testing.T, s subject) {
 	source := open(t, s.url)
 	t.Run("values", func(t *testing.T) { s.keepsValues(t, source) })
 	t.Run("parameters", func(t *testing.T) { s.bindsParameters(t, source) })
+	t.Run("time zones", func(t *testing.T) { s.followsZones(t, source) })
 	t.Run("guard", func(t *testing.T) { s.writesNothing(t, source) })
 	t.Run("errors", func(t *testing.T) { s.explainsErrors(t, source) })
 	t.Run("load", func(t *testing.T) { s.servesMany(t, source) })

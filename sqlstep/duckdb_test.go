@@ -16,7 +16,7 @@ import (
 )
 
 func TestDuckDBConforms(t *testing.T) {
-	dir, origin := t.TempDir(), open(t, pgtest.Database(t, strings.Join(conformanceData(), ";")))
+	dir, origin := t.TempDir(), open(t, pgtest.Database(t, strings.Join(conformanceData(standardInstants), ";")))
 	for name := range tablesByName(t, origin) {
 		var file bytes.Buffer
 		require.NoError(t, query(t, origin, sql("TABLE "+name)).Write(&file, frame.WriteOptions{Format: frame.Parquet}))
@@ -24,7 +24,7 @@ func TestDuckDBConforms(t *testing.T) {
 	}
 	marker := filepath.Join(dir, "marker")
 	conform(t, subject{
-		url: "duckdb://" + dir, month: "date_trunc('month', seen)",
+		url: "duckdb://" + dir, month: "date_trunc('month', seen)", monthOfInstant: "date_trunc('month', moment)", fromUnix: "to_timestamp",
 		refused: []string{"COPY items TO '" + marker + "'", "ATTACH '" + marker + "'", "SELECT * FROM read_blob('" + dir + "/items.parquet')"},
 		values:  map[string]string{"[1, NULL], INTERVAL 14 MONTH, TIME '18:00:00'": `[1, null], "P1Y2M", "18:00:00"`},
 	})

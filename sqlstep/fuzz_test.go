@@ -50,8 +50,10 @@ func FuzzBind(f *testing.F) {
 		for _, syntax := range []engine.Syntax{{}, {Postgres: true}, {MySQL: true}} {
 			bound, _, err := syntax.Bind(text, map[string]any{"x": 1}, func(int, any, string) string { return ":x" })
 			if err == nil {
-				require.Equal(t, text, bound)
+				require.Equal(t, strings.ReplaceAll(text, " :x", ":x"), strings.ReplaceAll(bound, " :x", ":x"))
+				require.Subset(t, []string{"x"}, syntax.Parameters(text))
 			}
+			syntax.Locate(text).Relations()
 			if single, err := syntax.SingleQuery(text); err == nil {
 				require.True(t, strings.HasPrefix(text, single))
 			}

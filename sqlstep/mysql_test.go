@@ -59,7 +59,7 @@ func TestMySQL(t *testing.T) {
 		}
 	}
 	run("CREATE DATABASE shop CHARACTER SET utf8mb4", "USE shop")
-	run(conformanceData()...)
+	run(conformanceData(instantSyntax{"timestamp NULL", "CONVERT_TZ('%s', '+00:00', @@time_zone)"})...)
 	run("CREATE FUNCTION grab() RETURNS int RETURN GET_LOCK('x', 0)", "CREATE VIEW grabbing AS SELECT grab() AS g",
 		"CREATE FUNCTION tidy() RETURNS int BEGIN DELETE FROM items; RETURN 1; END", "CREATE FUNCTION twice(x int) RETURNS int RETURN x * 2",
 		"CREATE TABLE `order` (`key` bigint unsigned PRIMARY KEY COMMENT 'Ledger', flags bit(9), at timestamp NULL, never date, size enum('S', 'M'))",
@@ -69,7 +69,7 @@ func TestMySQL(t *testing.T) {
 	marker, url := filepath.Join(t.TempDir(), "marker"), "mysql://root@"+address+"/shop"
 
 	conform(t, subject{
-		url: url, month: "DATE_FORMAT(`seen`, \"%Y-%m\")",
+		url: url, month: "DATE_FORMAT(`seen`, \"%Y-%m\")", monthOfInstant: "DATE_FORMAT(moment, '%Y-%m')", fromUnix: "FROM_UNIXTIME",
 		busy: func() bool {
 			var running bool
 			err := root.QueryRow("SELECT count(*) > 0 FROM information_schema.PROCESSLIST WHERE INFO LIKE '%AS endless%' AND COMMAND = 'Execute'").Scan(&running)

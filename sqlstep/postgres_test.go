@@ -26,15 +26,26 @@ func warnings(t *testing.T, source *sqlstep.Source) []string {
 	return found
 }
 
-func TestPostgresConforms(t *testing.T) {
-	url := pgtest.Database(t, strings.Join(conformanceData(), ";"))
+func postgresSubject(t *testing.T) subject {
+	url := pgtest.Database(t, strings.Join(conformanceData(standardInstants), ";"))
 	admin, err := database.Open("postgres", url)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = admin.Close() })
-	conform(t, subject{url: url, month: "date_trunc('month', seen)", busy: func() (running bool) {
-		return admin.QueryRow(`SELECT count(*) > 0 FROM pg_stat_activity
-			WHERE application_name = 'quern' AND state = 'active' AND query LIKE '%AS endless%'`).Scan(&running) == nil && running
-	}})
+	return subject{
+		url: url, month: "date_trunc('month', seen)", monthOfInstant: "date_trunc('month', moment)", fromUnix: "to_timestamp",
+		busy: func() (running bool) {
+			return admin.QueryRow(`SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database()
+				AND application_name = 'quern' AND state = 'active' AND query LIKE '%AS endless%'`).Scan(&running) == nil && running
+		},
+	}
+}
+
+func TestPostgresConforms(t *testing.T) { conform(t, postgresSubject(t)) }
+
+func TestPostgresConformsBehindPgBouncer(t *testing.T) {
+	pooled := postgresSubject(t)
+	pooled.url = pgtest.Bouncer(t, pooled.url)
+	conform(t, pooled)
 }
 
 func TestPostgresErrorsHelpTheModel(t *testing.T) {

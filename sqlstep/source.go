@@ -5,11 +5,15 @@
 package sqlstep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"quern/fault"
 	"quern/frame"
@@ -23,9 +27,12 @@ type Options struct {
 	// Trusted says that this machine's operator supplied the URL. Only then may it name certificate files or a
 	// Unix socket, or take credentials from the environment and ~/.pgpass.
 	Trusted bool
+	// AllowedFunctions are functions of the database that the operator vouches for, each as name or schema.name.
+	// The read-only guard takes them as harmless without looking. Built-in functions and dblink cannot be allowed.
+	AllowedFunctions []string
 }
 
-// Query is one read-only statement and its limits: SQL, Params, Role, MaxRows, MaxBytes and Timeout.
+// Query is one read-only statement and its limits: SQL, Params, Role, TimeZone, MaxRows, MaxBytes and Timeout.
 type Query = engine.Query
 
 // Date is a value of Query.Params that is a date, written as 2024-02-29.
@@ -35,6 +42,7 @@ type Date = engine.Date
 type Source struct {
 	engine   engine.Engine
 	catalogs *catalogCache
+	zone     atomic.Pointer[knownZone]
 }
 
 // Open prepares a source, without connecting to it. The URL's scheme is postgres, mysql, mariadb, trino or duckdb.
@@ -52,11 +60,27 @@ func Open(sourceURL string, options Options) (*Source, error) {
 	if options.Dial == nil {
 		options.Dial = new(net.Dialer).DialContext
 	}
-	opened, err := open(parsed, engine.Options(options))
+	patience, err := connectTimeout(parsed)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := open(parsed, engine.Options{
+		Dial: options.Dial, Trusted: options.Trusted, AllowedFunctions: options.AllowedFunctions, ConnectTimeout: patience,
+	})
 	if err != nil {
 		return nil, fault.From(err, fault.SourceUnavailable)
 	}
 	return &Source{engine: opened, catalogs: newCatalogCache(opened)}, nil
+}
+
+// connectTimeout reads the option that every engine has. Zero, which means no limit to psql, means the default here.
+func connectTimeout(source *url.URL) (time.Duration, error) {
+	const usual, longest = 5, 120
+	seconds, err := strconv.ParseUint(cmp.Or(source.Query().Get("connect_timeout"), "0"), 10, 32)
+	if err != nil {
+		return 0, fault.New(fault.SourceUnavailable, "the source's URL cannot be used: connect_timeout must be a whole number of seconds")
+	}
+	return time.Duration(min(cmp.Or(seconds, usual), longest)) * time.Second, nil
 }
 
 // Engine names the source's engine: postgres, mysql, trino or duckdb.

@@ -50,13 +50,14 @@ func TestTrino(t *testing.T) {
 	t.Cleanup(func() { _ = admin.Close() })
 	holds := func(query string) (yes bool) { return admin.QueryRow(query).Scan(&yes) == nil && yes }
 	awaitServer(t, func() bool { return holds("SELECT count(*) = 25 FROM tpch.tiny.nation") })
-	for _, statement := range conformanceData() {
+	for _, statement := range conformanceData(instantSyntax{"timestamp with time zone", "TIMESTAMP '%s UTC'"}) {
 		_, err := admin.Exec(statement)
 		require.NoError(t, err, statement)
 	}
 
 	conform(t, subject{
 		url: "trino://analyst@127.0.0.1:" + port + "/memory/default", month: "date_trunc('month', seen)",
+		monthOfInstant: "date_trunc('month', moment)", fromUnix: "from_unixtime",
 		busy: func() bool {
 			return holds("SELECT count(*) > 0 FROM system.runtime.queries WHERE user = 'analyst' AND state = 'RUNNING' AND query LIKE 'SELECT%AS endless%'")
 		},

@@ -21,13 +21,14 @@ import (
 // lands in lib/node_modules.
 type Env string
 
-// The environments that Quern uses at run time, and Trino for tests.
+// The environments that Quern uses at run time, and Trino and PostGIS for tests.
 const (
 	Analysis  Env = "analysis"
 	Workspace Env = "workspace"
 	Postgres  Env = "postgres"
 	Llama     Env = "llama"
 	Trino     Env = "trino"
+	PostGIS   Env = "postgis"
 )
 
 //go:embed envs/*.txt

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -25,6 +26,8 @@ type PostgresOptions struct {
 	Progress io.Writer
 	// Disposable is for tests: no passwords, no fsync, and the server dies with this process.
 	Disposable bool
+	// Programs is the environment that holds the server. It is Postgres unless a test needs more extensions.
+	Programs Env
 }
 
 // PostgresServer is this process's share in a private PostgreSQL, which listens on loopback and asks
@@ -45,7 +48,7 @@ func StartPostgres(ctx context.Context, options PostgresOptions) (*PostgresServe
 	if options.Dir == "" {
 		return nil, errors.New("the private database needs a directory")
 	}
-	programs, err := Install(ctx, Postgres, options.Progress)
+	programs, err := Install(ctx, cmp.Or(options.Programs, Postgres), options.Progress)
 	if err != nil {
 		return nil, err
 	}

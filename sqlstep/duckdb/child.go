@@ -32,6 +32,7 @@ const (
 type database struct {
 	*sql.DB
 	tables []string
+	zone   string
 }
 
 // runChild answers requests until its parent goes away. It does not return.
@@ -69,7 +70,7 @@ func openConfined() (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &database{DB: sql.OpenDB(connector)}
+	db := &database{DB: sql.OpenDB(connector), zone: "UTC"}
 	db.SetMaxOpenConns(1)
 	for _, file := range files {
 		db.tables = append(db.tables, strings.TrimSuffix(file, ".parquet"))
@@ -78,7 +79,7 @@ func openConfined() (*database, error) {
 	return db, err
 }
 
-// setupScript shuts DuckDB in with the tables' files before it opens them, and locks its settings.
+// setupScript shuts DuckDB in with the tables' files before it opens them, and locks every setting but the time zone.
 func setupScript(tables []string) string {
 	var paths, views []string
 	for _, table := range tables {
@@ -89,7 +90,7 @@ func setupScript(tables []string) string {
 	}
 	return `SET GLOBAL TimeZone = 'UTC'; SET temp_directory = ''; SET parquet_metadata_cache = true; SET enable_external_file_cache = false;
 		SET allowed_paths = [` + strings.Join(paths, ", ") + `]; SET enable_external_access = false;` +
-		strings.Join(views, "\n") + `SET lock_configuration = true`
+		strings.Join(views, "\n") + `SET allowed_configs = ['TimeZone']; SET lock_configuration = true`
 }
 
 func (db *database) answer(question request) (answer reply, table []byte) {

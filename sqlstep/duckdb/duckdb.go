@@ -11,6 +11,7 @@ package duckdb
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -65,13 +66,21 @@ func (f *folder) Query(ctx context.Context, q engine.Query) (*frame.Frame, error
 	if err != nil {
 		return nil, err
 	}
-	answer, table, err := f.ask(ctx, q, request{SQL: sql, Arguments: arguments, MaxRows: q.MaxRows, MaxBytes: q.MaxBytes})
+	zone, err := engine.LoadZone(q.TimeZone)
+	if err != nil {
+		return nil, err
+	}
+	answer, table, err := f.ask(ctx, q, request{SQL: sql, Arguments: arguments, TimeZone: zone.String(), MaxRows: q.MaxRows, MaxBytes: q.MaxBytes})
 	if err != nil {
 		return nil, err
 	} else if answer.TooLarge {
 		return nil, engine.TooLarge(q)
 	}
-	return frame.ReadArrow(table)
+	result, err := frame.ReadArrow(table)
+	if err != nil {
+		return nil, fmt.Errorf("read DuckDB's result: %w", err)
+	}
+	return result.In(zone), nil
 }
 
 func (f *folder) Tables(ctx context.Context, _ string) ([]engine.Table, error) {

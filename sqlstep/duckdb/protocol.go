@@ -24,6 +24,7 @@ type request struct {
 	Catalog   bool
 	SQL       string
 	Arguments []argument
+	TimeZone  string
 	MaxRows   int
 	MaxBytes  int64
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"quern/fault"
 	"quern/frame"
 	"quern/sqlstep/internal/engine"
 )
@@ -13,6 +14,9 @@ var errTooLarge = errors.New("the result is too large")
 
 func (db *database) query(question request) (*frame.Frame, error) {
 	if err := db.guard(question.SQL); err != nil {
+		return nil, err
+	}
+	if err := db.enterZone(question.TimeZone); err != nil {
 		return nil, err
 	}
 	question.SQL = withoutSemicolons(question.SQL)
@@ -34,6 +38,17 @@ func (db *database) query(question request) (*frame.Frame, error) {
 			return result, err
 		}
 	}
+}
+
+func (db *database) enterZone(name string) error {
+	if name == db.zone {
+		return nil
+	}
+	if _, err := db.Exec("SET GLOBAL TimeZone = " + engine.QuoteText(name)); err != nil {
+		return fault.New(fault.SourceUnavailable, "DuckDB cannot run in the time zone %s: %.200v", name, err)
+	}
+	db.zone = name
+	return nil
 }
 
 func withoutSemicolons(sql string) string {

@@ -62,6 +62,15 @@ func Database(t testing.TB, setupSQL string) (superuserURL string) {
 	return server.URL(name)
 }
 
+// Dedicated starts a server from an environment for one test alone, and returns the superuser's URL for it.
+func Dedicated(t testing.TB, programs local.Env) (superuserURL string) {
+	t.Helper()
+	own, err := local.StartPostgres(t.Context(), local.PostgresOptions{Dir: t.TempDir(), Progress: os.Stderr, Disposable: true, Programs: programs})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, own.Stop()) })
+	return own.URL("postgres")
+}
+
 // Exec runs statements in the database at the URL.
 func Exec(t testing.TB, databaseURL, statements string) {
 	t.Helper()

@@ -16,57 +16,37 @@ type Placeholder func(n int, value any, after string) string
 // Bind replaces each :name outside strings, quoted names and comments, and returns one value for each:
 // nil, a bool, a string, an int64, a float64, a time.Time, or a json.Number for any other number.
 func (s Syntax) Bind(sql string, params map[string]any, placeholder Placeholder) (string, []any, error) {
-	var (
-		out         strings.Builder
-		values      []any
-		previous    Token
-		depth, read int // a colon inside brackets or braces may belong to a slice or a struct
-		colon       bool
-	)
-	for token := range s.Tokens(sql) {
-		read += len(token.Text)
-		text := token.Text
-		if colon {
-			value, given := params[text]
-			named := token.Kind == Word && (text[0] < '0' || text[0] > '9')
-			switch {
-			case named && given:
-				_, isDate := value.(Date)
-				value, err := plainValue(value)
-				if err != nil {
-					return "", nil, fault.New(fault.SQLRejected, "the parameter :%s %v", text, err)
-				}
-				values = append(values, value)
-				if text = placeholder(len(values), value, sql[read:]); isDate {
-					text = "CAST(" + text + " AS date)"
-				}
-			case named && depth == 0:
-				return "", nil, fault.New(fault.SQLRejected, "the query uses the parameter :%s, which was given no value", text)
-			default:
-				out.WriteByte(':')
-			}
+	var out strings.Builder
+	var values []any
+	copied := 0
+	for _, found := range s.references(sql) {
+		given, ok := params[found.name]
+		if !ok && found.optional {
+			continue
 		}
-		switch token.Text {
-		case "[", "{":
-			depth++
-		case "]", "}":
-			depth--
+		if !ok {
+			return "", nil, fault.New(fault.SQLRejected, "the query uses the parameter :%s, which was given no value", found.name)
 		}
-		colon = token.Text == ":" && read < len(sql) && (depth == 0 || !endsOperand(previous))
-		if !colon {
-			out.WriteString(text)
+		value, err := plainValue(given)
+		if err != nil {
+			return "", nil, fault.New(fault.SQLRejected, "the parameter :%s %v", found.name, err)
 		}
-		previous = token
+		values = append(values, value)
+		text := placeholder(len(values), value, sql[found.end:])
+		if _, isDate := given.(Date); isDate {
+			text = "CAST(" + text + " AS date)"
+		}
+		if found.start > 0 && isWordByte(sql[found.start-1]) {
+			text = " " + text // LIMIT:n must not become the one word LIMIT$1
+		}
+		out.WriteString(sql[copied:found.start] + text)
+		copied = found.end
 	}
-	return out.String(), values, nil
+	return out.String() + sql[copied:], values, nil
 }
 
 // Date is a parameter of type date, written as 2024-02-29.
 type Date string
-
-func endsOperand(token Token) bool {
-	return token.Kind > Space || token.Text == ")" || token.Text == "]"
-}
 
 func plainValue(value any) (any, error) {
 	if number, ok := value.(json.Number); ok {

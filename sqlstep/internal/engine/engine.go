@@ -19,7 +19,8 @@ type Engine interface {
 	// Check connects, and says what an admin should know about the account.
 	Check(ctx context.Context) (warnings []string, err error)
 	// Query refuses anything but one read-only query, binds its parameters and runs it within q's limits, which
-	// are all set. When ctx ends it stops the query on the server and returns promptly.
+	// are all set. When ctx ends it stops the query on the server and returns promptly. The result is in
+	// the time zone that the query ran in.
 	Query(ctx context.Context, q Query) (*frame.Frame, error)
 	// Tables lists what role may read, with SQLName set. Samples hold only the values that the schema declares.
 	Tables(ctx context.Context, role string) ([]Table, error)
@@ -35,6 +36,8 @@ type Dialect struct {
 	Syntax Syntax
 	// Distributed says that even a small query may take seconds.
 	Distributed bool
+	// OwnZone says that a query which names no time zone runs in the server's, and not in UTC.
+	OwnZone bool
 }
 
 // Allow is the time to give a bounded read that one server would be given usual for.
@@ -50,8 +53,11 @@ type DialFunc = func(ctx context.Context, network, addr string) (net.Conn, error
 
 // Options are the caller's terms for reaching a source. Dial is never nil.
 type Options struct {
-	Dial    DialFunc
-	Trusted bool // the URL may draw on this machine's files, sockets and environment
+	Dial             DialFunc
+	Trusted          bool // the URL may draw on this machine's files, sockets and environment
+	AllowedFunctions []string
+	// ConnectTimeout bounds dialling and signing in, and the wait for a first sign of life on an idle connection.
+	ConnectTimeout time.Duration
 }
 
 // Opener makes an Engine, without I/O. Its errors never quote a password.

@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// ConnectTimeout bounds dialling and signing in.
-	ConnectTimeout = 10 * time.Second
 	// Grace is how long past a query's timeout a server may take to report it, before the client gives up by itself.
 	Grace = 2 * time.Second
 

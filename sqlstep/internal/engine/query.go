@@ -14,6 +14,9 @@ type Query struct {
 	Params map[string]any
 	// Role is the PostgreSQL role whose grants and row security apply. Empty means the source's own account.
 	Role string
+	// TimeZone is the IANA name of the zone in which days begin and times are read, such as Europe/Berlin. Empty means
+	// the source's own: on PostgreSQL the account's, and elsewhere UTC. The result's Zone is the one that applied.
+	TimeZone string
 	// MaxRows cuts the result and marks it as truncated. Zero means 1,000,000.
 	MaxRows int
 	// MaxBytes fails a larger result with MEMORY_LIMIT. Zero means 512 MiB.

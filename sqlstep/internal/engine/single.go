@@ -8,14 +8,17 @@ import (
 // Is reports whether the token is one of the keywords or symbols, which are in upper case.
 func (t Token) Is(texts ...string) bool { return slices.Contains(texts, strings.ToUpper(t.Text)) }
 
-// Name is a word or a quoted name as the server reads it, in lower case. It is empty for other tokens.
-func (t Token) Name() string {
+// Name is a word or a quoted name in lower case, for comparing. It is empty for other tokens.
+func (t Token) Name() string { return strings.ToLower(t.Bare()) }
+
+// Bare is a word, or a quoted name without its quotes. It is empty for other tokens.
+func (t Token) Bare() string {
 	switch {
 	case t.Kind == Word:
-		return strings.ToLower(t.Text)
+		return t.Text
 	case t.Kind == QuotedName && len(t.Text) > 1:
 		quote := t.Text[:1]
-		return strings.ToLower(strings.ReplaceAll(t.Text[1:len(t.Text)-1], quote+quote, quote))
+		return strings.ReplaceAll(t.Text[1:len(t.Text)-1], quote+quote, quote)
 	default:
 		return ""
 	}

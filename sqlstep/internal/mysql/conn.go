@@ -20,6 +20,7 @@ type conn struct {
 	id        string
 	mariaDB   bool
 	abandoned bool
+	zone      *time.Location // the session's, or nil if it has an offset that only stands in for a zone
 }
 
 func (c *conn) IsValid() bool { return !c.abandoned && c.Conn.(driver.Validator).IsValid() }
@@ -28,13 +29,13 @@ func (c *conn) IsValid() bool { return !c.abandoned && c.Conn.(driver.Validator)
 var lexingModes = []string{"ANSI_QUOTES", "NO_BACKSLASH_ESCAPES", "ANSI", "DB2", "MAXDB", "MSSQL", "ORACLE", "POSTGRESQL"}
 
 func (e *Engine) connect(ctx context.Context) (*conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, engine.ConnectTimeout)
+	ctx, cancel := context.WithTimeout(ctx, e.options.ConnectTimeout)
 	defer cancel()
 	opened, err := e.connector.Connect(ctx)
 	if err != nil {
 		return nil, e.unavailable(err)
 	}
-	c := &conn{Conn: opened}
+	c := &conn{Conn: opened, zone: time.UTC}
 	if err := c.setUp(ctx); err != nil {
 		_ = c.Close()
 		return nil, e.unavailable(err)
@@ -83,18 +84,18 @@ func (c *conn) fetch(ctx context.Context, q engine.Query, values []any) (*frame.
 		return nil, err
 	}
 	defer statement.Close() //nolint:errcheck // A broken connection shows at its next use.
-	return c.read(ctx, q, statement, values)
+	return c.read(ctx, q, statement, values, func(rows driver.Rows) layout { return layoutOf(rows, time.UTC) })
 }
 
-func (c *conn) read(ctx context.Context, q engine.Query, statement driver.Stmt, values []any) (*frame.Frame, error) {
+func (c *conn) read(ctx context.Context, q engine.Query, statement driver.Stmt, values []any, describe func(driver.Rows) layout) (*frame.Frame, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	rows, err := statement.(driver.StmtQueryContext).QueryContext(ctx, engine.Numbered(values))
 	if err != nil {
 		return nil, err
 	}
-	fields, narrower := fieldsOf(rows)
-	result, err := engine.Collect(q, fields, rows.Next)
+	columns := describe(rows)
+	result, err := engine.Collect(q, columns.fields, rows.Next)
 	if _, ended := errors.AsType[*mysql.MySQLError](err); !ended && (err != nil || result.Truncated()) {
 		c.abandoned = true
 		stop() // closes the socket, so that closing the rows does not read all the rest
@@ -103,7 +104,7 @@ func (c *conn) read(ctx context.Context, q engine.Query, statement driver.Stmt, 
 	if err != nil {
 		return nil, err
 	}
-	return narrow(result, narrower)
+	return narrow(result, columns.narrower)
 }
 
 // kill ends a connection's query from a new connection. The server would not notice a closed socket until it wrote.

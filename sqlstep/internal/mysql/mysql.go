@@ -23,6 +23,7 @@ var syntax = engine.Syntax{MySQL: true}
 // Engine is one MySQL or MariaDB server.
 type Engine struct {
 	config    *mysql.Config
+	options   engine.Options
 	connector driver.Connector
 	pool      engine.Pool[*conn]
 }
@@ -33,7 +34,7 @@ func Open(source *url.URL, options engine.Options) (engine.Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the source's URL cannot be used: %w", err)
 	}
-	e := &Engine{config: config}
+	e := &Engine{config: config, options: options}
 	e.pool = engine.NewPool(e.connect)
 	e.connector, err = mysql.NewConnector(config)
 	return e, err
@@ -42,7 +43,7 @@ func Open(source *url.URL, options engine.Options) (engine.Engine, error) {
 // Dialect implements engine.Engine.
 func (*Engine) Dialect() engine.Dialect {
 	return engine.Dialect{Name: "mysql", Syntax: syntax, Notes: "MySQL or MariaDB. Write names exactly as listed, with their backticks. " +
-		"Group by month with CAST(DATE_FORMAT(t, '%Y-%m-01') AS DATE); shift dates with t - INTERVAL 1 MONTH. The time zone is UTC. " +
+		"Group by month with CAST(DATE_FORMAT(t, '%Y-%m-01') AS DATE); shift dates with t - INTERVAL 1 MONTH. " +
 		"Join text with CONCAT. Comparing text usually ignores case. Put every selected column that is not aggregated in GROUP BY. " +
 		"There is no date_trunc, ILIKE, FULL JOIN, FILTER, NULLS LAST, :: or median."}
 }
@@ -52,26 +53,74 @@ func (e *Engine) Close() error { return e.pool.Close() }
 
 // Query implements engine.Engine.
 func (e *Engine) Query(ctx context.Context, q engine.Query) (result *frame.Frame, err error) {
+	zone, err := engine.LoadZone(q.TimeZone)
+	if err != nil {
+		return nil, err
+	}
+	if _, _, err := syntax.BindSingle(q, placeholder); err != nil {
+		return nil, err // before a connection is taken
+	}
+	err = e.transact(ctx, q, func(ctx context.Context, c *conn) error {
+		clock, err := c.enterZone(ctx, zone)
+		switch {
+		case err != nil:
+		case clock != nil:
+			result, err = e.runShifted(ctx, c, q, zone, clock)
+		default:
+			result, err = e.run(ctx, c, q, zone, func(rows driver.Rows) layout { return layoutOf(rows, zone) })
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result.In(zone), nil
+}
+
+// run binds, guards and runs a query.
+func (e *Engine) run(ctx context.Context, c *conn, q engine.Query, zone *time.Location, describe func(driver.Rows) layout) (*frame.Frame, error) {
 	sql, values, err := syntax.BindSingle(q, placeholder)
 	if err != nil {
 		return nil, err
 	}
-	err = e.transact(ctx, q, func(ctx context.Context, c *conn) error {
-		statement, err := c.prepareGuarded(ctx, sql, e.config.DBName)
-		if err != nil {
-			return err
-		}
-		defer statement.Close() //nolint:errcheck // A broken connection shows at its next use.
-		if statement.NumInput() != len(values) {
-			return engine.Reject("write a parameter as :name, not as ?")
-		}
-		began := time.Now()
-		if result, err = c.read(ctx, q, statement, values); err == nil && !c.mariaDB && time.Since(began) >= q.Timeout {
-			return engine.TimedOut(q) // MySQL lets an interrupted SLEEP succeed
-		}
-		return err
-	})
+	wallClocks(values, zone)
+	statement, err := c.prepareGuarded(ctx, sql, e.config.DBName)
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close() //nolint:errcheck // A broken connection shows at its next use.
+	if statement.NumInput() != len(values) {
+		return nil, engine.Reject("write a parameter as :name, not as ?")
+	}
+	began := time.Now()
+	result, err := c.read(ctx, q, statement, values, describe)
+	if err == nil && !c.mariaDB && time.Since(began) >= q.Timeout {
+		return nil, engine.TimedOut(q) // MySQL lets an interrupted SLEEP succeed
+	}
 	return result, err
+}
+
+// runShifted runs a query corrected for clock changes. Correcting renames expressions and turns instants into
+// plain times, so the names, and which columns are instants, are taken from the query as it was written.
+func (e *Engine) runShifted(ctx context.Context, c *conn, q engine.Query, zone *time.Location, by *clock) (*frame.Frame, error) {
+	var written layout
+	describe := func(rows driver.Rows) layout {
+		written = layoutOf(rows, zone)
+		return written
+	}
+	shifted, err := c.shift(ctx, q.SQL, by)
+	if err != nil {
+		return nil, err
+	}
+	if shifted == q.SQL {
+		return e.run(ctx, c, q, zone, describe)
+	}
+	q.SQL = withoutRows(q.SQL)
+	if _, err := e.run(ctx, c, q, zone, describe); err != nil {
+		return nil, err
+	}
+	q.SQL = shifted
+	return e.run(ctx, c, q, zone, func(rows driver.Rows) layout { return layoutOf(rows, zone).like(written) })
 }
 
 func placeholder(_ int, value any, _ string) string {
@@ -87,16 +136,13 @@ func (e *Engine) transact(ctx context.Context, q engine.Query, do func(context.C
 		return engine.NoRoles("MySQL")
 	}
 	return e.pool.Use(ctx, func(c *conn) error {
+		if err := e.begin(ctx, c, q); err != nil {
+			c.abandoned = true
+			return err
+		}
 		ctx, cancel := context.WithTimeout(ctx, q.Timeout+engine.Grace)
 		defer cancel()
-		err := c.begin(ctx, q)
-		if _, refused := errors.AsType[*mysql.MySQLError](err); err != nil && !refused && ctx.Err() == nil {
-			c.abandoned = true
-			return engine.ErrStale
-		}
-		if err == nil {
-			err = do(ctx, c)
-		}
+		err := do(ctx, c)
 		if c.abandoned || ctx.Err() != nil {
 			e.kill(c)
 		}
@@ -106,6 +152,20 @@ func (e *Engine) transact(ctx context.Context, q engine.Query, do func(context.C
 		}
 		return e.classify(q, err)
 	})
+}
+
+// begin opens a transaction. That takes a live server no time, so one that is silent here is not running a slow query.
+func (e *Engine) begin(ctx context.Context, c *conn, q engine.Query) error {
+	ctx, cancel := context.WithTimeout(ctx, e.options.ConnectTimeout)
+	defer cancel()
+	err := c.begin(ctx, q)
+	if _, refused := errors.AsType[*mysql.MySQLError](err); err == nil || refused {
+		return e.classify(q, err)
+	}
+	if ctx.Err() != nil {
+		return e.unavailable(ctx.Err())
+	}
+	return engine.ErrStale
 }
 
 // The server's error numbers.

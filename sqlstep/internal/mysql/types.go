@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"database/sql/driver"
 	"strings"
+	"time"
 
 	"quern/frame"
 	"quern/sqlstep/internal/engine"
@@ -13,14 +14,33 @@ import (
 var kinds = map[string]frame.Type{
 	"TINYINT": frame.Integer, "SMALLINT": frame.Integer, "MEDIUMINT": frame.Integer, "INT": frame.Integer, "BIGINT": frame.Integer,
 	"YEAR": frame.Integer, "DECIMAL": frame.Decimal, "FLOAT": frame.Float, "DOUBLE": frame.Float, "JSON": frame.JSONValue,
-	"DATE": frame.Date, "DATETIME": frame.Timestamp, "TIMESTAMP": frame.TimestampTZ, // the session's zone is UTC
+	"DATE": frame.Date, "DATETIME": frame.Timestamp, "TIMESTAMP": frame.TimestampTZ,
 	"BINARY": frame.Bytes, "VARBINARY": frame.Bytes, "TINYBLOB": frame.Bytes, "BLOB": frame.Bytes, "MEDIUMBLOB": frame.Bytes,
 	"LONGBLOB": frame.Bytes, "GEOMETRY": frame.Bytes, "VECTOR": frame.Bytes,
 }
 
-// fieldsOf maps a result's columns. Some are read as a wider type than they usually need, and narrower has the usual one.
-func fieldsOf(rows driver.Rows) (fields []engine.Field, narrower map[int]frame.Type) {
-	narrower = map[int]frame.Type{}
+// layout says how to read a result. Some columns are read as a wider type than they usually need, and narrower has
+// the usual one.
+type layout struct {
+	fields   []engine.Field
+	narrower map[int]frame.Type
+}
+
+// like takes the names and the instants of another layout of the same columns.
+func (l layout) like(other layout) layout {
+	for i, field := range other.fields[:min(len(other.fields), len(l.fields))] {
+		if field.Type == frame.TimestampTZ {
+			l.fields[i] = field
+		}
+		l.fields[i].Name = field.Name
+	}
+	return l
+}
+
+// layoutOf maps a result's columns. The server gives an instant as a time in the session's zone.
+func layoutOf(rows driver.Rows, zone *time.Location) layout {
+	var fields []engine.Field
+	narrower := map[int]frame.Type{}
 	for i, name := range rows.Columns() {
 		field := engine.Field{Column: frame.Column{Name: name, Type: frame.Text}, Decode: (*frame.Appender).Value}
 		serverType := rows.(driver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i)
@@ -31,6 +51,8 @@ func fieldsOf(rows driver.Rows) (fields []engine.Field, narrower map[int]frame.T
 			field.Type, field.Decode, narrower[i] = frame.Decimal, decodeBits, frame.Integer
 		case serverType == "TIME":
 			narrower[i] = frame.Time
+		case kind == frame.TimestampTZ && zone != time.UTC:
+			field.Type, field.Decode = kind, decodeInstant(zone)
 		case kind.Temporal():
 			field.Type, field.Decode = kind, decodeDate
 		case kind != "":
@@ -38,7 +60,7 @@ func fieldsOf(rows driver.Rows) (fields []engine.Field, narrower map[int]frame.T
 		}
 		fields = append(fields, field)
 	}
-	return fields, narrower
+	return layout{fields, narrower}
 }
 
 func decodeBits(column *frame.Appender, value any) {
@@ -60,6 +82,18 @@ func decodeDate(column *frame.Appender, value any) {
 		column.Null()
 	} else {
 		column.Value(value)
+	}
+}
+
+func decodeInstant(zone *time.Location) engine.Decoder {
+	return func(column *frame.Appender, value any) {
+		text, _ := value.([]byte)
+		instant, err := time.ParseInLocation(time.DateTime, string(text), zone)
+		if err != nil {
+			decodeDate(column, value)
+			return
+		}
+		column.Time(instant)
 	}
 }
 

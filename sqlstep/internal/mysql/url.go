@@ -38,7 +38,7 @@ func configure(source *url.URL, options engine.Options) (*mysql.Config, error) {
 			config.Net, config.Addr = "unix", values[0]
 		case name == "socket":
 			return nil, errors.New("only the operator may use a Unix socket")
-		case name == "charset", name == "parseTime": // common in URLs, and settled here
+		case name == "charset", name == "parseTime", name == "connect_timeout": // common in URLs, and settled elsewhere
 		default:
 			return nil, fmt.Errorf("the option %q is not supported", name)
 		}

@@ -21,11 +21,11 @@ var (
 
 // describe runs one of the queries above as role. Compiling them would take far longer than running them.
 func (e *Engine) describe(ctx context.Context, role, sql string) (rows [][]driver.Value, facts serverFacts, err error) {
-	err = e.transact(ctx, engine.WithDefaults(engine.Query{Role: role}), "SET LOCAL jit = off;"+sql,
-		func(_ context.Context, c *conn, opening [][]driver.Value) error {
-			rows, facts = opening, c.serverFacts
-			return nil
-		})
+	err = e.transact(ctx, engine.WithDefaults(engine.Query{Role: role}), func(_ context.Context, c *conn, _ state) (err error) {
+		facts = c.serverFacts
+		rows, err = c.fetch("SET LOCAL jit = off;" + sql)
+		return err
+	})
 	return rows, facts, err
 }
 

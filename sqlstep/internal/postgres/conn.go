@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/lib/pq"
 
@@ -28,9 +29,9 @@ type serverFacts struct {
 }
 
 func (e *Engine) connect(ctx context.Context) (*conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, engine.ConnectTimeout)
+	ctx, cancel := context.WithTimeout(ctx, e.options.ConnectTimeout)
 	defer cancel()
-	c := &conn{line: &line{dial: e.dial}}
+	c := &conn{line: &line{dial: e.options.Dial}}
 	defer context.AfterFunc(ctx, c.cut)()
 	if err := c.open(ctx, e.config); err != nil {
 		c.cut()
@@ -104,6 +105,9 @@ func (c *conn) preamble(q engine.Query) string {
 	if c.watchesClient {
 		statements += watchClient
 	}
+	if q.TimeZone != "" {
+		statements += "SET LOCAL TimeZone = " + pq.QuoteLiteral(q.TimeZone) + ";"
+	}
 	switch {
 	case q.Role != "":
 		statements += "SET LOCAL ROLE " + pq.QuoteIdentifier(q.Role) + ";"
@@ -116,7 +120,8 @@ func (c *conn) preamble(q engine.Query) string {
 func (f serverFacts) dropsPrivileges() bool { return f.superuser && f.version >= 14_00_00 }
 
 // reset undoes all that a transaction can leave behind, or else gives the connection up.
-func (c *conn) reset() {
+func (c *conn) reset(patience time.Duration) {
+	defer time.AfterFunc(patience, c.cut).Stop()
 	if !c.IsValid() || c.exec("ROLLBACK; DEALLOCATE ALL; SELECT pg_catalog.pg_advisory_unlock_all()") != nil {
 		c.cut()
 	}

@@ -9,12 +9,8 @@ import (
 	"quern/sqlstep/internal/pgguard"
 )
 
-var (
-	//go:embed sql/code_version.sql
-	codeVersionSQL string
-	//go:embed sql/definitions.sql
-	definitionsSQL string
-)
+//go:embed sql/definitions.sql
+var definitionsSQL string
 
 // codeVersion is what the guard knows of the database's code while its fingerprint stays the same.
 type codeVersion struct {

@@ -3,14 +3,16 @@ package postgres
 
 import (
 	"context"
-	"database/sql/driver"
+	_ "embed"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/lib/pq"
 
@@ -24,10 +26,12 @@ var syntax = engine.Syntax{Postgres: true}
 
 // Engine is one PostgreSQL database.
 type Engine struct {
-	config pq.Config
-	dial   engine.DialFunc
-	pool   engine.Pool[*conn]
-	code   atomic.Pointer[codeVersion]
+	config  pq.Config
+	options engine.Options
+	pool    engine.Pool[*conn]
+	code    atomic.Pointer[codeVersion]
+	// unnamedZones holds a *time.Location for each TimeZone setting that is no IANA name.
+	unnamedZones sync.Map
 }
 
 // Open is an engine.Opener.
@@ -36,14 +40,14 @@ func Open(source *url.URL, options engine.Options) (engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{config: config, dial: options.Dial}
+	e := &Engine{config: config, options: options}
 	e.pool = engine.NewPool(e.connect)
 	return e, nil
 }
 
 // Dialect implements engine.Engine.
 func (*Engine) Dialect() engine.Dialect {
-	return engine.Dialect{Name: "postgres", Syntax: syntax, Notes: `PostgreSQL. Write names exactly as listed, with their double quotes. ` +
+	return engine.Dialect{Name: "postgres", Syntax: syntax, OwnZone: true, Notes: `PostgreSQL. Write names exactly as listed, with their double quotes. ` +
 		`Dividing integers drops the fraction, so cast to numeric first, and guard a divisor with NULLIF(x, 0). ` +
 		`ROUND(x, 2) needs a numeric x. Group time with date_trunc('month', t). ILIKE ignores case. ` +
 		`A median is percentile_cont(0.5) WITHIN GROUP (ORDER BY x). Nulls come first in DESC order unless you add NULLS LAST.`}
@@ -63,44 +67,78 @@ func (e *Engine) Query(ctx context.Context, q engine.Query) (result *frame.Frame
 	if err != nil {
 		return nil, err
 	}
-	err = e.transact(ctx, q, codeVersionSQL, func(ctx context.Context, c *conn, version [][]driver.Value) error {
-		if err := e.judge(version[0][0].(string)).Clear(checked.Names, c.definitions); err != nil {
+	err = e.transact(ctx, q, func(ctx context.Context, c *conn, now state) error {
+		if err := e.judge(now.codeVersion).Clear(checked.Names, c.definitions); err != nil {
 			return err
 		}
-		result, err = c.read(ctx, q, sql, values, checked.MayBeLong)
-		return err
+		zone, err := e.zone(c, now.zone)
+		if err != nil {
+			return err
+		}
+		if result, err = c.read(ctx, q, sql, values, checked.MayBeLong); err != nil {
+			return err
+		}
+		result = result.In(zone)
+		return nil
 	})
 	return result, err
 }
 
-// work gets a connection in a transaction, and the rows of the transaction's opening query.
-type work func(ctx context.Context, c *conn, opening [][]driver.Value) error
+//go:embed sql/state.sql
+var stateSQL string
 
-// transact runs do in a read-only transaction with q's role and timeout, and classifies its failure.
-func (e *Engine) transact(ctx context.Context, q engine.Query, opening string, do work) error {
+// state is what each transaction learns as it opens.
+type state struct {
+	codeVersion string
+	zone        string // the TimeZone setting
+	secured     bool   // some table has row security
+}
+
+// transact runs do in a read-only transaction with q's role, zone and timeout, and classifies its failure.
+func (e *Engine) transact(ctx context.Context, q engine.Query, do func(context.Context, *conn, state) error) error {
 	// PostgreSQL reads the role "none" as the account itself, and cuts long names short.
 	if q.Role == "none" || len(q.Role) > 63 || strings.ContainsRune(q.Role, 0) {
 		return fault.New(fault.SourceUnavailable, "%q cannot be a database role", q.Role)
 	}
+	if _, err := engine.LoadZone(q.TimeZone); err != nil {
+		return err
+	}
 	return e.pool.Use(ctx, func(c *conn) error {
+		defer context.AfterFunc(ctx, c.cut)()
+		defer c.reset(e.options.ConnectTimeout)
+		now, err := e.begin(ctx, c, q)
+		if err != nil {
+			return err
+		}
 		ctx, cancel := context.WithTimeout(ctx, q.Timeout+engine.Grace)
 		defer cancel()
 		defer context.AfterFunc(ctx, c.cut)()
-		defer c.reset()
-		rows, err := c.fetch(c.preamble(q) + opening)
-		if err == nil {
-			err = do(ctx, c, rows)
-		} else if refusal, ok := errors.AsType[*pq.Error](err); ok && refusal.Code != queryCanceled {
-			return e.unavailable(err)
-		} else if !ok && ctx.Err() == nil {
-			c.cut()
-			return engine.ErrStale
-		}
-		if err != nil && ctx.Err() != nil {
+		if err = do(ctx, c, now); err != nil && ctx.Err() != nil {
 			return engine.TimedOut(q)
 		}
 		return e.classify(q, err)
 	})
+}
+
+// begin opens a transaction. That takes a live server no time, so one that is silent here is not running a slow query.
+func (e *Engine) begin(ctx context.Context, c *conn, q engine.Query) (state, error) {
+	silence := time.AfterFunc(e.options.ConnectTimeout, c.cut)
+	rows, err := c.fetch(c.preamble(q) + stateSQL)
+	answered := silence.Stop()
+	refusal, refused := errors.AsType[*pq.Error](err)
+	switch {
+	case !answered:
+		return state{}, e.unavailable(context.DeadlineExceeded)
+	case err == nil:
+		return state{codeVersion: rows[0][0].(string), zone: rows[0][1].(string), secured: rows[0][2] == true}, nil
+	case refused && refusal.Code == queryCanceled:
+		return state{}, e.classify(q, err)
+	case refused, ctx.Err() != nil:
+		return state{}, e.unavailable(err)
+	default:
+		c.cut()
+		return state{}, engine.ErrStale
+	}
 }
 
 func (e *Engine) unavailable(err error) error {

@@ -156,10 +156,7 @@ var (
 func periodStart(result *frame.Frame, row, column int) (time.Time, bool) {
 	described := result.Columns()[column]
 	if instant, ok := result.Time(row, column); ok {
-		if described.Type == frame.TimestampTZ {
-			instant = instant.Add(14 * time.Hour) // a midnight in any zone from UTC-9:30 to UTC+14
-		}
-		return instant.Truncate(day), true
+		return time.Date(instant.Year(), instant.Month(), instant.Day(), 0, 0, 0, 0, time.UTC), true // the date in the result's zone
 	}
 	parts := periodLabel.FindStringSubmatch(result.Text(row, column))
 	if parts == nil || described.Type.Numeric() && !yearName.MatchString(described.Name) {

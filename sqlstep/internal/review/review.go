@@ -56,7 +56,7 @@ func Run(ctx context.Context, source engine.Engine, q engine.Query, result *fram
 	return append(r.fanOuts(ctx), r.incompletePeriod(ctx)...)
 }
 
-// probe runs a query for one row, with the reviewed query's role and parameters and any more that are given.
+// probe runs a query for one row, with the reviewed query's role, time zone and parameters, and any more that are given.
 func (r *reviewer) probe(ctx context.Context, sql string, more map[string]any) (*frame.Frame, error) {
 	if r.probes++; r.probes > maxProbes {
 		return nil, context.Canceled
@@ -65,5 +65,7 @@ func (r *reviewer) probe(ctx context.Context, sql string, more map[string]any) (
 	maps.Copy(params, r.query.Params)
 	maps.Copy(params, more)
 	timeout := r.source.Dialect().Allow(probeTimeout)
-	return r.source.Query(ctx, engine.Query{SQL: sql, Params: params, Role: r.query.Role, MaxRows: 1, MaxBytes: 1 << 20, Timeout: timeout})
+	return r.source.Query(ctx, engine.Query{
+		SQL: sql, Params: params, Role: r.query.Role, TimeZone: r.query.TimeZone, MaxRows: 1, MaxBytes: 1 << 20, Timeout: timeout,
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/trinodb/trino-go-client/trino"
 
@@ -29,6 +30,9 @@ type Engine struct {
 	server    *url.URL
 	transport *http.Transport
 	slots     chan struct{} // one for each query in progress
+
+	connectTimeout time.Duration
+	limitDenied    atomic.Bool // so the client alone stops a query that runs too long
 }
 
 // Dialect implements engine.Engine.
@@ -108,23 +112,53 @@ func (e *Engine) run(ctx context.Context, q engine.Query, values []any) (*frame.
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	ctx, cancel := context.WithTimeout(ctx, q.Timeout+engine.Grace)
+	result, err := e.attempt(ctx, q, values)
+	if errors.Is(err, errLimitDenied) {
+		e.limitDenied.Store(true)
+		return e.attempt(ctx, q, values)
+	}
+	return result, err
+}
+
+// timeLimit is the session property that has the cluster stop a query. Access control such as Ranger's may forbid it.
+const timeLimit = "query_max_run_time"
+
+var errLimitDenied = errors.New("the cluster does not let this user set " + timeLimit)
+
+func (e *Engine) attempt(ctx context.Context, q engine.Query, values []any) (*frame.Frame, error) {
+	zone, err := engine.LoadZone(q.TimeZone)
+	if err != nil {
+		return nil, err
+	}
+	properties, patience := map[string]string{}, q.Timeout
+	if !e.limitDenied.Load() {
+		properties[timeLimit], patience = fmt.Sprintf("%dms", max(q.Timeout.Milliseconds(), 1)), q.Timeout+engine.Grace
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	progress := &tracker{next: e.transport}
-	result, err := e.fetch(ctx, q, values, progress)
+	progress := &tracker{next: e.transport, zone: zone, silence: time.AfterFunc(e.connectTimeout, cancel)}
+	defer progress.silence.Stop()
+	result, err := e.fetch(ctx, q, values, properties, progress)
 	if err != nil || result.Truncated() {
 		progress.abort()
 	}
-	if err != nil && ctx.Err() != nil && progress.last.Load() != nil {
+	switch {
+	case err == nil:
+		return result.In(zone), nil
+	case ctx.Err() != nil && progress.last.Load() != nil:
 		return nil, engine.TimedOut(q)
+	case ctx.Err() != nil:
+		return nil, e.classify(q, context.DeadlineExceeded)
+	case len(properties) > 0 && strings.Contains(err.Error(), "Cannot set system session property "+timeLimit):
+		return nil, errLimitDenied
+	default:
+		return nil, e.classify(q, err)
 	}
-	return result, e.classify(q, err)
 }
 
-func (e *Engine) fetch(ctx context.Context, q engine.Query, values []any, transport http.RoundTripper) (*frame.Frame, error) {
+func (e *Engine) fetch(ctx context.Context, q engine.Query, values []any, properties map[string]string, transport http.RoundTripper) (*frame.Frame, error) {
 	config := e.config
-	config.HTTPClient = &http.Client{Transport: transport}
-	config.SessionProperties = map[string]string{"query_max_run_time": fmt.Sprintf("%dms", max(q.Timeout.Milliseconds(), 1))}
+	config.HTTPClient, config.SessionProperties = &http.Client{Transport: transport}, properties
 	connector, err := trino.NewConnector(&config)
 	if err != nil {
 		return nil, err
@@ -149,34 +183,6 @@ func (e *Engine) fetch(ctx context.Context, q engine.Query, values []any, transp
 		return nil, err
 	}
 	return engine.Collect(q, fieldsOf(rows), rows.Next)
-}
-
-// tracker remembers where a query's results are polled. Deleting that address cancels the query, which the client
-// does not do by itself before the first rows have come.
-type tracker struct {
-	next http.RoundTripper
-	last atomic.Pointer[http.Request]
-}
-
-func (t *tracker) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet && strings.Contains(request.URL.Path, "/v1/statement/") {
-		t.last.Store(request)
-	}
-	return t.next.RoundTrip(request)
-}
-
-func (t *tracker) abort() {
-	last := t.last.Load()
-	if last == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), engine.Grace)
-	defer cancel()
-	request := last.Clone(ctx)
-	request.Method = http.MethodDelete
-	if response, err := t.next.RoundTrip(request); err == nil { // else the server's own timeout remains
-		_ = response.Body.Close()
-	}
 }
 
 var (

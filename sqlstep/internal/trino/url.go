@@ -28,12 +28,13 @@ func Open(source *url.URL, options engine.Options) (engine.Engine, error) {
 	return &Engine{
 		config: trino.Config{
 			ServerURI: server.String(), Source: "quern", Catalog: strings.ToLower(catalog), Schema: strings.ToLower(schema),
+			// The client would move a timestamp that its zone's clocks skip. The server is told the query's zone by tracker.
 			TimeZone: "UTC", RequestRetryMaxAttempts: &attempts,
 		},
-		server: server,
+		server: server, connectTimeout: options.ConnectTimeout,
 		// It uses no proxy, so every address that the coordinator sends the client to passes through Dial.
 		transport: &http.Transport{
-			DialContext: options.Dial, TLSHandshakeTimeout: engine.ConnectTimeout, IdleConnTimeout: time.Minute, MaxIdleConnsPerHost: concurrentQueries,
+			DialContext: options.Dial, IdleConnTimeout: time.Minute, MaxIdleConnsPerHost: concurrentQueries,
 		},
 		slots: make(chan struct{}, concurrentQueries),
 	}, nil
@@ -43,6 +44,9 @@ func serverURL(source *url.URL) (*url.URL, error) {
 	_, hasPassword := source.User.Password()
 	secure := hasPassword || source.Port() == "443"
 	for name, values := range source.Query() {
+		if name == "connect_timeout" {
+			continue
+		}
 		if name != "tls" || values[0] != "true" && values[0] != "false" {
 			return nil, fmt.Errorf("its only option is tls=true or tls=false, not this %q", name)
 		}

@@ -1,6 +1,7 @@
--- Changes whenever code that a query could reach is made, changed, renamed or dropped.
+-- A version of the database's code, the time zone, and whether any table has row security.
+-- The version changes whenever code that a query could reach is made, changed, renamed or dropped.
 -- Objects below 16384 are built in, and a row's xmin changes with every update.
-SELECT concat(count(*), ':', sum(hashtext(xmin::text)))
+SELECT concat(count(*), ':', sum(hashtext(xmin::text))), current_setting('TimeZone'), EXISTS (SELECT FROM pg_catalog.pg_class WHERE relrowsecurity)
 FROM (
     SELECT xmin FROM pg_catalog.pg_proc WHERE oid >= 16384
     UNION ALL SELECT xmin FROM pg_catalog.pg_rewrite WHERE oid >= 16384

@@ -1,0 +1,25 @@
+package sqlstep
+
+import (
+	"slices"
+
+	"quern/sqlstep/internal/engine"
+)
+
+// syntaxes is by the name of an engine. Any other has standard SQL's.
+var syntaxes = map[string]engine.Syntax{"postgres": {Postgres: true}, "duckdb": {Postgres: true}, "mysql": {MySQL: true}}
+
+// Parameters lists the :name parameters that sql needs values for, each once and without its colon.
+// engineName is that of Source.Engine. Colons in casts, slices, lambdas, struct literals, strings and comments are left out.
+func Parameters(engineName, sql string) []string { return syntaxes[engineName].Parameters(sql) }
+
+// TablesNamed lists the tables and views that sql reads by name, each once, without schema or quotes and in the case
+// in which it is written. engineName is that of Source.Engine. The names of WITH queries are left out.
+func TablesNamed(engineName, sql string) (names []string) {
+	for _, relation := range syntaxes[engineName].Locate(sql).Relations() {
+		if !slices.Contains(names, relation.Name) {
+			names = append(names, relation.Name)
+		}
+	}
+	return names
+}
