@@ -15,7 +15,8 @@ func (c *column) appendCell(out *frame.Appender, cell grid.Cell, line int) {
 		out.Text(cell.Text)
 		return
 	}
-	if cell.Text = strings.TrimSpace(cell.Text); cell.Text == "" || literal.IsMissing(cell.Text) {
+	cell.Text = strings.TrimSpace(cell.Text)
+	if cell.Text == "" || literal.IsMissing(cell.Text) {
 		out.Null()
 	} else if !c.appendValue(out, cell) {
 		c.rejected.note(line, cell.Text)
@@ -38,6 +39,12 @@ func (c *column) appendValue(out *frame.Appender, cell grid.Cell) (ok bool) {
 		if clock, ok = literal.ParseClock(cell.Text); ok {
 			out.Time(time.Unix(0, 0).UTC().Add(clock.Truncate(time.Microsecond)))
 		}
+	case c.Type == frame.Interval:
+		length, _, ok := literal.ParseDuration(cell.Text)
+		if ok {
+			out.Interval(0, 0, length.Microseconds())
+		}
+		return ok
 	case c.Type == frame.Boolean:
 		var truth bool
 		if truth, ok = literal.ParseYesNo(cell.Text); ok {
@@ -74,6 +81,9 @@ func (c *column) appendNumber(out *frame.Appender, n literal.Number) (ok bool) {
 // a spreadsheet's days, 20240325, and Unix seconds or milliseconds.
 func (c *column) parseMoment(cell grid.Cell) (time.Time, bool) {
 	if moment, ok := literal.ParseMoment(cell.Text, c.order); ok {
+		if c.Type == frame.Date {
+			return moment.Time.Add(moment.Offset), true // the day as it was written
+		}
 		return moment.Time, true
 	}
 	if compact, err := time.Parse("20060102", cell.Text); err == nil {

@@ -15,9 +15,9 @@ type Correction struct {
 	Types map[string]frame.Type `json:"types,omitempty"`
 	// DateOrder is "day_first" or "month_first". It settles the columns that could be either.
 	DateOrder string `json:"date_order,omitempty"`
-	// DecimalMark is "." or ",". It settles the columns that could be either.
+	// DecimalMark is "." or ",". It is the mark of the whole table.
 	DecimalMark string `json:"decimal_mark,omitempty"`
-	// KeepAllRows keeps what looks like a row of units, a repeated header, a total or a footnote.
+	// KeepAllRows keeps what looks like a row of units, a repeated header, a subtotal, a total or a footnote.
 	KeepAllRows bool `json:"keep_all_rows,omitempty"`
 	// Encoding and Separator apply to text files.
 	Encoding  string `json:"encoding,omitempty"`
@@ -26,23 +26,16 @@ type Correction struct {
 
 var choosableTypes = []frame.Type{
 	frame.Text, frame.Integer, frame.Decimal, frame.Float, frame.Boolean, frame.Date, frame.Timestamp, frame.TimestampTZ, frame.Time,
+	frame.Interval,
 }
 
 func (c Correction) applyToText(options *grid.Options) error {
 	if len(c.Separator) > 1 || c.Separator == `"` || c.Separator == "\n" || c.Separator == "\r" {
 		return grid.Unreadable("the separator must be one ASCII character, and not a quote or a line end")
 	}
-	if options.Encoding = c.Encoding; c.Separator != "" {
+	options.Encoding = c.Encoding
+	if c.Separator != "" {
 		options.Separator = c.Separator[0]
-	}
-	return nil
-}
-
-func (u *upload) checkCorrectedTables() error {
-	for name := range u.options.Corrections {
-		if !slices.ContainsFunc(u.result.Tables, func(table Table) bool { return table.Name == name }) {
-			return grid.Unreadable("it gives no table %q to correct", name)
-		}
 	}
 	return nil
 }

@@ -19,43 +19,13 @@ const (
 type column struct {
 	frame.Column
 	position int // in the sheet
+	topic    topic
 	profile  profile
 	mark     int // indexes marks
 	order    literal.Order
 	scale    int
 	rejected example // values that a chosen type cannot hold
 	digits   []byte  // scratch
-}
-
-// conventions settle the columns that could be read in two ways.
-type conventions struct {
-	mark, order             int
-	markChosen, orderChosen bool
-}
-
-// conventionsOf takes the analyst's word, else that of the columns that can be read in one way only, else the separator's.
-func conventionsOf(columns []*column, separator byte, correction Correction) (c conventions) {
-	var marks, orders [2]int
-	for _, column := range columns {
-		for variant := range 2 {
-			if p := &column.profile; p.numbers[variant].perfect() && !p.numbers[1-variant].perfect() {
-				marks[variant]++
-			} else if p.moments[variant].perfect() && !p.moments[1-variant].perfect() {
-				orders[variant]++
-			}
-		}
-	}
-	if c.mark, c.markChosen = decimalMarks[correction.DecimalMark]; !c.markChosen {
-		if marks[1] > marks[0] || marks[1] == marks[0] && separator == ';' {
-			c.mark = 1
-		}
-	}
-	if c.order, c.orderChosen = dateOrders[correction.DateOrder]; !c.orderChosen {
-		if orders[1] > orders[0] || orders[1] == orders[0] && c.mark == 0 && separator != ';' {
-			c.order = int(literal.MonthFirst)
-		}
-	}
-	return c
 }
 
 var dottedOrDashed = regexp.MustCompile(`^\d+[.-]`)
@@ -71,7 +41,11 @@ func (c *column) decide(usual conventions, warn *warnings) {
 	numbers := &p.numbers[c.mark]
 	c.scale = max(0, min(numbers.scale, maxDecimalDigits-numbers.whole))
 	if c.Type == "" {
-		c.Type = c.inferType(warn)
+		c.Type = c.inferType(usual, warn)
+		if c.Type.Numeric() && c.mayHoldSerialDates() {
+			warn.aboutColumn("SERIAL_DATES", c.Name, 0,
+				"Column %q was read as numbers, but may hold a spreadsheet's dates. If so, set its type to date or timestamp.", c.Name)
+		}
 	}
 	switch {
 	case c.Type.Numeric():
@@ -99,15 +73,26 @@ func better(usual int, readings ...reading) int {
 	return usual
 }
 
-func (c *column) inferType(warn *warnings) frame.Type {
-	p := &c.profile
+func (c *column) inferType(usual conventions, warn *warnings) frame.Type {
+	p, code, label := &c.profile, c.codeIn(c.mark), c.labelIn(c.mark)
 	switch numbers, moments := &p.numbers[c.mark], &p.moments[c.order]; {
 	case p.nested > 0 && p.nested == p.values:
 		return frame.JSONValue
-	case numbers.codes.count > 0:
-		if numbers.scale > 0 && numbers.codes.count*2 <= p.values {
-			c.warnOfMisfit(numbers.codes, warn)
+	case code.count > 0:
+		if numbers.scale > 0 && code.count*2 <= p.values {
+			c.warnOfMisfit(code, warn)
 		}
+		return frame.Text
+	case numbers.perfect() && label.count > 0:
+		warn.aboutColumn("LABELS_KEPT", c.Name, label.line,
+			"Column %q stays text, because %q on line %d looks like a label that a number would change. Set its type if it holds amounts.",
+			c.Name, label.text, label.line)
+		return frame.Text
+	case numbers.perfect() && c.mark != usual.mark:
+		odd := p.numbers[usual.mark].misfit
+		warn.aboutColumn("MIXED_MARKS", c.Name, odd.line,
+			"Column %q stays text, because %q on line %d is no number where the decimal mark is %q. Set its type if it holds amounts.",
+			c.Name, odd.text, odd.line, string(marks[usual.mark]))
 		return frame.Text
 	case numbers.perfect():
 		return c.inferNumberType(warn)
@@ -119,8 +104,10 @@ func (c *column) inferType(warn *warnings) frame.Type {
 		return frame.Date
 	case p.truths.perfect():
 		return frame.Boolean
-	case p.clocks.perfect():
+	case p.clocks.perfect() && p.elapsed == 0:
 		return frame.Time
+	case p.lengths.perfect():
+		return frame.Interval
 	}
 	if closest := p.closest(); closest.fit > 0 && closest.fit*2 >= p.values {
 		c.warnOfMisfit(closest.misfit, warn)
@@ -157,8 +144,6 @@ func (c *column) inferNumberType(warn *warnings) frame.Type {
 	}
 }
 
-var dateLikeName = regexp.MustCompile(`(?i)(^|[^a-z])(date|datum|day|time|timestamp|at|created|updated)([^a-z]|$)`)
-
 func (c *column) warnOfNumbers(usual conventions, warn *warnings) {
 	p := &c.profile
 	numbers := &p.numbers[c.mark]
@@ -174,10 +159,20 @@ func (c *column) warnOfNumbers(usual conventions, warn *warnings) {
 		warn.aboutColumn("UNIT_REMOVED", c.Name, first.line, "Column %q is in %s: %q on line %d was read as %s.",
 			c.Name, numbers.unit, first.text, first.line, read.AppendPlain(nil))
 	}
-	const year1970, year2064 = 25569, 60000
-	if !p.thorough && numbers.least > year1970 && numbers.greatest < year2064 && dateLikeName.MatchString(c.Name) {
-		warn.aboutColumn("SERIAL_DATES", c.Name, 0,
-			"Column %q was read as numbers, but may hold a spreadsheet's dates. If so, set its type to date or timestamp.", c.Name)
+}
+
+// mayHoldSerialDates knows a spreadsheet's days by their range: a wide one under a name such as due or placed,
+// and the years around ours under a name that says nothing.
+func (c *column) mayHoldSerialDates() bool {
+	const year1927, year1970, year2010, year2040, year2064 = 10000, 25569, 40179, 51136, 60000
+	numbers := &c.profile.numbers[c.mark]
+	switch {
+	case numbers.unit != "" || numbers.least < year1927 || numbers.greatest > year2064:
+		return false
+	case c.topic == dates:
+		return numbers.greatest > year1970
+	default:
+		return c.topic == unknownTopic && numbers.fit > 1 && numbers.least >= year2010 && numbers.greatest < year2040
 	}
 }
 

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,7 +71,7 @@ func (t *table) addsUp(row grid.Row) bool {
 		for variant, mark := range marks {
 			n, ok := parseNumber(cellAt(row, i), mark)
 			above := &column.profile.numbers[variant]
-			if ok && above.fit > 0 && above.sum != 0 && math.Abs(n.Float()-above.sum) <= math.Abs(above.sum)/1000 {
+			if ok && above.fit > 0 && isSum(n.Float(), above.sum) {
 				return true
 			}
 		}

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +38,9 @@ func lookOf(cell grid.Cell) look {
 	if _, ok := literal.ParseClock(text); ok {
 		return moment
 	}
+	if _, hasSeconds, _ := literal.ParseDuration(text); hasSeconds {
+		return moment
+	}
 	for variant := range 2 {
 		if n, ok := literal.ParseNumber(text, marks[variant]); ok && !n.Infinite {
 			return number
@@ -72,13 +74,13 @@ func (h head) findHeader() (index int, named bool) {
 	index = h.firstWideRow()
 	unlikely := !h.onlyLabels(index) && !h.standsOut(index)
 	for later := index + 1; later < len(h.rows); later++ {
-		if h.onlyLabels(later) && h.couldPrecede(index, later) && (h.standsOut(later) || h.setApart(later) || unlikely && later == index+1) {
+		if h.onlyLabels(later) && !h.isNotesRow(later) && h.couldPrecede(index, later) && (h.standsOut(later) || h.setApart(later) || unlikely && later == index+1) {
 			index = later
 			break
 		}
 	}
-	if h.namesTypedColumns(index + 1) {
-		index++
+	if lower, found := h.lowerHeader(index); found {
+		index = lower
 	}
 	switch {
 	case h.onlyLabels(index) || h.standsOut(index) && !h.followsSparseHeader(index) || h.countsUp(index):
@@ -136,7 +138,20 @@ func (h head) couldPrecede(first, index int) bool {
 		}
 	}
 	// A header with its own rows of values under it is not a note.
-	return index == first+1 || !h.onlyLabels(first) || !h.standsOut(first) || h.setApart(index)
+	if index == first+1 || !h.onlyLabels(first) || !h.standsOut(first) || h.setApart(index) {
+		return true
+	}
+	hasOwnValues := false
+	for between := first + 1; between < index; between++ {
+		hasOwnValues = hasOwnValues || h.hasValues(between)
+	}
+	isNarrower := index+1 < len(h.rows) && span(h.rows[first]) < span(h.rows[index+1])
+	return (!hasOwnValues || isNarrower && h.namesTypedColumns(index)) && !h.resemblesValues(index)
+}
+
+// hasValues reports whether the row has a number, a date or a truth value.
+func (h head) hasValues(index int) bool {
+	return slices.ContainsFunc(h.looks[index], func(l look) bool { return l > label })
 }
 
 // hasRowsOfItsOwn reports whether a row of names has a row as full as itself below it, before end.
@@ -167,23 +182,6 @@ func (h head) standsOut(index int) bool {
 		}
 	}
 	return false
-}
-
-// namesTypedColumns knows the second row of a two-row header: different names, on top of all of several typed columns.
-func (h head) namesTypedColumns(index int) bool {
-	if index >= len(h.rows) || !h.onlyLabels(index) || filled(h.rows[index]) < filled(h.rows[index-1]) || h.isUnitsRow(index) {
-		return false
-	}
-	names := map[string]bool{}
-	for column, cell := range h.rows[index].Cells {
-		if h.usualLook(index+1, column) > label {
-			if h.looks[index][column] != label || names[cell.Text] || looksLikeUnit(cell.Text) && len(cell.Text) < 3 {
-				return false
-			}
-			names[cell.Text] = true
-		}
-	}
-	return len(names) > 1
 }
 
 // countsUp knows headers such as "region, 1, 2, 3" and the "0, 1, 2" of an unnamed pandas frame.
@@ -237,26 +235,6 @@ func (h head) gapAbove(index int) bool { return index > 0 && hasGap(h.rows[index
 // setApart reports whether an empty line comes above the row, and a row directly below it.
 func (h head) setApart(index int) bool {
 	return index+1 < len(h.rows) && h.gapAbove(index) && !h.gapAbove(index+1)
-}
-
-var unit = regexp.MustCompile(`^([(\[].{1,24}[)\]]|in .{1,12}|\PN{1,2}[23²³]?|\PN{1,4}/\PN{1,4}|[A-Z]{3})$`)
-
-func looksLikeUnit(text string) bool { return unit.MatchString(text) || literal.IsUnit(text) }
-
-// isUnitsRow knows a row such as ",kg,$" between the header and columns of numbers.
-func (h head) isUnitsRow(index int) bool {
-	if index+1 >= len(h.rows) || span(h.rows[index+1]) < 2 {
-		return false
-	}
-	for column, cell := range h.rows[index].Cells {
-		if cell.Text == "" || cell.Text == "-" {
-			continue
-		}
-		if h.looks[index][column] != label || h.usualLook(index+1, column) <= label || !looksLikeUnit(cell.Text) {
-			return false
-		}
-	}
-	return true
 }
 
 // hasGap reports whether empty lines lie between two rows. A line break in a cell is not one.

@@ -27,17 +27,26 @@ type Options struct {
 	MaxColumns       int
 	// Corrections are by table name.
 	Corrections map[string]Correction
+	// Earlier are the tables from the last reading of a file of this name. Their sheets keep their tables' names.
+	Earlier []Table
+	// Inherited says that the Corrections were made for the file that this one replaces. A part that no longer
+	// fits is then dropped with a warning, where it would otherwise be refused.
+	Inherited bool
 }
 
-// Result is what a file held. Its slices are never nil.
+// Result is what a file held. Its slices and its map are never nil.
 type Result struct {
 	Tables   []Table   `json:"tables"`
 	Warnings []Warning `json:"warnings"`
+	// Corrections are those that were applied, to be kept for the next reading.
+	Corrections map[string]Correction `json:"corrections"`
 }
 
 // Table describes one Parquet file that Read wrote.
 type Table struct {
-	Name     string         `json:"name"`
+	Name string `json:"name"`
+	// Sheet is the name of the workbook's sheet that the table came from.
+	Sheet    string         `json:"sheet,omitempty"`
 	Columns  []frame.Column `json:"columns"`
 	RowCount int64          `json:"row_count"`
 	// HeaderRow is the line or sheet row with the column names, from 1. It is 0 where there is none.
@@ -59,8 +68,11 @@ func Read(ctx context.Context, path, filename, outDir string, options Options) (
 	options.MaxUnpackedBytes = cmp.Or(options.MaxUnpackedBytes, 4096<<20)
 	options.MaxColumns = cmp.Or(options.MaxColumns, 4096)
 	u := &upload{ctx: ctx, stem: stemOf(filename), outDir: outDir, options: options}
-	u.result.Warnings = []Warning{}
-	err := cmp.Or(u.read(path), u.checkCorrectedTables())
+	u.result.Warnings, u.result.Corrections = []Warning{}, map[string]Correction{}
+	err := u.read(path)
+	if err == nil {
+		err = u.dropOrphans()
+	}
 	if err == nil {
 		return u.result, nil
 	}
@@ -87,7 +99,7 @@ type upload struct {
 func (u *upload) read(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return fmt.Errorf("open the upload: %w", err)
 	}
 	defer file.Close() //nolint:errcheck // only read
 	info, err := file.Stat()
@@ -111,6 +123,7 @@ func (u *upload) limits() grid.Options {
 
 func (u *upload) readGrid(content *io.SectionReader) error {
 	options := u.limits()
+	options.Inherited = u.options.Inherited
 	if err := u.options.Corrections[u.stem].applyToText(&options); err != nil {
 		return err
 	}
@@ -125,7 +138,11 @@ func (u *upload) readGrid(content *io.SectionReader) error {
 	if len(spool.sheets) == 0 {
 		return grid.Unreadable("it is empty")
 	}
-	for i, name := range tableNames(u.stem, spool.sheets) {
+	names, err := u.nameTables(spool.sheets)
+	if err != nil {
+		return err
+	}
+	for i, name := range names {
 		if err := u.writeTable(name, spool.sheets[i]); err != nil {
 			return err
 		}
@@ -140,7 +157,7 @@ func (u *upload) create(table string, fill func(io.Writer) error) error {
 	if errors.Is(err, os.ErrExist) {
 		return grid.Unreadable("another file already gives a table named %s; rename one of the two", table)
 	} else if err != nil {
-		return err
+		return fmt.Errorf("create table %s: %w", table, err)
 	}
 	u.written = append(u.written, path)
 	return errors.Join(fill(file), file.Close())

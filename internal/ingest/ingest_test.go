@@ -174,17 +174,23 @@ func TestCorrections(t *testing.T) {
 		correction     ingest.Correction
 		want, warnings string
 	}{
-		"header row":   {"x,y\na,b\n1,2\n", ingest.Correction{HeaderRow: new(2)}, `a:integer b:integer [[1,2]]`, "ROW_SKIPPED@1"},
-		"no header":    {"x,y\n", ingest.Correction{HeaderRow: new(0)}, `column_1:text column_2:text [["x","y"]]`, ""},
-		"as text":      {"a\n1.50\n", types("a", frame.Text), `a:text [["1.50"]]`, ""},
-		"as integer":   {"a\n007\nabout 3\n", types("a", frame.Integer), `a:integer [[7],[null]]`, "VALUES_REJECTED@3"},
-		"as boolean":   {"a\nyes\n0\n", types("a", frame.Boolean), `a:boolean [[true],[false]]`, ""},
-		"serial dates": {"a\n45351\n20240301\n1709337600\n", types("a", frame.Date), `a:date [["2024-02-29"],["2024-03-01"],["2024-03-02"]]`, ""},
-		"date order":   {"a\n01/02/2024\n", ingest.Correction{DateOrder: "day_first"}, `a:date [["2024-02-01"]]`, ""},
-		"decimal mark": {"a\n\"1,250\"\n", ingest.Correction{DecimalMark: ","}, `a:decimal [[1.25]]`, ""},
-		"keep total":   {"a,b\nx,1\nTotal,1\n", ingest.Correction{KeepAllRows: true}, `a:text b:integer [["x",1],["Total",1]]`, ""},
-		"encoding":     {"a\n\xe9\n", ingest.Correction{Encoding: "windows-1251"}, `a:text [["й"]]`, ""},
-		"separator":    {"a b\n1 2\n", ingest.Correction{Separator: " "}, `a:integer b:integer [[1,2]]`, ""},
+		"header row":        {"x,y\na,b\n1,2\n", ingest.Correction{HeaderRow: new(2)}, `a:integer b:integer [[1,2]]`, "ROW_SKIPPED@1"},
+		"no header":         {"x,y\n", ingest.Correction{HeaderRow: new(0)}, `column_1:text column_2:text [["x","y"]]`, ""},
+		"as text":           {"a\n1.50\n", types("a", frame.Text), `a:text [["1.50"]]`, ""},
+		"as integer":        {"a\n007\nabout 3\n", types("a", frame.Integer), `a:integer [[7],[null]]`, "VALUES_REJECTED@3"},
+		"as boolean":        {"a\nyes\n0\n", types("a", frame.Boolean), `a:boolean [[true],[false]]`, ""},
+		"serial dates":      {"a\n45351\n20240301\n1709337600\n", types("a", frame.Date), `a:date [["2024-02-29"],["2024-03-01"],["2024-03-02"]]`, ""},
+		"date order":        {"a\n01/02/2024\n", ingest.Correction{DateOrder: "day_first"}, `a:date [["2024-02-01"]]`, ""},
+		"decimal mark":      {"a\n\"1,250\"\n", ingest.Correction{DecimalMark: ","}, `a:decimal [[1.25]]`, ""},
+		"keep total":        {"a,b\nx,1\nTotal,1\n", ingest.Correction{KeepAllRows: true}, `a:text b:integer [["x",1],["Total",1]]`, ""},
+		"encoding":          {"a\n\xe9\n", ingest.Correction{Encoding: "windows-1251"}, `a:text [["й"]]`, ""},
+		"central european":  {"a\n\xa3\xf3d\x9f\n", ingest.Correction{Encoding: "windows-1250"}, `a:text [["Łódź"]]`, ""},
+		"dos":               {"a\nM\x81ller\n", ingest.Correction{Encoding: "ibm850"}, `a:text [["Müller"]]`, ""},
+		"labels as numbers": {"a\n1.1\n1.10\n", types("a", frame.Decimal), `a:decimal [[1.1],[1.1]]`, ""},
+		"other mark":        {"a,b\n\"1,5\",2.25\n", types("a", frame.Decimal), `a:decimal b:decimal [[1.5,2.25]]`, ""},
+		"as interval":       {"a\n30:15\n", types("a", frame.Interval), `a:interval [["PT30H15M"]]`, ""},
+		"day as written":    {"a\n2024-03-01T00:30+01:00\n", types("a", frame.Date), `a:date [["2024-03-01"]]`, ""},
+		"separator":         {"a b\n1 2\n", ingest.Correction{Separator: " "}, `a:integer b:integer [[1,2]]`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, _, err := read(t, "t.csv", c.content, corrected(c.correction))

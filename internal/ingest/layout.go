@@ -10,6 +10,11 @@ import (
 
 // locateHeader finds the header and the first row of values, and warns of each row above them.
 func (t *table) locateHeader() error {
+	if t.inherited {
+		if err := t.refitHeaderRow(); err != nil {
+			return err
+		}
+	}
 	if t.Keys != nil {
 		for _, key := range t.Keys {
 			t.header.Cells = append(t.header.Cells, grid.Cell{Text: key})
@@ -17,7 +22,6 @@ func (t *table) locateHeader() error {
 		if t.correction.HeaderRow != nil && *t.correction.HeaderRow != 0 {
 			return grid.Unreadable("JSON has keys and no header row")
 		}
-		t.correction.KeepAllRows = true
 		return nil
 	}
 	index, named, err := t.chooseHeader()
@@ -33,10 +37,10 @@ func (t *table) locateHeader() error {
 		}
 		return nil
 	})
-	if err != nil || !named || t.correction.KeepAllRows {
+	if err != nil || !named {
 		return err
 	}
-	return t.skipUnitsRow()
+	return t.lookBelowHeader()
 }
 
 var errFound = errors.New("found")
@@ -71,17 +75,32 @@ func (t *table) chooseHeader() (index int, named bool, err error) {
 	} else if top.setApart(index+1) && top.onlyLabels(index+1) && !top.standsOut(index) {
 		t.warnings.aboutLine("HEADER_GUESSED", line,
 			"Line %d was taken as the header, though an empty line follows it. Set the header row if it is a title.", line)
+	} else if top.namesTypedColumns(index+1) && !top.resemblesValues(index+1) {
+		t.warnings.aboutLine("HEADER_GUESSED", line,
+			"Line %d was taken as the header, though line %d could be too. Set the header row if that is wrong.", line, rows[index+1].Line)
 	}
 	return index, named, nil
 }
 
-func (t *table) skipUnitsRow() error {
+// lookBelowHeader passes over rows of units and notes, and sees whether the rows start with names that the header lacks.
+func (t *table) lookBelowHeader() error {
+	const mostNotes = 3
 	rows, err := t.sketches(t.first, t.first+headRows)
-	if err == nil && newHead(rows).isUnitsRow(0) {
-		t.first++
-		t.warnings.aboutLine("ROW_SKIPPED", rows[0].Line, "Line %d (%.40q) looks like units and was left out.", rows[0].Line, firstText(rows[0]))
+	if err != nil {
+		return err
 	}
-	return err
+	below := newHead(rows)
+	for i := 0; i < mostNotes && !t.keepsAllRows() && below.isNotesRow(i); i++ {
+		t.first++
+		t.warnings.aboutLine("ROW_SKIPPED", rows[i].Line,
+			"Line %d (%.40q) looks like units or notes and was left out.", rows[i].Line, firstText(rows[i]))
+	}
+	if t.Separator != 0 && below.lacksRowNames(t.header, t.Separator) {
+		t.shift = 1
+		t.warnings.aboutLine("ROW_NAMES", t.header.Line,
+			"The rows have one cell more than the header, so their first was read as row_name. If the last name is missing instead, add it to the file.")
+	}
+	return nil
 }
 
 // profileColumns looks at every value, and ends the table before its totals and notes.
@@ -93,21 +112,29 @@ func (t *table) profileColumns() error {
 	if err != nil {
 		return err
 	}
+	t.subtotals, err = t.findSubtotals()
+	if err != nil {
+		return err
+	}
 	tailStart, doubtful := t.rows-len(tail), t.rows
-	if !t.correction.KeepAllRows && len(tail) > 1 {
+	if !t.keepsAllRows() && len(tail) > 1 {
 		doubtful -= footerCandidates(tail[1:], max(t.named, filled(tail[0])))
 	}
 	return t.scan(t.first, t.rows, func(index int, row grid.Row) error {
 		if index >= doubtful && index < t.end && t.isFooter(row, hasGap(tail[index-tailStart-1], row) && !isSpacedOut(tail[:doubtful-tailStart])) {
 			t.end = index
 		}
-		if index >= t.end {
+		switch {
+		case index >= t.end:
 			t.warnings.aboutLine("FOOTER_SKIPPED", row.Line,
 				"Line %d (%.40q) looks like a total or a note and was left out.", row.Line, firstText(row))
-		} else if t.repeatsHeader(row) {
+		case t.subtotals[index]:
+			t.warnings.aboutLine("SUBTOTAL_SKIPPED", row.Line,
+				"Line %d (%.40q) is the sum of other rows and was left out, so that nothing counts twice.", row.Line, totalLabelOf(row))
+		case t.repeatsHeader(row):
 			t.warnings.aboutLine("HEADER_REPEATED", row.Line, "Line %d repeats the header and was left out.", row.Line)
-		} else {
-			t.observe(row)
+		default:
+			t.observe(index, row)
 		}
 		return nil
 	})
@@ -124,20 +151,21 @@ func isSpacedOut(rows []grid.Row) bool {
 	return gaps > 0 && gaps*2 >= len(rows)
 }
 
-func (t *table) observe(row grid.Row) {
+func (t *table) observe(index int, row grid.Row) {
 	t.observed++
 	width := span(row)
 	for position, cell := range row.Cells[:width] {
 		t.columns[position].profile.observe(cell, row.Line)
 	}
-	if isTotalLabel(firstText(row)) && !t.correction.KeepAllRows {
+	if _, doubtful := t.subtotals[index]; doubtful || isTotalLabel(firstText(row)) && !t.keepsAllRows() {
 		t.warnings.aboutLine("TOTAL_KEPT", row.Line,
-			"Line %d (%.40q) was kept. If it is a total, sums over the table count its values twice.", row.Line, firstText(row))
+			"Line %d (%.40q) was kept. If it is a total, sums over the table count its values twice.",
+			row.Line, cmp.Or(totalLabelOf(row), firstText(row)))
 	}
 	if t.Separator == 0 || t.header.Line == 0 {
 		return
 	}
-	if width > len(t.header.Cells) {
+	if width > len(t.header.Cells)+t.shift {
 		t.warnings.aboutLine("LONG_ROW", row.Line,
 			"Line %d has %d cells and the header %d; the rest went into added columns. Look for a separator that lacks quotes.",
 			row.Line, width, len(t.header.Cells))
@@ -149,5 +177,5 @@ func (t *table) observe(row grid.Row) {
 
 // repeatsHeader knows the header of a second export that was pasted below the first.
 func (t *table) repeatsHeader(row grid.Row) bool {
-	return t.named > 1 && !t.correction.KeepAllRows && span(row) == t.named && slices.Equal(row.Cells[:t.named], t.header.Cells[:t.named])
+	return t.named > 1 && !t.keepsAllRows() && span(row) == t.named && slices.EqualFunc(row.Cells[:t.named], t.header.Cells[:t.named], sameText)
 }

@@ -46,8 +46,7 @@ func tableNames(stem string, sheets []*sheet) []string {
 func columnNames(labels []string, warn *warnings) []string {
 	names := make([]string, len(labels))
 	for i, label := range labels {
-		words := strings.FieldsFunc(label, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-		whole := strings.Join(words, " ")
+		whole := oneLine(label)
 		names[i] = cmp.Or(strings.TrimSpace(fmt.Sprintf("%.*s", maxColumnName, whole)), fmt.Sprint("column_", i+1))
 		if len(whole) > len(names[i]) {
 			warn.aboutColumn("COLUMN_RENAMED", names[i], 0, "The name of column %d was cut to %d characters.", i+1, maxColumnName)
@@ -60,6 +59,10 @@ func columnNames(labels []string, warn *warnings) []string {
 		}
 	}
 	return unique
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
 // makeUnique adds a number to each repeat. SQL does not tell names apart by case, so neither does this.

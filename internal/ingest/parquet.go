@@ -59,7 +59,9 @@ func isParquet(file io.ReaderAt) bool {
 
 // copyParquet keeps a Parquet file as it is, once it has been checked.
 func (u *upload) copyParquet(file *os.File) error {
-	if correction := u.options.Corrections[u.stem]; correction.HeaderRow != nil && *correction.HeaderRow != 0 || len(correction.Types) > 0 {
+	correction, corrected := u.options.Corrections[u.stem]
+	misfits := correction.HeaderRow != nil && *correction.HeaderRow != 0 || len(correction.Types) > 0
+	if misfits && !u.options.Inherited {
 		return grid.Unreadable("a Parquet file states its own columns and types; use CAST in a query to change one")
 	}
 	answer, err := u.askChecker(file)
@@ -70,7 +72,12 @@ func (u *upload) copyParquet(file *os.File) error {
 	}
 	answer.Table.Name = u.stem
 	u.result.Tables = []Table{answer.Table}
-	u.result.Warnings = append(u.result.Warnings, (&warnings{list: answer.Warnings}).forTable(u.stem)...)
+	u.result.Warnings = append(u.result.Warnings, (&warnings{list: answer.Warnings}).forTable(u.stem, "")...)
+	if misfits {
+		u.warnOfDropped(u.stem, "a Parquet file states its own columns and types")
+	} else if corrected {
+		u.result.Corrections[u.stem] = correction
+	}
 	return u.create(u.stem, func(table io.Writer) error {
 		_, err := io.Copy(table, file)
 		return err

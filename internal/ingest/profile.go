@@ -3,14 +3,18 @@ package ingest
 import (
 	"strings"
 
+	"quern/frame"
 	"quern/internal/ingest/grid"
 	"quern/internal/ingest/literal"
 )
 
+// point and comma index marks.
+const point, comma = 0, 1
+
 // A number or a date has two variants of reading, which these index.
 var (
 	marks        = [2]literal.Mark{literal.Point, literal.Comma}
-	decimalMarks = map[string]int{".": 0, ",": 1}
+	decimalMarks = map[string]int{".": point, ",": comma}
 	dateOrders   = map[string]int{"day_first": int(literal.DayFirst), "month_first": int(literal.MonthFirst)}
 )
 
@@ -22,7 +26,8 @@ type example struct {
 }
 
 func (e *example) note(line int, text string) {
-	if e.count++; e.count == 1 {
+	e.count++
+	if e.count == 1 {
 		e.line, e.text = line, shorten(text, 60)
 	}
 }
@@ -52,9 +57,10 @@ type numberReading struct {
 	beyondInt, infinite       bool
 	sum                       float64
 	least, greatest           float64
-	codes, bare               example
+	bare                      example
 	unit                      string
 	withUnit, otherUnit       example
+	spelling                  spelling
 }
 
 type momentReading struct {
@@ -66,14 +72,15 @@ type momentReading struct {
 // profile is what a column's values have in common.
 type profile struct {
 	// thorough keeps trying readings that look hopeless, for a column whose type was chosen.
-	thorough         bool
-	values, nested   int
-	missing          example
-	numbers          [2]numberReading
-	moments          [2]momentReading
-	truths, clocks   reading
-	markMatters      example // values that are different numbers under the two marks
-	dateOrderMatters example
+	thorough                bool
+	values, nested          int
+	missing                 example
+	numbers                 [2]numberReading
+	moments                 [2]momentReading
+	truths, clocks, lengths reading
+	elapsed                 int     // cells that a workbook marks as lengths of time
+	markMatters             example // values that are different numbers under the two marks
+	dateOrderMatters        example
 }
 
 func (p *profile) observe(cell grid.Cell, line int) {
@@ -99,9 +106,22 @@ func (p *profile) observe(cell grid.Cell, line int) {
 		_, ok := literal.ParseBool(text)
 		p.truths.tally(ok, line, text)
 	}
-	if !p.clocks.hopeless() {
-		_, ok := literal.ParseClock(text)
-		p.clocks.tally(ok, line, text)
+	if !p.clocks.hopeless() || !p.lengths.hopeless() {
+		p.observeTime(cell.Kind, text, line)
+	}
+}
+
+// observeTime tries the text as a time of day and as a length of time. 12:00:00 is both.
+func (p *profile) observeTime(kind grid.Kind, text string, line int) {
+	_, isClock := literal.ParseClock(text)
+	isLength := isClock && !strings.ContainsAny(text, "mM")
+	if !isClock {
+		_, isLength, _ = literal.ParseDuration(text)
+	}
+	p.clocks.tally(isClock, line, text)
+	p.lengths.tally(isLength, line, text)
+	if kind == grid.Elapsed {
+		p.elapsed++
 	}
 }
 
@@ -109,9 +129,7 @@ func parseNumber(cell grid.Cell, mark literal.Mark) (literal.Number, bool) {
 	if cell.Kind != grid.Number {
 		return literal.ParseNumber(strings.TrimSpace(cell.Text), mark)
 	}
-	n, ok := literal.ParseNumber(cell.Text, literal.Point)
-	n.Code = false
-	return n, ok
+	return literal.ParseNumber(cell.Text, literal.Point)
 }
 
 func (p *profile) observeNumber(cell grid.Cell, line int) {
@@ -124,6 +142,7 @@ func (p *profile) observeNumber(cell grid.Cell, line int) {
 		}
 		if n, ok := parseNumber(cell, mark); r.tally(ok, line, cell.Text) {
 			values[variant] = r.observe(n, line, cell.Text)
+			r.spelling.observe(n, cell, line)
 			fits++
 		}
 	}
@@ -147,9 +166,6 @@ func (r *numberReading) observe(n literal.Number, line int, text string) float64
 		r.least, r.greatest = value, value
 	}
 	r.sum, r.least, r.greatest = r.sum+value, min(r.least, value), max(r.greatest, value)
-	if n.Code {
-		r.codes.note(line, text)
-	}
 	switch {
 	case n.Unit == "" && value != 0:
 		r.bare.note(line, text)
@@ -196,7 +212,9 @@ func (r *momentReading) observe(m literal.Moment, line int, text string) {
 }
 
 func (p *profile) readings() []*reading {
-	return []*reading{&p.numbers[0].reading, &p.numbers[1].reading, &p.moments[0].reading, &p.moments[1].reading, &p.truths, &p.clocks}
+	return []*reading{
+		&p.numbers[0].reading, &p.numbers[1].reading, &p.moments[0].reading, &p.moments[1].reading, &p.truths, &p.clocks, &p.lengths,
+	}
 }
 
 // closest is the reading that fits the most values.
@@ -207,6 +225,19 @@ func (p *profile) closest() (best *reading) {
 		}
 	}
 	return best
+}
+
+// couldHold is false if the column has values, and surely none that fits the type.
+func (p *profile) couldHold(chosen frame.Type) bool {
+	numbers, moments := p.numbers[point].fit+p.numbers[comma].fit, p.moments[0].fit+p.moments[1].fit
+	switch {
+	case chosen.Numeric():
+		return p.values == 0 || numbers > 0
+	case chosen.Temporal():
+		return p.values == 0 || numbers+moments > 0
+	default:
+		return true
+	}
 }
 
 func (p *profile) isTyped() bool { return p.closest().perfect() }

@@ -34,7 +34,9 @@ type sheet struct {
 	start, size int64
 	rows        int
 	width       int
-	warnings    warnings
+	// lastTotal is the index of the last row that mentions a total. Most sheets then need no search for subtotals.
+	lastTotal int
+	warnings  warnings
 }
 
 func newSpool(ctx context.Context, limits grid.Options) (*spool, error) {
@@ -51,7 +53,7 @@ func (s *spool) Warn(code string, line int, message string) {
 	s.current.warnings.aboutLine(code, line, "%s", message)
 }
 
-// Add writes a row as its size, line and number of cells, and then each cell's length and kind, and its text.
+// Add writes a row as its size, line and number of cells, and then each cell's tag and text.
 func (s *spool) Add(row grid.Row) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
@@ -63,10 +65,13 @@ func (s *spool) Add(row grid.Row) error {
 	record := binary.AppendUvarint(append(s.record[:0], 0, 0, 0, 0), uint64(row.Line))
 	record = binary.AppendUvarint(record, uint64(len(row.Cells)))
 	for _, cell := range row.Cells {
-		record = append(binary.AppendUvarint(record, uint64(len(cell.Text))<<2|uint64(cell.Kind)), cell.Text...)
+		record = append(binary.AppendUvarint(record, tagOf(cell)), cell.Text...)
 	}
 	binary.LittleEndian.PutUint32(record, uint32(len(record)-4))
 	s.record, s.size = record, s.size+int64(len(record))
+	if totalLabelOf(row) != "" {
+		s.current.lastTotal = s.current.rows
+	}
 	s.current.rows, s.current.width = s.current.rows+1, max(s.current.width, width)
 	// Shared strings and gaps let a small file stand for a huge table, so the table counts as unpacked size too.
 	if max(s.size, s.cells+s.current.cells()) > s.limits.MaxUnpackedBytes {
@@ -74,6 +79,15 @@ func (s *spool) Add(row grid.Row) error {
 	}
 	_, err := s.writer.Write(record)
 	return err
+}
+
+// tagOf packs a cell's length, whether it was quoted, and its kind.
+func tagOf(cell grid.Cell) uint64 {
+	tag := uint64(len(cell.Text))<<3 | uint64(cell.Kind)
+	if cell.Quoted {
+		tag |= 4
+	}
+	return tag
 }
 
 func (s *spool) EndSheet(described grid.Sheet) error {
@@ -130,8 +144,8 @@ func decodeRow(record []byte, cells []grid.Cell) grid.Row {
 	line := next()
 	for range next() {
 		tag := next()
-		cells = append(cells, grid.Cell{Text: text[at : at+tag>>2], Kind: grid.Kind(tag & 3)})
-		at += tag >> 2
+		cells = append(cells, grid.Cell{Text: text[at : at+tag>>3], Quoted: tag&4 != 0, Kind: grid.Kind(tag & 3)})
+		at += tag >> 3
 	}
 	return grid.Row{Line: line, Cells: cells}
 }

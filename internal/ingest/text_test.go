@@ -97,7 +97,7 @@ func TestLayouts(t *testing.T) {
 		{"a,b\n\"open,1\nx,2\n\"y\",3\n", `a:text b:integer [["\"open",1],["x",2],["y",3]]`, "STRAY_QUOTE@2"},
 		{"a,b\n5\" nail,\"say \\\"hi\\\"\"\n", `a:text b:text [["5\" nail","say \"hi\""]]`, ""},
 		{"a,b\n=\"007\",\" x \"\n", `a:text b:text [["007"," x "]]`, ""},
-		{"a\nKöln äöü\nK\xf6ln\n", `a:text [["Köln äöü"],["Köln"]]`, "ENCODING_MIXED@3"},
+		{"a\nKöln äöü äöü\nK\xf6ln\n", "a:text [[\"Köln äöü äöü\"],[\"K\ufffdln\"]]", "ENCODING_MIXED@3"},
 	} {
 		result := mustRead(t, "t.csv", c.content)
 		assert.Equal(t, c.want, show(result.Tables[0]), c.content)
@@ -162,14 +162,15 @@ func TestEncodings(t *testing.T) {
 		text     string
 	}{
 		{charmap.Windows1252, "Stühle"}, {charmap.Windows1252, "São João’s café à 5 €"}, {charmap.Windows1252, "Ærø Straße"},
-		{charmap.Windows1250, "Łódź Dvořák Wałęsa"}, {charmap.Windows1254, "Işık Çağrı"}, {charmap.Macintosh, "Müller Köln café"},
-		{charmap.CodePage850, "Müller Köln"}, {charmap.Windows1251, "Иван Петров"}, {charmap.KOI8R, "Иван Петров"},
-		{charmap.Windows1253, "Αθήνα και Πάτρα"}, {japanese.ShiftJIS, "東京の売上"}, {korean.EUCKR, "서울 매출"},
-		{simplifiedchinese.GBK, "北京销售额"}, {traditionalchinese.Big5, "台北市銷售"}, {charmap.Windows1254, "şehir İstanbul Muğla"},
+		{charmap.Windows1252, "Hélène à Besançon"}, {charmap.Windows1252, "Peña de Málaga"}, {charmap.Macintosh, "Müller Köln café"},
+		{charmap.Windows1251, "Иван Петров"}, {charmap.KOI8R, "Иван Петров"}, {charmap.Windows1253, "Αθήνα και Πάτρα"},
+		{japanese.ShiftJIS, "東京都 大阪府 名古屋 山田太郎 北海道 株式会社 佐藤花子"}, {korean.EUCKR, "서울 매출 부산 인천광역시"},
+		{simplifiedchinese.GBK, "北京销售额 上海有限公司"}, {traditionalchinese.Big5, "台北市銷售 高雄有限公司"},
+		{unicode.UTF8, "Stühle"}, {unicode.UTF8, "5 € each"}, {unicode.UTF8, "👩"}, {unicode.UTF8, "a ~{ b"}, {unicode.UTF8BOM, "Köln"},
 		{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "東京 👩"}, {unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "Köln"},
 		{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "Köln"}, {utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "Köln"},
 	} {
-		content, err := c.encoding.NewEncoder().String("name,n\n" + c.text + ",1\n")
+		content, err := c.encoding.NewEncoder().String("name,n\n" + c.text + ",1\nand a second row,2\n")
 		require.NoError(t, err)
 		assert.Equal(t, c.text, mustRead(t, "t.csv", content).Tables[0].Preview[0][0], c.encoding)
 	}

@@ -10,6 +10,7 @@ type Warning struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	Table   string `json:"table"`
+	Sheet   string `json:"sheet,omitempty"`
 	Column  string `json:"column,omitempty"`
 	Line    int    `json:"line,omitempty"`
 }
@@ -44,11 +45,14 @@ func (w *warnings) aboutColumn(code, column string, line int, format string, arg
 	w.list = append(w.list, Warning{Code: code, Column: column, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
-func (w *warnings) forTable(table string) []Warning {
+func (w *warnings) forTable(table, sheet string) []Warning {
 	list, told := slices.Clone(w.list), map[string]int{}
 	for i := range list {
 		warning := &list[i]
-		warning.Table = table
+		warning.Table, warning.Sheet = table, sheet
+		if sheet != "" {
+			warning.Message = fmt.Sprintf("Sheet %.60q: %s", sheet, warning.Message)
+		}
 		told[warning.Code]++
 		if more := w.count[warning.Code] - lineWarningsPerCode; more > 0 && told[warning.Code] == lineWarningsPerCode {
 			warning.Message += fmt.Sprintf(" There are %d more like it.", more)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/encoding/unicode"
 
 	"quern/internal/ingest"
 )
@@ -26,7 +27,7 @@ func zipped(files map[string]string) string {
 	return archive.String()
 }
 
-// rawWorkbook wraps XML that no library would write. Its styles are 1 date, 2 time, 3 zero-padded and 4 an amount.
+// rawWorkbook wraps XML that no library would write. Its styles are 1 date, 2 time, 3 zero-padded, 4 an amount and 5 [h]:mm:ss.
 func rawWorkbook(properties, sharedStrings, rows string) string {
 	parts := workbookParts(properties, sharedStrings)
 	parts["xl/s.xml"] = "<worksheet><sheetData>" + rows + "</sheetData></worksheet>"
@@ -40,7 +41,7 @@ func workbookParts(properties, sharedStrings string) map[string]string {
 			`<Relationship Type="x/styles" Target="styles.xml"/><Relationship Type="x/sharedStrings" Target="t.xml"/></Relationships>`,
 		"xl/styles.xml": `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/>` +
 			`<numFmt numFmtId="165" formatCode="[Red]0.0 &quot;days&quot;"/></numFmts>` +
-			`<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="21"/><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></styleSheet>`,
+			`<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="21"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="46"/></cellXfs></styleSheet>`,
 		"xl/t.xml": "<sst>" + sharedStrings + "</sst>",
 	}
 }
@@ -56,6 +57,15 @@ func TestWorkbookCells(t *testing.T) {
 		{"", `<c s="1"><v>45351.604166666664</v></c>`, `a:timestamp [["2024-02-29T14:30:00"]]`, ""},
 		{"", `<c t="d"><v>2024-02-29T14:30:00</v></c>`, `a:timestamp [["2024-02-29T14:30:00"]]`, ""},
 		{"", `<c s="2"><v>0.75</v></c>`, `a:time [["18:00:00"]]`, ""},
+		{"", `<c s="5"><v>0.75</v></c>`, `a:interval [["PT18H"]]`, ""},
+		{"", `<c s="5"><v>-1.5</v></c>`, `a:interval [["PT-36H"]]`, ""},
+		{"", `<c s="2"><v>1.25</v></c>`, `a:interval [["PT30H"]]`, ""},
+		{"", `<c t="inlineStr"><v>Ulm</v><is><r><t>U</t></r><r><t>lm</t></r></is></c>`, `a:text [["Ulm"]]`, ""},
+		{"", `<c t="inlineStr"><is><t>Ulm</t></is><v>0</v></c>`, `a:text [["Ulm"]]`, ""},
+		{"", `<c t="inlineStr"><v>Ulm</v></c>`, `a:text [["Ulm"]]`, ""},
+		{"", `<c t="inlineStr"><is><t>1.250,50</t></is></c>`, `a:decimal [[1250.5]]`, ""},
+		{"", `<c><v>7.1</v></c></row><row><c t="str"><v>7.10</v></c>`, `a:text [["7.1"],["7.10"]]`, "LABELS_KEPT@3"},
+		{"", `<c t="str"><v>9.5</v></c></row><row><c t="str"><v>9.50</v></c>`, `a:decimal [[9.5],[9.5]]`, ""},
 		{"", `<c s="3"><v>420</v></c>`, `a:text [["00420"]]`, ""},
 		{"", `<c s="4"><v>1.2350000000000001</v></c>`, `a:decimal [[1.235]]`, ""},
 		{"", `<c><v>9007199254740993</v></c>`, `a:integer [["9007199254740993"]]`, ""},
@@ -69,6 +79,38 @@ func TestWorkbookCells(t *testing.T) {
 		assert.Equal(t, c.want, show(result.Tables[0]), c.cell)
 		assert.Equal(t, c.warnings, codes(result), c.cell)
 	}
+}
+
+func TestWorkbooksOfOtherWriters(t *testing.T) {
+	const (
+		list  = `<x:workbook><x:sheets><x:sheet name="S" sheetId="1" r:id="a"/></x:sheets></x:workbook>`
+		sheet = `<x:worksheet><x:row><x:c t="s"><x:v>0</x:v></x:c></x:row><x:row><x:c><x:v> 4 </x:v></x:c></x:row></x:worksheet>`
+		texts = `<sst><si><t>Größe</t></si></sst>`
+	)
+	link := func(kind, target string) string {
+		return `<Relationship Id="a" Type="x/` + kind + `" Target="` + target + `"/>`
+	}
+	usual := func(sharedStrings string) map[string]string {
+		return map[string]string{
+			"xl/workbook.xml": list, "xl/_rels/workbook.xml.rels": link("worksheet", "s.xml"), "xl/s.xml": sheet, "xl/sharedStrings.xml": sharedStrings,
+		}
+	}
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`<?xml version="1.0" encoding="UTF-16"?>` + texts)
+	require.NoError(t, err)
+	for name, parts := range map[string]map[string]string{
+		"unlisted strings": usual(texts),
+		"UTF-16":           usual(wide),
+		"Latin-1":          usual("<?xml version='1.0' encoding='ISO-8859-1'?><sst><si><t>Gr\xf6\xdfe</t></si></sst>"),
+		"other folders": {
+			"_rels/.rels": link("officeDocument", "/Book/main.xml"), `Book\main.xml`: list, "data/my sheet.xml": sheet, "t.xml": texts,
+			"Book/_rels/main.xml.rels": link("worksheet", "../data/my%20sheet.xml") + link("sharedStrings", "/t.xml"),
+		},
+	} {
+		assert.Equal(t, `Größe:integer [[4]]`, show(mustRead(t, "t.xlsx", zipped(parts)).Tables[0]), name)
+	}
+	letter := zipped(map[string]string{"_rels/.rels": link("officeDocument", "word/document.xml"), "word/document.xml": "<document/>"})
+	_, _, err = read(t, "t.docx", letter, ingest.Options{})
+	assert.ErrorContains(t, err, "an Office document and not a workbook")
 }
 
 func TestSharedStringsBeyondMemoryComeFromDisk(t *testing.T) {
@@ -106,6 +148,10 @@ func TestEachSheetIsATable(t *testing.T) {
 		"shop_staff":    `2 name:text [["Anna"]]`,
 	}, tables)
 	assert.Equal(t, "MERGED_CELLS@5 ROW_SKIPPED@2", codes(result))
+	for _, warning := range result.Warnings {
+		assert.Equal(t, "Q1 Sales", warning.Sheet)
+		assert.Contains(t, warning.Message, `Sheet "Q1 Sales": `)
+	}
 
 	var locked bytes.Buffer
 	require.NoError(t, book.Write(&locked, excelize.Options{Password: "secret"}))

@@ -8,14 +8,16 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 )
 
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([[:ascii:]])"?[,;\t]*(\r\n|\r|\n)`)
 
-func readDelimited(text *bufio.Reader, options Options, sink Sink) error {
+func readDelimited(text *bufio.Reader, sheet Sheet, options Options, sink Sink) error {
 	head, _ := text.Peek(sniffBytes)
 	separator, line := options.Separator, 1
+	if options.Inherited && separator != 0 && scoreSeparator(head, separator) == 0 && guessSeparator(head) != 0 {
+		separator, sheet.SeparatorDropped = 0, true
+	}
 	if declared := separatorLine.FindSubmatch(head); declared != nil {
 		if separator == 0 {
 			separator = declared[1][0]
@@ -45,11 +47,15 @@ func readDelimited(text *bufio.Reader, options Options, sink Sink) error {
 	} else if records.Err() != nil {
 		return records.Err()
 	}
-	return sink.EndSheet(Sheet{Separator: separator})
+	sheet.Separator = separator
+	return sink.EndSheet(sheet)
 }
 
-// recordScanner splits text into records. encoding/csv would not do: it knows no bare CR as a line end,
-// rewrites line ends inside cells, and with lazy quotes swallows the rows after a stray quote unannounced.
+// recordScanner splits text into records. The libraries would change or lose what people send:
+//   - encoding/csv reads a file with CR line ends as one line, rewrites CRLF inside a cell, and knows no \" escape.
+//     It either refuses a quote that is never closed or, with LazyQuotes, puts the rows after it into one cell unannounced.
+//   - DuckDB's read_csv wants one width for all rows, and gives no line numbers for the rows that it keeps,
+//     which the warnings and the header_row correction are stated in.
 type recordScanner struct {
 	*bufio.Scanner
 	separator byte
@@ -88,13 +94,12 @@ func (r fullReader) Read(p []byte) (int, error) {
 
 func (s *recordScanner) cells(cells []Cell, line int, sink Sink) []Cell {
 	content, start := string(s.content), 0
+	warnOfLostLetters(content, line, sink)
 	for _, f := range s.fields {
 		text := content[start:f.end]
 		start = f.end
-		if !utf8.ValidString(text) {
-			text = mendUTF8(text, line, sink)
-		}
 		cell := textCell(text)
+		cell.Quoted = f.quoted
 		if f.quoted && cell.Text != "" && len(cell.Text) != len(text) {
 			cell.Text = normalize(text) // spaces inside quotes are meant
 		}

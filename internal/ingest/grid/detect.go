@@ -8,9 +8,15 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
-const sniffBytes = 256 << 10
+const (
+	sniffBytes    = 256 << 10
+	byteOrderMark = "\ufeff"
+)
 
 // foreignFormats are files that people send by mistake, by their first bytes.
 var foreignFormats = map[string]string{
@@ -67,21 +73,41 @@ func readGzip(file *io.SectionReader, options Options, sink Sink) error {
 }
 
 func readText(file *io.SectionReader, options Options, sink Sink) error {
+	var sheet Sheet
+	if options.Inherited && options.Encoding != "" && isPlainlyUTF8(file) {
+		known, _ := namedEncoding(options.Encoding)
+		options.Encoding, sheet.EncodingDropped = "", known != unicode.UTF8
+	}
 	decoded, err := decodeText(file, options.Encoding, sink)
 	if err != nil {
 		return err
 	}
 	text := bufio.NewReaderSize(decoded, sniffBytes)
+	if mark, _ := text.Peek(len(byteOrderMark)); string(mark) == byteOrderMark {
+		_, _ = text.Discard(len(mark))
+	}
 	head, _ := text.Peek(sniffBytes)
 	switch {
 	case isBinary(head):
 		return Unreadable("it is neither text nor a workbook; send CSV, TSV, XLSX, XLS, Parquet or JSON lines")
 	case jsonStart.Match(head):
-		return readJSON(text, options, sink)
+		return readJSON(text, sheet, options, sink)
 	case markupStart.Match(head):
 		return Unreadable("it is HTML or XML; open it in a spreadsheet and save it as XLSX or CSV")
 	default:
-		return readDelimited(text, options, sink)
+		return readDelimited(text, sheet, options, sink)
+	}
+}
+
+// isPlainlyUTF8 reports whether the file is UTF-8 and has letters that another encoding would garble.
+func isPlainlyUTF8(file *io.SectionReader) bool {
+	text, accented := bufio.NewReader(reread(file)), false
+	for {
+		r, size, err := text.ReadRune()
+		if err != nil || r == utf8.RuneError && size == 1 {
+			return accented && errors.Is(err, io.EOF)
+		}
+		accented = accented || size > 1
 	}
 }
 

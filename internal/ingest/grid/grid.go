@@ -18,15 +18,18 @@ type Kind uint8
 
 // The kinds of cell. Dates, times and truth values are Text, spelled in ISO 8601 and as true or false.
 const (
-	Text   Kind = iota // may still turn out to be a number or a date
-	Number             // spelled as in JSON, whatever the locale
-	JSON               // a nested object or array
+	Text    Kind = iota // may still turn out to be a number or a date
+	Number              // spelled as in JSON, whatever the locale
+	JSON                // a nested object or array
+	Elapsed             // a length of time, spelled as 30:15:00
 )
 
 // Cell is one value. An empty Text is no value.
 type Cell struct {
 	Text string
 	Kind Kind
+	// Quoted says that the cell stood in quotes in delimited text.
+	Quoted bool
 }
 
 // Row is the cells of one line of text or one row of a sheet. Lines count from 1.
@@ -43,6 +46,8 @@ type Sheet struct {
 	Separator byte
 	// Keys are the column names, where the format has them apart from the rows.
 	Keys []string
+	// EncodingDropped and SeparatorDropped say which inherited Options did not fit.
+	EncodingDropped, SeparatorDropped bool
 }
 
 // Sink receives a file's sheets one after another. A Row's cells are valid until Add returns.
@@ -61,6 +66,9 @@ type Options struct {
 	ScratchDir string
 	Encoding   string
 	Separator  byte
+	// Inherited says that Encoding and Separator were chosen for an earlier file. Where this one plainly has
+	// others, they give way, and the Sheet says so.
+	Inherited bool
 	// ShowFormulas gives a formula that has no saved result as its own text.
 	ShowFormulas bool
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"unicode/utf8"
 )
 
 const maxKeyBytes = 4096
@@ -22,7 +21,8 @@ type objectReader struct {
 }
 
 // readJSON reads objects that follow one another, on one line each or not, bare or in one array.
-func readJSON(text *bufio.Reader, options Options, sink Sink) error {
+// A json.Decoder would stop at Python's NaN, and knows no line numbers.
+func readJSON(text *bufio.Reader, sheet Sheet, options Options, sink Sink) error {
 	r := &objectReader{options: options, sink: sink, columns: map[string]int{}}
 	objects := bufio.NewScanner(fullReader{text})
 	objects.Buffer(make([]byte, 64<<10), MaxRowBytes)
@@ -46,7 +46,8 @@ func readJSON(text *bufio.Reader, options Options, sink Sink) error {
 	if len(r.keys) == 0 {
 		return Unreadable("its JSON objects have no keys")
 	}
-	return sink.EndSheet(Sheet{Keys: r.keys})
+	sheet.Keys = r.keys
+	return sink.EndSheet(sheet)
 }
 
 func isFenceOrComment(text []byte) bool {
@@ -98,9 +99,8 @@ func valueLength(data []byte) int {
 }
 
 func (r *objectReader) add(object []byte, line int) error {
-	if object = nullNonFinite(object, line, r.sink); !utf8.Valid(object) {
-		object = []byte(mendUTF8(string(object), line, r.sink))
-	}
+	object = nullNonFinite(object, line, r.sink)
+	warnOfLostLetters(string(object), line, r.sink)
 	if !json.Valid(object) {
 		if valueLength(object) == 0 {
 			return Unreadable("the JSON object on line %d is never closed", line)

@@ -11,6 +11,7 @@ const separators = "\t;|,"
 var numberWithComma = regexp.MustCompile(`^\W{0,4}(\d{1,3}([ .]\d{3})*|\d+)(,\d{3})*(,\d+|\.\d+)?\W{0,4}$`)
 
 // guessSeparator picks the separator that gives the most rows the same number of cells, or 0 for a single column.
+// encoding/csv has no such guess.
 func guessSeparator(head []byte) (best byte) {
 	bestScore := 0
 	for _, separator := range []byte(separators) {

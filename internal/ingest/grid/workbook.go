@@ -81,9 +81,8 @@ func (w *workbook) numberCell(number float64, style int) Cell {
 	switch {
 	case math.IsNaN(number) || math.IsInf(number, 0):
 		return Cell{Text: "#NUM!"}
-	case format.elapsed && number >= 0 && isMoment:
-		seconds := int64(math.Round(number * 86400))
-		return Cell{Text: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)}
+	case format.isLength(number):
+		return elapsedCell(number)
 	case format.clock && !format.date && number >= 0 && number < 1:
 		return Cell{Text: moment.Format("15:04:05.999")}
 	case isMoment && format.date && !format.clock && number == math.Trunc(number):
@@ -97,6 +96,27 @@ func (w *workbook) numberCell(number float64, style int) Cell {
 	default:
 		return Cell{Text: strconv.FormatFloat(number, 'f', -1, 64), Kind: Number}
 	}
+}
+
+// isLength reports whether days is a length of time. Under h:mm, a few days are a sum of hours, and many are a date.
+func (f numberFormat) isLength(days float64) bool {
+	const mostUnderClock, most = 1000, 100_000
+	if f.elapsed {
+		return math.Abs(days) < most
+	}
+	return f.clock && !f.date && (days < 0 || days >= 1) && math.Abs(days) < mostUnderClock
+}
+
+func elapsedCell(days float64) Cell {
+	millis := int64(math.Round(math.Abs(days) * 86_400_000))
+	text := fmt.Sprintf("%02d:%02d:%02d", millis/3_600_000, millis/60_000%60, millis/1000%60)
+	if millis%1000 != 0 {
+		text += fmt.Sprintf(".%03d", millis%1000)
+	}
+	if days < 0 {
+		text = "-" + text
+	}
+	return Cell{Text: text, Kind: Elapsed}
 }
 
 func (w *workbook) warnMerged(firstLine, lastLine int) {

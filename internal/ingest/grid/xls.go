@@ -14,6 +14,7 @@ import (
 const passwordProtected = "the workbook is protected by a password; save a copy without one"
 
 // xlsFile reads an Excel 97-2003 workbook: a stream of records, first the shared ones and then each sheet's.
+// excelize does not read this format, and a reader must give each number with its style, as xlsxFile says, within the limits.
 type xlsFile struct {
 	*workbook
 	records *recordReader

@@ -7,16 +7,20 @@ import (
 	"errors"
 	"io"
 	"math"
+	"net/url"
 	"path"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // xlsxFile streams a workbook's XML. excelize's row iterator gives a cell either as displayed, which rounds it,
 // or raw and without its style, which hides whether it is a date.
 type xlsxFile struct {
 	*workbook
-	parts map[string]*zip.File // by lower-case name
+	parts map[string]*zip.File // by partName
 }
 
 type xlsxSheet struct{ name, relationship string }
@@ -54,24 +58,61 @@ func readXLSX(file *io.SectionReader, options Options, sink Sink) error {
 			return options.TooLargeUnpacked()
 		}
 		room -= part.UncompressedSize64
-		x.parts[strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(part.Name, `\`, "/"), "/"))] = part
+		x.parts[partName("", part.Name)] = part
+	}
+	return damaged("workbook", x.read())
+}
+
+// partName resolves a reference from a folder of the archive. Programs differ in case, slashes and escapes.
+func partName(folder, reference string) string {
+	if plain, err := url.PathUnescape(reference); err == nil {
+		reference = plain
+	}
+	reference = strings.ToLower(strings.ReplaceAll(reference, `\`, "/"))
+	if strings.HasPrefix(reference, "/") {
+		folder = ""
+	}
+	return path.Join("/", folder, reference)
+}
+
+// findMainPart follows the archive's own pointer to the list of sheets, which is usually, not always, in /xl.
+func (x *xlsxFile) findMainPart() (string, error) {
+	const pointers = "/_rels/.rels"
+	main := "/xl/workbook.xml"
+	if x.parts[pointers] != nil {
+		err := x.walk(pointers, func(_ *xmlPart, element xml.StartElement) error {
+			target := partName("", attribute(element, "Target"))
+			if path.Base(attribute(element, "Type")) == "officeDocument" && x.parts[target] != nil {
+				main = target
+			}
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
 	}
 	switch {
-	case x.parts["xl/workbook.xml"] != nil:
-		return damaged("workbook", x.read())
-	case x.parts["xl/workbook.bin"] != nil, x.parts["content.xml"] != nil:
-		return Unreadable("it is an XLSB or OpenDocument file; save it as XLSX")
-	default:
-		return Unreadable("it is a ZIP archive and not a workbook; unpack it and send the files one by one")
+	case x.parts["/xl/workbook.bin"] != nil, x.parts["/content.xml"] != nil:
+		return "", Unreadable("it is an XLSB or OpenDocument file; save it as XLSX")
+	case x.parts[main] == nil:
+		return "", Unreadable("it is a ZIP archive and not a workbook; unpack it and send the files one by one")
 	}
+	return main, nil
 }
 
 func (x *xlsxFile) read() error {
-	sheets, err := x.readSheetList()
+	main, err := x.findMainPart()
 	if err != nil {
 		return err
 	}
-	worksheets, err := x.readSharedParts()
+	sheets, err := x.readSheetList(main)
+	if err != nil {
+		return err
+	}
+	if len(sheets) == 0 {
+		return Unreadable("it is an Office document and not a workbook")
+	}
+	worksheets, err := x.readSharedParts(main)
 	if err != nil {
 		return err
 	}
@@ -90,8 +131,8 @@ func (x *xlsxFile) read() error {
 	return nil
 }
 
-func (x *xlsxFile) readSheetList() (sheets []xlsxSheet, err error) {
-	err = x.walk("xl/workbook.xml", func(_ *xmlPart, element xml.StartElement) error {
+func (x *xlsxFile) readSheetList(main string) (sheets []xlsxSheet, err error) {
+	err = x.walk(main, func(_ *xmlPart, element xml.StartElement) error {
 		switch element.Name.Local {
 		case "workbookPr":
 			if system := attribute(element, "date1904"); system != "" {
@@ -108,23 +149,28 @@ func (x *xlsxFile) readSheetList() (sheets []xlsxSheet, err error) {
 }
 
 // readSharedParts loads styles and strings, and returns the worksheets' parts by relationship.
-func (x *xlsxFile) readSharedParts() (worksheets map[string]string, err error) {
+func (x *xlsxFile) readSharedParts(main string) (worksheets map[string]string, err error) {
+	folder, name := path.Split(main)
+	styles, texts := folder+"styles.xml", folder+"sharedstrings.xml" // for programs that list neither
 	worksheets = map[string]string{}
-	err = x.walk("xl/_rels/workbook.xml.rels", func(_ *xmlPart, element xml.StartElement) error {
-		target, absolute := strings.CutPrefix(strings.ToLower(attribute(element, "Target")), "/")
-		if !absolute {
-			target = path.Join("xl", target)
-		}
+	err = x.walk(folder+"_rels/"+name+".rels", func(_ *xmlPart, element xml.StartElement) error {
+		target := partName(folder, attribute(element, "Target"))
 		switch kind := path.Base(attribute(element, "Type")); {
 		case kind == "worksheet" && len(worksheets) <= maxSheets:
 			worksheets[attribute(element, "Id")] = target
-		case kind == "styles" && x.parts[target] != nil:
-			return x.readStyles(target)
-		case kind == "sharedStrings" && x.parts[target] != nil:
-			return x.readStrings(target)
+		case kind == "styles":
+			styles = target
+		case kind == "sharedStrings":
+			texts = target
 		}
 		return nil
 	})
+	if err == nil && x.parts[styles] != nil {
+		err = x.readStyles(styles)
+	}
+	if err == nil && x.parts[texts] != nil {
+		err = x.readStrings(texts)
+	}
 	return worksheets, err
 }
 
@@ -158,9 +204,9 @@ func (x *xlsxFile) readStrings(name string) error {
 
 // xmlPart is one XML file of the archive, being read.
 type xmlPart struct {
-	decoder *xml.Decoder
-	ration  *rationedReader
-	buffer  []byte
+	decoder       *xml.Decoder
+	ration        *rationedReader
+	value, inline []byte // scratch
 }
 
 // walk calls visit for each element that visit has not consumed itself. A part is read once only,
@@ -176,7 +222,8 @@ func (x *xlsxFile) walk(name string, visit func(*xmlPart, xml.StartElement) erro
 	defer content.Close() //nolint:errcheck // only read
 	delete(x.parts, name)
 	part := &xmlPart{ration: &rationedReader{Reader: content}}
-	part.decoder = xml.NewDecoder(bufio.NewReaderSize(part.ration, 64<<10))
+	part.decoder = xml.NewDecoder(bufio.NewReaderSize(transform.NewReader(part.ration, unicode.BOMOverride(transform.Nop)), 64<<10))
+	part.decoder.CharsetReader = decodeDeclared
 	for {
 		part.ration.refill()
 		token, err := part.decoder.RawToken()
@@ -191,6 +238,18 @@ func (x *xlsxFile) walk(name string, visit func(*xmlPart, xml.StartElement) erro
 			}
 		}
 	}
+}
+
+// decodeDeclared reads a part in the encoding that it declares. UTF-16 was already decoded, by its byte order mark.
+func decodeDeclared(name string, part io.Reader) (io.Reader, error) {
+	if strings.HasPrefix(strings.ToLower(name), "utf") {
+		return part, nil
+	}
+	known, err := namedEncoding(name)
+	if err != nil {
+		return nil, err
+	}
+	return known.NewDecoder().Reader(part), nil
 }
 
 // attribute is empty for a value longer than any that a workbook needs.

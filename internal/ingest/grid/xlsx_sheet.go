@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"regexp"
@@ -45,10 +46,12 @@ func (x *xlsxFile) readSheet(name string) error {
 	return x.sink.Add(row)
 }
 
+func isASCIILetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
+
 // cellPosition reads a name such as AB12. Columns count from 0.
 func cellPosition(name string) (column, line int, ok bool) {
 	letters := 0
-	for ; letters < min(len(name), 4) && isASCIILetter(rune(name[letters])); letters++ {
+	for ; letters < min(len(name), 4) && isASCIILetter(name[letters]); letters++ {
 		column = column*26 + int(name[letters]|0x20-'a') + 1
 	}
 	line, _ = strconv.Atoi(name[letters:])
@@ -70,6 +73,8 @@ func (x *xlsxFile) readCell(part *xmlPart, element xml.StartElement, line int) (
 				attribute(element, "r")))
 		}
 		return Cell{}, nil
+	case content.inline:
+		return textCell(content.text), nil
 	case kind == "s":
 		index, err := strconv.Atoi(strings.TrimSpace(content.text))
 		if err != nil {
@@ -86,7 +91,7 @@ func (x *xlsxFile) readCell(part *xmlPart, element xml.StartElement, line int) (
 }
 
 func (x *xlsxFile) storedNumber(text, style string) Cell {
-	number, err := strconv.ParseFloat(text, 64)
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err != nil {
 		return textCell(text)
 	}
@@ -102,16 +107,17 @@ func (x *xlsxFile) storedNumber(text, style string) Cell {
 
 // cellContent is the inside of a cell or a shared string.
 type cellContent struct {
-	text    string
-	formula bool
+	text            string
+	inline, formula bool
 	// expression is the start of the formula.
 	expression string
 }
 
 // content reads to the end of the named element. It joins runs of rich text and leaves out phonetic guides.
+// Some programs write a text both inline and as the cell's value; the inline one then counts.
 func (p *xmlPart) content(name string) (content cellContent, err error) {
-	p.buffer = p.buffer[:0]
-	var inValue, inGuide, inFormula bool
+	p.value, p.inline = p.value[:0], p.inline[:0]
+	var inValue, inText, inGuide, inFormula bool
 	for {
 		token, err := p.decoder.RawToken()
 		if err != nil {
@@ -120,19 +126,23 @@ func (p *xmlPart) content(name string) (content cellContent, err error) {
 		switch token := token.(type) {
 		case xml.StartElement:
 			local := token.Name.Local
-			inValue, inGuide = local == "v" || local == "t", inGuide || local == "rPh"
+			inValue, inText, inGuide = local == "v", local == "t", inGuide || local == "rPh"
 			inFormula = local == "f"
 			content.formula = content.formula || inFormula
 		case xml.CharData:
-			if inValue && !inGuide {
-				p.buffer = append(p.buffer, token...)
-			} else if inFormula && content.expression == "" {
+			switch {
+			case inValue:
+				p.value = append(p.value, token...)
+			case inText && !inGuide:
+				p.inline = append(p.inline, token...)
+			case inFormula && content.expression == "":
 				content.expression = string(token)
 			}
 		case xml.EndElement:
-			inValue, inFormula, inGuide = false, false, inGuide && token.Name.Local != "rPh"
+			inValue, inText, inFormula, inGuide = false, false, false, inGuide && token.Name.Local != "rPh"
 			if token.Name.Local == name {
-				content.text = unescapeControls(string(p.buffer))
+				content.inline = len(p.inline) > 0
+				content.text = unescapeControls(cmp.Or(string(p.inline), string(p.value)))
 				return content, nil
 			}
 		}

@@ -21,6 +21,8 @@ type Moment struct {
 	// Time is in UTC: converted if the text had a zone, and the wall clock if it had none.
 	Time              time.Time
 	HasClock, HasZone bool
+	// Offset is how far the text's zone is ahead of UTC.
+	Offset time.Duration
 	// ShortYear says that the century was guessed: 69 to 99 are 19xx, the others 20xx.
 	ShortYear bool
 	// Ordered says that the reading depended on the Order.
@@ -46,6 +48,7 @@ func ParseMoment(text string, order Order) (Moment, bool) {
 	}
 	offset, ok := parseZone(zone)
 	moment.Time, moment.HasClock, moment.HasZone = moment.Time.Add(clock-offset), true, zone != ""
+	moment.Offset = offset
 	return moment, ok
 }
 
@@ -177,6 +180,9 @@ func parseZone(text string) (offset time.Duration, ok bool) {
 		return 0, true
 	}
 	digits := strings.Replace(text[1:], ":", "", 1)
+	if len(digits)%2 == 1 && (len(digits) == 1 || strings.Contains(text, ":")) {
+		digits = "0" + digits // GMT+1, +5:30
+	}
 	if len(digits) == 2 {
 		digits += "00"
 	}

@@ -28,8 +28,12 @@ type Number struct {
 	Exponent        int
 	// Unit is the currency, unit or percent sign that stood beside the digits.
 	Unit string
-	// Code says that the spelling carries meaning which a number would lose, as in 00420, 12E3 or +4930123456.
+	// Code says that the spelling carries meaning which a number would lose, as in 12E3 or +4930123456.
 	Code bool
+	// Plus says that a plus sign was written, and BareMark that a point ends the digits, as in "2810.".
+	Plus, BareMark bool
+	// Groups counts the thousands separators.
+	Groups int
 }
 
 // ParseNumber reads text with the given decimal mark. A percentage becomes a fraction, as in a spreadsheet.
@@ -75,10 +79,11 @@ func parseInfinity(text string) (Number, bool) {
 // readDigits reads the unsigned number that text starts with, and returns what follows it.
 func (n *Number) readDigits(text string, mark Mark) (rest string, ok bool) {
 	n.Whole, rest = leadingDigits(text)
-	n.Code = len(n.Whole) > 1 && n.Whole[0] == '0'
 	rest = n.readGroups(rest, mark)
 	if len(rest) > 1 && rest[0] == byte(mark) && isDigit(rest[1]) {
 		n.Fraction, rest = leadingDigits(rest[1:])
+	} else if mark == Point && n.Whole != "" && strings.HasPrefix(rest, ".") {
+		n.BareMark, rest = true, rest[1:]
 	}
 	if n.Whole == "" && n.Fraction == "" {
 		return text, false
@@ -107,7 +112,7 @@ func (n *Number) readGroups(text string, mark Mark) (rest string) {
 	if len(last) != 3 {
 		return text
 	}
-	n.Whole = whole
+	n.Whole, n.Groups = whole, strings.Count(text[:len(text)-len(rest)], text[:1])
 	return rest
 }
 
@@ -125,7 +130,7 @@ func (n *Number) readExponent(text string) (rest string) {
 		return text
 	}
 	n.Exponent, _ = strconv.Atoi(text[1 : digitsAt+len(digits)])
-	n.Code = n.Code || !signed && n.Fraction == ""
+	n.Code = n.Code || !signed && n.Fraction == "" && !n.BareMark
 	return rest
 }
 
@@ -138,7 +143,9 @@ func (n *Number) readDecoration(before, after string) bool {
 	unitBefore, signBefore := cutSigns(before)
 	unitAfter, signAfter := cutSigns(after)
 	switch signBefore + "|" + signAfter {
-	case "|", "+|":
+	case "|":
+	case "+|":
+		n.Plus = true
 	case "-|", "|-", "(|)":
 		n.Negative = true
 	default:
@@ -173,6 +180,9 @@ func isCurrency(unit string) bool {
 	symbol, size := utf8.DecodeRuneInString(unit)
 	return size == len(unit) && unicode.Is(unicode.Sc, symbol) || currencies[unit]
 }
+
+// Padded reports whether zeros come before the digits, as in the postcode 00420 and the longitude -089.15.
+func (n Number) Padded() bool { return len(n.Whole) > 1 && n.Whole[0] == '0' }
 
 // Shape gives the digits that the value needs before and after the decimal mark.
 func (n Number) Shape() (whole, scale int) {

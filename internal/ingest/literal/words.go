@@ -6,8 +6,10 @@ var (
 	currencies = setOf("USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR KRW SGD HKD RUB " +
 		"US$ R$ A$ C$ CA$ AU$ NZ$ HK$ S$ kr kr. zł Kč Ft Fr. Rs Rs. руб. 円 元 원")
 	measures = setOf("kg g mg t lb lbs oz km m cm mm mi ft l L ml kWh kW W h min s ms °C °F ℃ m² m³ km/h mph pcs")
-	counted  = setOf("count units items days hours years months percent euros dollars")
-	missing  = setOf(`na n/a n.a. n.a nan null none nil nat <na> (null) \n - -- – — . .. ? ` +
+	counted  = setOf("count units items pieces each days weeks hours hrs minutes seconds sec years months percent pct % ‰ euros dollars " +
+		"cents thousands millions grams kilograms tonnes pounds metres meters litres liters inches feet miles degrees celsius " +
+		"points bar mbar hpa kpa psi ppm ppb rpm bpm mmhg mwh gwh kcal deg degc stück stk tage jahre prozent")
+	missing = setOf(`na n/a n.a. n.a nan null none nil nat <na> (null) \n - -- – — . .. ? ` +
 		`#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert!`)
 	truths     = setOf("true wahr vrai verdadero")
 	falsehoods = setOf("false falsch faux falso")
