@@ -23,22 +23,22 @@ const (
 // ReadArrow decodes an uncompressed IPC stream that may be hostile. It checks every declared length before decoding,
 // never panics, and refuses a table that would exceed 64 MiB plus 16 times len(data). The frame does not keep data.
 func ReadArrow(data []byte) (*Frame, error) {
-	f, err := readArrow(data, decodedAllowance+decodedPerByte*int64(len(data)))
+	f, _, err := readArrow(data, decodedAllowance+decodedPerByte*int64(len(data)))
 	if err != nil {
 		return nil, fmt.Errorf("unreadable Arrow stream: %w", err)
 	}
 	return f, nil
 }
 
-func readArrow(data []byte, limit int64) (f *Frame, err error) {
+func readArrow(data []byte, limit int64) (f *Frame, fields []arrow.Field, err error) {
 	defer catch(&err) // an offset or dictionary index out of range ends in Go's own bounds check
 	messages, err := ipcguard.Open(data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	stream, err := ipc.NewReaderFromMessageReader(messages)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	schema := stream.Schema()
 	columns := make([]Column, schema.NumFields())
@@ -50,23 +50,23 @@ func readArrow(data []byte, limit int64) (f *Frame, err error) {
 		record := stream.Record()
 		for i, values := range record.Columns() {
 			if err := decoder.appendColumn(b.Column(i), values, record.NumRows()); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 	}
 	if err := stream.Err(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	truncated, _ := schema.Metadata().GetValue(truncatedKey)
 	if f, err = b.Frame(truncated == "true"); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	zoneName, _ := schema.Metadata().GetValue(zoneKey)
 	zone, err := loadZone(zoneName)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return f.In(zone), nil
+	return f.In(zone), schema.Fields(), nil
 }
 
 // catch turns a panic into an error. The Arrow libraries report bad data in both ways.
@@ -135,6 +135,7 @@ func (d *arrowDecoder) appendColumn(a *Appender, values arrow.Array, rows int64)
 		return d.tooLarge()
 	}
 	others := d.used - a.size()
+	a.expect(int(rows))
 	for row := range int(rows) {
 		d.appendCell(a, values, row)
 		if a.err != nil {
@@ -223,6 +224,10 @@ func (a *Appender) scaled(n decimal128.Num, scale int) {
 	low := int64(n.LowBits())
 	if n.HighBits() != low>>63 || low == math.MinInt64 || scale < 0 || scale > narrowDigits {
 		a.scaledBig(n.BigInt(), scale)
+		return
+	}
+	if a.offsets == nil && scale == a.decimal.scale && abs(low) < powersOfTen[narrowDigits] {
+		a.pushScaled(low)
 		return
 	}
 	var text [24]byte

@@ -42,7 +42,7 @@ var foreignCases = []struct {
 	{arrow.MapOf(arrow.PrimitiveTypes.Int8, utf8Type), `[[{"key":1,"value":"a"}]]`, JSONValue, `[{"1":"a"}]`},
 }
 
-func stream(t require.TestingT, values arrow.Array, options ...ipc.Option) []byte {
+func ipcStream(t require.TestingT, values arrow.Array, options ...ipc.Option) []byte {
 	var out bytes.Buffer
 	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: values.DataType(), Nullable: true}}, nil)
 	w := ipc.NewWriter(&out, append(options, ipc.WithSchema(schema))...)
@@ -60,14 +60,14 @@ func arrayOf(t require.TestingT, dataType arrow.DataType, values string) arrow.A
 func seedStreams(t require.TestingT) [][]byte {
 	seeds := [][]byte{encode(t, orders(t, 3), Arrow)}
 	for _, c := range foreignCases {
-		seeds = append(seeds, stream(t, arrayOf(t, c.dataType, c.values)))
+		seeds = append(seeds, ipcStream(t, arrayOf(t, c.dataType, c.values)))
 	}
 	return seeds
 }
 
 func TestReadArrowTakesOrdinaryTypes(t *testing.T) {
 	for _, c := range foreignCases {
-		f, err := ReadArrow(stream(t, arrayOf(t, c.dataType, c.values)))
+		f, err := ReadArrow(ipcStream(t, arrayOf(t, c.dataType, c.values)))
 		require.NoError(t, err, c.dataType)
 		require.Equal(t, c.kind, f.Columns()[0].Type)
 		require.Equal(t, c.want, marshal(t, slices.Concat(whole(f).Rows...)))
@@ -89,14 +89,14 @@ func TestReadArrowRefuses(t *testing.T) {
 		{"empty", nil},
 		{"marker", []byte("not Arrow at all")},
 		{"cut short", []byte("\xff\xff\xff\xff\xff\xff\xff\x7f")},
-		{"compressed", stream(t, long, ipc.WithZstd())},
-		{"not supported", stream(t, arrayOf(t, arrow.BinaryTypes.StringView, `["a"]`))},
-		{"nest more than", stream(t, arrayOf(t, deep, `[]`))},
-		{"once decoded", stream(t, array.NewNull(1<<40))},
-		{"once decoded", stream(t, repeats)},
-		{"once decoded", stream(t, array.MakeFromData(nulls))},
+		{"compressed", ipcStream(t, long, ipc.WithZstd())},
+		{"not supported", ipcStream(t, arrayOf(t, arrow.BinaryTypes.StringView, `["a"]`))},
+		{"nest more than", ipcStream(t, arrayOf(t, deep, `[]`))},
+		{"once decoded", ipcStream(t, array.NewNull(1<<40))},
+		{"once decoded", ipcStream(t, repeats)},
+		{"once decoded", ipcStream(t, array.MakeFromData(nulls))},
 	} {
-		_, err := readArrow(c.data, 1<<20)
+		_, _, err := readArrow(c.data, 1<<20)
 		require.ErrorContains(t, err, c.reason)
 	}
 }
@@ -111,7 +111,7 @@ func allocated() uint64 {
 func checkHostile(t *testing.T, data []byte) {
 	const limit = 16 << 10
 	before := allocated()
-	f, err := readArrow(data, limit)
+	f, _, err := readArrow(data, limit)
 	require.Less(t, allocated()-before, uint64(200*(limit+len(data))))
 	if err == nil {
 		require.True(t, json.Valid(encode(t, f, JSON)))

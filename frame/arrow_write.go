@@ -64,18 +64,21 @@ func (f *Frame) arrowSchema(fields []arrow.Field) *arrow.Schema {
 	return arrow.NewSchema(fields, &metadata)
 }
 
-func (f *Frame) writeArrow(w io.Writer) error {
-	fields := f.arrowFields()
-	arrays := make([]arrow.Array, len(fields))
-	for i, v := range f.vectors {
-		arrays[i] = v.arrowArray(fields[i].Type)
-	}
-	schema := f.arrowSchema(fields)
-	stream := ipc.NewWriter(w, ipc.WithSchema(schema))
-	if err := stream.Write(array.NewRecord(schema, arrays, int64(f.rows))); err != nil {
+func (s stream) writeArrow(w io.Writer) error {
+	fields := s.head.arrowFields()
+	schema := s.head.arrowSchema(fields)
+	out := ipc.NewWriter(w, ipc.WithSchema(schema))
+	err := s.each(func(batch *Frame) error {
+		arrays := make([]arrow.Array, len(fields))
+		for i, v := range batch.vectors {
+			arrays[i] = v.arrowArray(fields[i].Type)
+		}
+		return out.Write(array.NewRecord(schema, arrays, int64(batch.rows)))
+	})
+	if err != nil {
 		return err
 	}
-	return stream.Close()
+	return out.Close()
 }
 
 // arrowArray shares the vector's memory wherever the layouts agree.

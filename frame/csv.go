@@ -9,15 +9,15 @@ import (
 )
 
 // writeCSV does not use encoding/csv, which cannot tell empty text ("") from null (nothing).
-func (f *Frame) writeCSV(w io.Writer, raw bool) error {
+func (s stream) writeCSV(w io.Writer, raw bool) error {
 	var head, cell []byte
-	for i, c := range f.columns {
+	for i, c := range s.head.columns {
 		if i > 0 {
 			head = append(head, ',')
 		}
 		head = appendCSVField(head, []byte(c.Name), !raw)
 	}
-	return f.writeRows(w, append(head, '\n'), func(out []byte, row int) []byte {
+	return s.writeRows(w, append(head, '\n'), func(out []byte, f *Frame, row int) []byte {
 		for _, v := range f.vectors {
 			switch {
 			case v.isNull(row) && len(f.vectors) > 1: // readers skip a blank line, so a lone null is quoted

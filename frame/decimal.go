@@ -119,6 +119,14 @@ func (a *Appender) pushDecimal(s string) bool {
 	return true
 }
 
+// pushScaled appends a number of at most narrowDigits that has the column's scale, to a column of scaled integers.
+func (v *vector) pushScaled(n int64) {
+	for shape := &v.decimal; shape.whole+shape.scale < narrowDigits && abs(n) >= powersOfTen[shape.whole+shape.scale]; {
+		shape.whole++
+	}
+	v.pushInt(n)
+}
+
 func (a *Appender) pushSpecialDecimal(s string) bool {
 	x, err := strconv.ParseFloat(s, 64)
 	if err != nil || isFinite(x) {

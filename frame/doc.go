@@ -1,8 +1,11 @@
 // Package frame is an immutable typed table, its column builders and its encodings.
 //
+// A [Frame] holds its rows in memory. Written as Parquet, it can be opened as a [Stored] table, which pages, sorts and
+// encodes in bounded memory, and says beforehand how much.
+//
 // # Arrow and Parquet layout
 //
-// [Arrow] is an uncompressed IPC stream of one record batch. Every field is nullable, and its metadata
+// [Arrow] is an uncompressed IPC stream of one record batch, or of several from a [Stored] table. Every field is nullable, and its metadata
 // "quern.type" holds the column's [Type]. The schema's metadata "quern.truncated" is "true" for a cut table,
 // and "quern.time_zone" names the frame's zone unless that is UTC.
 // A [Parquet] file embeds the same schema, so pyarrow reads the same table from both.

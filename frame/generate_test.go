@@ -77,3 +77,25 @@ func marshal(t require.TestingT, value any) string {
 	require.NoError(t, err)
 	return string(encoded)
 }
+
+// everyType has each type, each form of decimal, and a row of nulls.
+func everyType(t require.TestingT, repeats int) *Frame {
+	b := NewBuilder([]Column{
+		{"n", Integer}, {"narrow", Decimal}, {"wide", Decimal}, {"special", Decimal}, {"x", Float}, {"yes", Boolean},
+		{"word", Text}, {"day", Date}, {"wall", Timestamp}, {"at", TimestampTZ}, {"clock", Time}, {"span", Interval},
+		{"list", Array}, {"doc", JSONValue}, {"raw", Bytes},
+	})
+	rows := [][]any{
+		{1<<53 + 1, "-2.50", "12345678901234567890.125", "NaN", 0.1, true, "März", "2024-02-29", "2024-10-27T02:30:00",
+			"2024-02-29T23:00:00Z", "24:00:00", "P1Y2M5DT6H30M", "[1,null]", `{"a":[1]}`, []byte{0, 255}},
+		make([]any, 15),
+		{-7, "3", "1", "1.5", "-Infinity", false, "", "infinity", "-infinity",
+			"1999-12-31T23:59:59.999999Z", "00:00:00.5", "PT0S", "[]", "7", []byte{}},
+	}
+	for i := range len(rows) * repeats {
+		require.NoError(t, b.appendRow(rows[i/repeats]))
+	}
+	f, err := b.Frame(true)
+	require.NoError(t, err)
+	return f
+}

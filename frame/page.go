@@ -24,28 +24,70 @@ type PageOptions struct {
 
 // Page sorts the whole frame if asked to, and then takes Limit rows from Offset.
 func (f *Frame) Page(options PageOptions) (Page, error) {
-	if options.Offset < 0 || options.Limit < 0 {
-		return Page{}, fmt.Errorf("offset %d and limit %d must not be negative", options.Offset, options.Limit)
-	}
-	start := min(options.Offset, f.rows)
-	count := f.rows - start
-	if options.Limit > 0 {
-		count = min(count, options.Limit)
+	rows, err := window(f.rows, options.Offset, options.Limit)
+	if err != nil {
+		return Page{}, err
 	}
 	if options.SortBy == "" {
-		return f.page(count, func(i int) int { return start + i }), nil
+		return f.page(rows.len(), func(i int) int { return rows.start + i }), nil
 	}
 	column := f.Index(options.SortBy)
 	if column < 0 {
-		return Page{}, fmt.Errorf("cannot sort by %q: the table has no such column", options.SortBy)
+		return Page{}, noSuchColumn(options.SortBy)
 	}
-	order := f.vectors[column].firstRows(start+count, options.Descending)
-	return f.page(count, func(i int) int { return order[start+i] }), nil
+	order := f.vectors[column].firstRows(rows.end, options.Descending)
+	return f.page(rows.len(), func(i int) int { return int(order[rows.start+i]) }), nil
+}
+
+func window(rows, offset, limit int) (span, error) {
+	if offset < 0 || limit < 0 {
+		return span{}, fmt.Errorf("offset %d and limit %d must not be negative", offset, limit)
+	}
+	start := min(offset, rows)
+	if limit == 0 {
+		return span{start, rows}, nil
+	}
+	return span{start, start + min(limit, rows-start)}, nil
+}
+
+func noSuchColumn(name string) error {
+	return fmt.Errorf("cannot sort by %q: the table has no such column", name)
 }
 
 // Head is the first n rows.
 func (f *Frame) Head(n int) Page {
 	return f.page(max(min(n, f.rows), 0), func(i int) int { return i })
+}
+
+// HeadWithin is the first n rows, or as many of them as take at most maxBytes in JSON. That may be none.
+func (f *Frame) HeadWithin(n int, maxBytes int64) Page {
+	rows, _ := f.rowsWithin(min(n, f.rows), maxBytes)
+	return f.Head(rows)
+}
+
+// rowsWithin counts those of the first n rows that fit in room as JSON, and their bytes.
+func (f *Frame) rowsWithin(n int, room int64) (rows int, size int64) {
+	var encoded []byte
+	for ; rows < n; rows++ {
+		encoded = append(f.appendJSON(encoded[:0], rows), ',')
+		if size+int64(len(encoded)) > room {
+			break
+		}
+		size += int64(len(encoded))
+	}
+	return rows, size
+}
+
+// Within is the page with as many of its rows as take at most maxBytes in JSON. That may be none.
+func (p Page) Within(maxBytes int64) Page {
+	for i, row := range p.Rows {
+		encoded, _ := json.Marshal(row) // cells always marshal
+		if maxBytes -= int64(len(encoded) + len(",")); maxBytes < 0 {
+			p.Rows = p.Rows[:i:i]
+			break
+		}
+	}
+	return p
 }
 
 func (f *Frame) page(count int, rowAt func(int) int) Page {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sort"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
@@ -18,33 +19,41 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/schema"
 )
 
+// Files are written with the library's column writers, and not with its pqarrow package. In Arrow v17, pqarrow
+// imports Flight, and so links gRPC into the program; marks every time of day as UTC, which readers then take for a
+// time with a zone; and drops the error of writing the footer.
+
 const (
 	arrowSchemaKey = "ARROW:schema"
-	rowGroupRows   = 1 << 17
-	parquetBatch   = 4096
+	parquetBatch   = 1024
 )
+
+var parquetCodec = compress.Codecs.Snappy
 
 // Dictionaries and statistics would each double the time to write, and Snappy recovers most of the size.
 var parquetProperties = parquet.NewWriterProperties(
-	parquet.WithCompression(compress.Codecs.Snappy),
+	parquet.WithCompression(parquetCodec),
 	parquet.WithDictionaryDefault(false),
 	parquet.WithStats(false),
 	parquet.WithBatchSize(parquetBatch),
-	parquet.WithDataPageSize(128<<10),
+	parquet.WithDataPageSize(64<<10),
 )
 
-// reusingSnappy spares an allocation for every page, half of all that writing needs: the library offers
-// a buffer by its capacity, and Snappy looks only at its length.
-type reusingSnappy struct{ compress.Codec }
-
-func (s reusingSnappy) EncodeLevel(dst, src []byte, _ int) []byte {
-	return s.Encode(dst[:cap(dst)], src)
+// groupLimits end a row group at whichever is reached first. A row that is larger has a group to itself.
+type groupLimits struct {
+	rows  int
+	bytes int64
 }
 
-func init() {
-	if codec, err := compress.GetCodec(compress.Codecs.Snappy); err == nil {
-		compress.RegisterCodec(compress.Codecs.Snappy, reusingSnappy{codec})
-	}
+var (
+	pagedGroups = groupLimits{1 << 12, 4 << 20}  // a page of rows costs the groups that it touches
+	largeGroups = groupLimits{1 << 17, 64 << 20} // query engines scan these faster
+)
+
+// next is the group that begins at start.
+func (l groupLimits) next(f *Frame, start int) span {
+	fitting := sort.Search(min(l.rows, f.rows-start), func(n int) bool { return f.bytesOf(span{start, start + n + 1}) > l.bytes })
+	return span{start, start + max(fitting, 1)}
 }
 
 // ParquetOptions fixes the types of decimal columns, by name, before their values are known.
@@ -56,6 +65,7 @@ type ParquetOptions struct {
 // ParquetWriter writes batches to one file, and keeps none of them. Each batch starts a row group.
 type ParquetWriter struct {
 	options ParquetOptions
+	groups  groupLimits
 	sink    stickyWriter
 	file    *file.Writer
 	columns []Column
@@ -65,15 +75,15 @@ type ParquetWriter struct {
 
 // NewParquetWriter starts a file. It does not close w.
 func NewParquetWriter(w io.Writer, options ParquetOptions) *ParquetWriter {
-	return &ParquetWriter{options: options, sink: stickyWriter{to: w}}
+	return &ParquetWriter{options: options, groups: largeGroups, sink: stickyWriter{to: w}}
 }
 
-func (f *Frame) writeParquet(w io.Writer) error {
-	p := NewParquetWriter(w, ParquetOptions{})
-	if err := p.start(f, f.arrowFields()); err != nil {
+func (s stream) writeParquet(w io.Writer) error {
+	p := &ParquetWriter{sink: stickyWriter{to: w}, groups: s.groups}
+	if err := p.start(s.head, s.head.arrowFields()); err != nil {
 		return err
 	}
-	if err := p.Write(f); err != nil {
+	if err := s.each(p.Write); err != nil {
 		return err
 	}
 	return p.Close()
@@ -90,10 +100,12 @@ func (p *ParquetWriter) Write(batch *Frame) (err error) {
 	if err := p.check(batch); err != nil {
 		return err
 	}
-	for start := 0; start < batch.rows && p.sink.err == nil; start += rowGroupRows {
-		if err := p.writeRowGroup(batch, start, min(start+rowGroupRows, batch.rows)); err != nil {
+	for start := 0; start < batch.rows && p.sink.err == nil; {
+		rows := p.groups.next(batch, start)
+		if err := p.writeRowGroup(batch, rows); err != nil {
 			return err
 		}
+		start = rows.end
 	}
 	return p.sink.err
 }
@@ -104,11 +116,24 @@ func (p *ParquetWriter) Close() (err error) {
 	if p.file == nil {
 		return errors.New("a Parquet file needs a batch, even an empty one, to know its columns")
 	}
-	// The library's Close drops this error.
-	if err := p.file.FlushWithFooter(); err != nil {
+	if p.sink.err != nil {
+		return p.sink.err
+	}
+	var footer bytes.Buffer
+	out := p.sink.to
+	p.sink.to = &footer
+	// The library's Close drops the error of FlushWithFooter.
+	if err := errors.Join(p.file.FlushWithFooter(), p.file.Close()); err != nil || footer.Len() == 0 {
 		return err
 	}
-	return cmp.Or(p.file.Close(), p.sink.err)
+	end := footer.Bytes()
+	if p.groups == pagedGroups && p.file.NumRowGroups() > indexedAbove {
+		if end, err = withIndex(end); err != nil {
+			return err
+		}
+	}
+	_, err = out.Write(end)
+	return err
 }
 
 func (p *ParquetWriter) declaredFields(batch *Frame) []arrow.Field {
@@ -128,12 +153,9 @@ func (p *ParquetWriter) declaredFields(batch *Frame) []arrow.Field {
 
 func (p *ParquetWriter) start(batch *Frame, fields []arrow.Field) (err error) {
 	defer catch(&err)
-	nodes := make(schema.FieldList, len(fields))
-	for i, field := range fields {
-		logical, physical, size := parquetType(field.Type)
-		if nodes[i], err = schema.NewPrimitiveNodeLogical(field.Name, parquet.Repetitions.Optional, logical, physical, size, -1); err != nil {
-			return fmt.Errorf("column %q: %w", field.Name, err)
-		}
+	leaves, err := parquetSchema(fields)
+	if err != nil {
+		return err
 	}
 	var embedded bytes.Buffer
 	if err := ipc.NewWriter(&embedded, ipc.WithSchema(batch.arrowSchema(fields))).Close(); err != nil {
@@ -143,10 +165,22 @@ func (p *ParquetWriter) start(batch *Frame, fields []arrow.Field) (err error) {
 	if err := pairs.Append(arrowSchemaKey, base64.StdEncoding.EncodeToString(embedded.Bytes())); err != nil {
 		return err
 	}
-	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, -1))
 	p.columns, p.fields = batch.columns, fields
-	p.file = file.NewParquetWriter(&p.sink, root, file.WithWriterProps(parquetProperties), file.WithWriteMetadata(pairs))
+	p.file = file.NewParquetWriter(&p.sink, leaves.Root(), file.WithWriterProps(parquetProperties), file.WithWriteMetadata(pairs))
 	return nil
+}
+
+func parquetSchema(fields []arrow.Field) (*schema.Schema, error) {
+	nodes := make(schema.FieldList, len(fields))
+	for i, field := range fields {
+		logical, physical, size := parquetType(field.Type)
+		node, err := schema.NewPrimitiveNodeLogical(field.Name, parquet.Repetitions.Optional, logical, physical, size, -1)
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", field.Name, err)
+		}
+		nodes[i] = node
+	}
+	return schema.NewSchema(schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, -1))), nil
 }
 
 func parquetType(dataType arrow.DataType) (logical schema.LogicalType, physical parquet.Type, size int) {
@@ -188,7 +222,7 @@ func (p *ParquetWriter) check(batch *Frame) error {
 	return nil
 }
 
-func (p *ParquetWriter) writeRowGroup(batch *Frame, start, end int) error {
+func (p *ParquetWriter) writeRowGroup(batch *Frame, rows span) error {
 	group := p.file.AppendRowGroup()
 	for i, v := range batch.vectors {
 		chunk, err := group.NextColumn()
@@ -199,8 +233,8 @@ func (p *ParquetWriter) writeRowGroup(batch *Frame, start, end int) error {
 		if t, ok := p.fields[i].Type.(*arrow.Decimal128Type); ok {
 			scale = int(t.Scale)
 		}
-		for from := start; from < end; from += parquetBatch {
-			if err := p.chunks.write(chunk, v, scale, from, min(from+parquetBatch, end)); err != nil {
+		for from := rows.start; from < rows.end; from += parquetBatch {
+			if err := p.chunks.write(chunk, v, scale, from, min(from+parquetBatch, rows.end)); err != nil {
 				return fmt.Errorf("column %q: %w", p.columns[i].Name, err)
 			}
 		}

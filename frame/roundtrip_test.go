@@ -28,7 +28,7 @@ func TestArrowAndParquetRoundTrip(t *testing.T) {
 }
 
 func TestRoundTripAcrossPagesAndRowGroups(t *testing.T) {
-	requireRoundTrips(t, orders(t, rowGroupRows+parquetBatch+3))
+	requireRoundTrips(t, orders(t, (indexedAbove+1)*pagedGroups.rows+parquetBatch+3))
 }
 
 func TestRoundTripWithNoColumns(t *testing.T) {

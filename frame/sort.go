@@ -11,27 +11,27 @@ import (
 
 // firstRows lists the first n rows in sorted order. It keeps at most 2n candidates, so an early page of a long table
 // costs one pass and no full sort.
-func (v *vector) firstRows(n int, descending bool) []int {
+func (v *vector) firstRows(n int, descending bool) Order {
 	if n == 0 {
-		return nil
+		return Order{}
 	}
 	byValue := v.comparer()
-	compare := func(a, b int) int {
-		switch aNull, bNull := v.isNull(a), v.isNull(b); {
+	compare := func(a, b int32) int {
+		switch aNull, bNull := v.isNull(int(a)), v.isNull(int(b)); {
 		case aNull && bNull:
-			return a - b
+			return int(a - b)
 		case aNull:
 			return 1
 		case bNull:
 			return -1
 		case descending:
-			return cmp.Or(byValue(b, a), a-b)
+			return cmp.Or(byValue(int(b), int(a)), int(a-b))
 		default:
-			return cmp.Or(byValue(a, b), a-b)
+			return cmp.Or(byValue(int(a), int(b)), int(a-b))
 		}
 	}
-	best, cutoff := make([]int, 0, min(2*n, v.length)), -1
-	for row := range v.length {
+	best, cutoff := make(Order, 0, min(2*n, v.length)), int32(-1)
+	for row := range int32(v.length) {
 		if cutoff >= 0 && compare(row, cutoff) > 0 {
 			continue
 		}
@@ -95,6 +95,10 @@ func compareDecimals(a, b string) int {
 // compareFolded ignores case, so that apple comes before Banana.
 func compareFolded(a, b []byte) int {
 	for len(a) > 0 && len(b) > 0 {
+		if a[0] == b[0] && a[0] < utf8.RuneSelf {
+			a, b = a[1:], b[1:]
+			continue
+		}
 		x, xSize := utf8.DecodeRune(a)
 		y, ySize := utf8.DecodeRune(b)
 		if x != y {

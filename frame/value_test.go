@@ -88,8 +88,8 @@ func TestDecimalsStayExactAndSort(t *testing.T) {
 			got, _ := f.Float(row, 0)
 			require.Equal(t, nearest, got)
 		}
-		require.True(t, slices.IsSortedFunc(f.vectors[0].firstRows(len(given), false), func(a, b int) int {
-			return rational(f.Text(a, 0)).Cmp(rational(f.Text(b, 0)))
+		require.True(t, slices.IsSortedFunc(f.vectors[0].firstRows(len(given), false), func(a, b int32) int {
+			return rational(f.Text(int(a), 0)).Cmp(rational(f.Text(int(b), 0)))
 		}))
 	})
 }

@@ -43,66 +43,99 @@ type WriteOptions struct {
 }
 
 // Write encodes every row. An unknown format and [ErrTooLargeForExcel] are reported before anything is written.
-func (f *Frame) Write(w io.Writer, options WriteOptions) error {
+func (f *Frame) Write(w io.Writer, options WriteOptions) error { return f.stream().write(w, options) }
+
+// WriteLocal is [Frame.Write] with timestamptz cells in the frame's zone, where Write has them in UTC.
+// JSON and CSV give the local time with its offset, XLSX the local time, and Arrow and Parquet a type of that zone.
+func (f *Frame) WriteLocal(w io.Writer, options WriteOptions) error {
+	return f.stream().local().write(w, options)
+}
+
+// stream is what an encoder is given: rows that come in batches.
+type stream struct {
+	head   *Frame // has the columns, zone and decimal types of the whole
+	total  int    // rows in the table
+	atMost int    // rows in the batches
+	groups groupLimits
+	each   func(yield func(batch *Frame) error) error
+}
+
+func (f *Frame) stream() stream {
+	return stream{head: f, total: f.rows, atMost: f.rows, groups: pagedGroups, each: func(yield func(*Frame) error) error { return yield(f) }}
+}
+
+func (s stream) local() stream {
+	local := s
+	local.head = s.head.local()
+	local.each = func(yield func(*Frame) error) error {
+		return s.each(func(batch *Frame) error { return yield(batch.local()) })
+	}
+	return local
+}
+
+func (s stream) write(w io.Writer, options WriteOptions) error {
 	switch options.Format {
 	case JSON, "":
-		return f.writeJSON(w)
+		return s.writeJSON(w)
 	case CSV:
-		return f.writeCSV(w, options.Raw)
+		return s.writeCSV(w, options.Raw)
 	case Arrow:
-		return f.writeArrow(w)
+		return s.writeArrow(w)
 	case Parquet:
-		return f.writeParquet(w)
+		return s.writeParquet(w)
 	case XLSX:
-		return f.writeXLSX(w)
+		return s.writeXLSX(w)
 	default:
 		return fmt.Errorf("unknown format %q: use json, csv, arrow, parquet or xlsx", options.Format)
 	}
 }
 
-// WriteLocal is [Frame.Write] with timestamptz cells in the frame's zone, where Write has them in UTC.
-// JSON and CSV give the local time with its offset, XLSX the local time, and Arrow and Parquet a type of that zone.
-func (f *Frame) WriteLocal(w io.Writer, options WriteOptions) error {
-	return f.local().Write(w, options)
-}
-
 // writeRows writes head, each row and tail, holding little of the text at a time.
-func (f *Frame) writeRows(w io.Writer, head []byte, appendRow func(out []byte, row int) []byte, tail string) error {
+func (s stream) writeRows(w io.Writer, head []byte, appendRow func(out []byte, batch *Frame, row int) []byte, tail string) error {
 	const flushAt = 64 << 10
 	out := head
-	for row := range f.rows {
-		if out = appendRow(out, row); len(out) >= flushAt {
+	err := s.each(func(batch *Frame) error {
+		for row := range batch.rows {
+			if out = appendRow(out, batch, row); len(out) < flushAt {
+				continue
+			}
 			if _, err := w.Write(out); err != nil {
 				return err
 			}
 			out = out[:0]
 		}
+		return nil
+	})
+	if err == nil {
+		_, err = w.Write(append(out, tail...))
 	}
-	_, err := w.Write(append(out, tail...))
 	return err
 }
 
-// writeJSON streams the [Page] of all rows.
-func (f *Frame) writeJSON(w io.Writer) error {
-	columns, err := json.Marshal(f.columns)
+// writeJSON streams a [Page].
+func (s stream) writeJSON(w io.Writer) error {
+	columns, err := json.Marshal(s.head.columns)
 	if err != nil {
 		return err
 	}
-	head := fmt.Appendf(nil, `{"columns":%s,"row_count":%d,"truncated":%t,`, columns, f.rows, f.truncated)
-	if f.zone != nil {
-		head = fmt.Appendf(head, `"time_zone":%q,`, f.zoneName())
+	head := fmt.Appendf(nil, `{"columns":%s,"row_count":%d,"truncated":%t,`, columns, s.total, s.head.truncated)
+	if s.head.zone != nil {
+		head = fmt.Appendf(head, `"time_zone":%q,`, s.head.zoneName())
 	}
-	return f.writeRows(w, append(head, `"rows":[`...), func(out []byte, row int) []byte {
-		if row > 0 {
-			out = append(out, ',')
-		}
-		out = append(out, '[')
-		for _, v := range f.vectors {
-			out = append(v.appendJSON(out, row), ',')
-		}
-		out[len(out)-1] = ']'
-		return out
+	separator := ""
+	return s.writeRows(w, append(head, `"rows":[`...), func(out []byte, batch *Frame, row int) []byte {
+		out, separator = append(out, separator...), ","
+		return batch.appendJSON(out, row)
 	}, "]}\n")
+}
+
+func (f *Frame) appendJSON(out []byte, row int) []byte {
+	out = append(out, '[')
+	for _, v := range f.vectors {
+		out = append(v.appendJSON(out, row), ',')
+	}
+	out[len(out)-1] = ']'
+	return out
 }
 
 func (v *vector) appendJSON(out []byte, row int) []byte {

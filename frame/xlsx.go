@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
 	"io"
@@ -29,42 +30,66 @@ var (
 	excelEnd      = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC)
 )
 
-func (f *Frame) writeXLSX(w io.Writer) (err error) {
-	if err := f.checkExcelLimits(); err != nil {
-		return err
+// writeXLSX gives w nothing until every row has been checked, as the library collects the sheet in a temporary file.
+func (s stream) writeXLSX(w io.Writer) (err error) {
+	if s.atMost >= excelize.TotalRows || len(s.head.columns) > excelize.MaxColumns {
+		return fmt.Errorf("%w: it has %d rows and %d columns, and a sheet holds %d and %d",
+			ErrTooLargeForExcel, s.atMost, len(s.head.columns), excelize.TotalRows-1, excelize.MaxColumns)
 	}
 	book := excelize.NewFile()
 	defer func() { err = errors.Join(err, book.Close()) }()
-	sheet, err := book.NewStreamWriter(sheetName)
-	if err != nil {
+	sheet := worksheet{book: book}
+	if sheet.out, err = book.NewStreamWriter(sheetName); err != nil {
 		return err
 	}
-	styles, err := f.startSheet(book, sheet)
-	if err != nil {
+	if err := s.each(sheet.add); err != nil {
 		return err
 	}
-	cells := make([]any, len(f.columns))
-	for row := range f.rows {
-		for column, v := range f.vectors {
-			if cells[column] = nil; !v.isNull(row) {
-				cells[column] = excelize.Cell{StyleID: styles[column], Value: v.excelValue(row)}
-			}
-		}
-		if err := sheet.SetRow("A"+strconv.Itoa(row+2), cells); err != nil {
+	if sheet.styles == nil {
+		if err := sheet.add(s.head); err != nil { // no batch came, so this has no rows
 			return err
 		}
 	}
-	if err := sheet.Flush(); err != nil {
+	if err := sheet.out.Flush(); err != nil {
 		return err
 	}
-	return book.Write(w)
+	// Left to itself, the library would build the whole archive in memory first.
+	return book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) }).Write(io.Discard)
 }
 
-func (f *Frame) checkExcelLimits() error {
-	if f.rows >= excelize.TotalRows || len(f.columns) > excelize.MaxColumns {
-		return fmt.Errorf("%w: it has %d rows and %d columns, and a sheet holds %d and %d",
-			ErrTooLargeForExcel, f.rows, len(f.columns), excelize.TotalRows-1, excelize.MaxColumns)
+type worksheet struct {
+	book   *excelize.File
+	out    *excelize.StreamWriter
+	styles []int // of each column's cells; nil until the header is written
+	rows   int
+}
+
+func (s *worksheet) add(batch *Frame) (err error) {
+	if err := batch.checkExcelCells(s.rows); err != nil {
+		return err
 	}
+	if s.styles == nil {
+		if s.styles, err = batch.startSheet(s.book, s.out); err != nil {
+			return err
+		}
+	}
+	cells := make([]any, len(batch.columns))
+	for row := range batch.rows {
+		for column, v := range batch.vectors {
+			cells[column] = nil
+			if !v.isNull(row) {
+				cells[column] = excelize.Cell{StyleID: s.styles[column], Value: v.excelValue(row)}
+			}
+		}
+		s.rows++
+		if err := s.out.SetRow("A"+strconv.Itoa(s.rows+1), cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Frame) checkExcelCells(rowsBefore int) error {
 	for column, v := range f.vectors {
 		for row := range len(v.offsets) - 1 {
 			if len(v.bytesAt(row)) <= excelize.TotalCellChars/2 {
@@ -72,7 +97,7 @@ func (f *Frame) checkExcelLimits() error {
 			}
 			if length := len(utf16.Encode([]rune(f.Text(row, column)))); length > excelize.TotalCellChars {
 				return fmt.Errorf("%w: row %d of column %q has %d characters, and a cell holds %d",
-					ErrTooLargeForExcel, row+1, f.columns[column].Name, length, excelize.TotalCellChars)
+					ErrTooLargeForExcel, rowsBefore+row+1, f.columns[column].Name, length, excelize.TotalCellChars)
 			}
 		}
 	}
