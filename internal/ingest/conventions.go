@@ -28,11 +28,11 @@ func (c *column) markShown() (mark int, _ weight) {
 	switch s := &numbers[mark].spelling; {
 	case !numbers[mark].perfect() || numbers[1-mark].perfect() || c.Type != "" && !c.Type.Numeric():
 		return mark, none
-	case c.codeIn(mark).count > 0 || c.labelIn(mark).count > 0 || c.topic.labels() && !s.quantity:
+	case c.codeIn(mark).count > 0 || c.labelIn(mark).count > 0 || c.topic.identifies() && !s.quantity:
 		return mark, none
 	case s.fractions > 0 && (s.unlikePair || s.quantity || c.topic == amounts):
 		return mark, sure
-	case mark == comma && s.listsChoices(), s.fractions == 0 && s.respelled.count == 0 && s.zeroed.count > 0:
+	case mark == comma && (s.listsChoices() || c.topic == choices), s.fractions == 0 && s.respelled.count == 0 && s.zeroed.count > 0:
 		return mark, none
 	default:
 		return mark, likely

@@ -79,9 +79,7 @@ func (h head) findHeader() (index int, named bool) {
 			break
 		}
 	}
-	if lower, found := h.lowerHeader(index); found {
-		index = lower
-	}
+	index = h.lowestHeader(index)
 	switch {
 	case h.onlyLabels(index) || h.standsOut(index) && !h.followsSparseHeader(index) || h.countsUp(index):
 		return index, true

@@ -130,7 +130,7 @@ func (t *table) profileColumns() error {
 				"Line %d (%.40q) looks like a total or a note and was left out.", row.Line, firstText(row))
 		case t.subtotals[index]:
 			t.warnings.aboutLine("SUBTOTAL_SKIPPED", row.Line,
-				"Line %d (%.40q) is the sum of other rows and was left out, so that nothing counts twice.", row.Line, totalLabelOf(row))
+				"Line %d (%.40q) is the sum of other rows and was left out, so that nothing counts twice.", row.Line, nameOfTotal(row))
 		case t.repeatsHeader(row):
 			t.warnings.aboutLine("HEADER_REPEATED", row.Line, "Line %d repeats the header and was left out.", row.Line)
 		default:
@@ -160,7 +160,7 @@ func (t *table) observe(index int, row grid.Row) {
 	if _, doubtful := t.subtotals[index]; doubtful || isTotalLabel(firstText(row)) && !t.keepsAllRows() {
 		t.warnings.aboutLine("TOTAL_KEPT", row.Line,
 			"Line %d (%.40q) was kept. If it is a total, sums over the table count its values twice.",
-			row.Line, cmp.Or(totalLabelOf(row), firstText(row)))
+			row.Line, nameOfTotal(row))
 	}
 	if t.Separator == 0 || t.header.Line == 0 {
 		return
@@ -174,6 +174,8 @@ func (t *table) observe(index int, row grid.Row) {
 			"Line %d has %s and the header %d; its last columns are empty.", row.Line, cells(len(row.Cells)), t.named)
 	}
 }
+
+func nameOfTotal(row grid.Row) string { return cmp.Or(totalLabelOf(row), firstText(row)) }
 
 // repeatsHeader knows the header of a second export that was pasted below the first.
 func (t *table) repeatsHeader(row grid.Row) bool {

@@ -44,6 +44,9 @@ func TestRowsAroundTheHeader(t *testing.T) {
 		{"plant,age,span|common name,years,cm" + plants, "plant,age,span > fern,moss", "ROW_SKIPPED@2"},
 		{"plant,age,span|text,int,int" + plants, "plant,age,span > fern,moss", "ROW_SKIPPED@2"},
 		{"plant,age,span|(1),(2),(3)" + plants, "plant,age,span > fern,moss", "ROW_SKIPPED@2"},
+		{"plant,age,span|,,-" + plants, "plant,age,span > fern,moss", "ROW_SKIPPED@2"},
+		{"plant,age,span|-,full yrs,cm" + plants, "plant,age,span > fern,moss", "ROW_SKIPPED@2"},
+		{"plant,age,span|What is it?,How old is it?,How wide is it?" + plants, "plant,age,span > fern,moss", "ROW_SKIPPED@2"},
 		{"plant,bed|(latin),(or pot)|fern,east|moss,west", "plant,bed > fern,moss", "ROW_SKIPPED@2"},
 		{"plant,age,span|(unknown),5,(2)" + plants, "plant,age,span > (unknown),fern,moss", ""},
 
@@ -55,6 +58,7 @@ func TestRowsAroundTheHeader(t *testing.T) {
 			"ROW_SKIPPED@1 ROW_SKIPPED@2 ROW_SKIPPED@3"},
 		{"Kept by,Day shift,Final,|Seen,2024-05-01,,|plant,bed,age,span|fern,A,3,12", "plant,bed,age,span > fern", "ROW_SKIPPED@1 ROW_SKIPPED@2"},
 		{"Kept by,Day shift,Final|Seen,never,|name,count,price" + plants, "name,count,price > fern,moss", "ROW_SKIPPED@1 ROW_SKIPPED@2"},
+		{"Garden,Spring,Final|Owner,Ann,Estates|name,count,price" + plants, "name,count,price > fern,moss", "ROW_SKIPPED@1 ROW_SKIPPED@2"},
 		{"Garden,Spring,Final|Plant,Age,Span" + plants, "Plant,Age,Span > fern,moss", "ROW_SKIPPED@1"},
 		{"Plant,Size,Size|plant,age,span" + plants, "plant,age,span > fern,moss", "ROW_SKIPPED@1"},
 	})
@@ -81,9 +85,11 @@ func TestSubtotals(t *testing.T) {
 		{"k,n|Total,12|East total,5|a,1|b,4|West total,7|c,7", "k,n > a,b,c", "SUBTOTAL_SKIPPED@2 SUBTOTAL_SKIPPED@3 SUBTOTAL_SKIPPED@6"},
 		{"k,n|a,1|Total Care,3|b,4|Total East,8|c,7|d,2|Total West,9", "k,n > a,Total Care,b,c,d",
 			"TOTAL_KEPT@3 SUBTOTAL_SKIPPED@5 SUBTOTAL_SKIPPED@8"},
+		{"r,k,n|E,a,1|E,b,4|E,,5|W,c,7|W,d,2|W,,9|,,14", "r,k,n > E,E,W,W", "SUBTOTAL_SKIPPED@4 SUBTOTAL_SKIPPED@7 FOOTER_SKIPPED@8"},
 
+		{"r,k,n|E,a,1|E,b,4|E,,5|W,c,7|W,,2|W,d,9", "r,k,n > E,E,E,W,W,W", ""},
 		{"k,n|a,1|b,2|Total Recall,3|c,9", "k,n > a,b,Total Recall,c", "TOTAL_KEPT@4"},
-		{"k,n|a,5|All Saints,5|b,2|Sum 41,2|c,9", "k,n > a,All Saints,b,Sum 41,c", "TOTAL_KEPT@3 TOTAL_KEPT@5"},
+		{"k,n|a,5|All Saints,5|b,2|Sum Bank,2|c,9", "k,n > a,All Saints,b,Sum Bank,c", ""},
 		{"k,n|a,1|b,2|East Total,8|c,9", "k,n > a,b,East Total,c", "TOTAL_KEPT@4"},
 		{"k,n|a,1|b,2|Total,3|a,4|b,6|Total,30|c,1", "k,n > a,b,Total,a,b,Total,c", "TOTAL_KEPT@4 TOTAL_KEPT@7"},
 	})

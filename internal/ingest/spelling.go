@@ -3,6 +3,7 @@ package ingest
 import (
 	"net/netip"
 	"strconv"
+	"strings"
 
 	"quern/internal/ingest/grid"
 	"quern/internal/ingest/literal"
@@ -49,10 +50,11 @@ func (s *spelling) observe(n literal.Number, cell grid.Cell, line int) {
 		}
 	}
 	endsInZero := n.Fraction != "" && n.Fraction[len(n.Fraction)-1] == '0'
-	if !endsInZero && !n.BareMark && !n.Plus && n.Groups < 2 {
+	dialled := n.Plus || n.Groups > 1 && !strings.Contains(cell.Text, ",")
+	if !endsInZero && !n.BareMark && !dialled {
 		return
 	}
-	if _, scale := n.Shape(); scale == 0 && !n.Plus && n.Groups < 2 {
+	if _, scale := n.Shape(); scale == 0 && !dialled {
 		s.zeroed.note(line, cell.Text)
 	} else {
 		s.respelled.note(line, cell.Text)
@@ -61,13 +63,14 @@ func (s *spelling) observe(n literal.Number, cell grid.Cell, line int) {
 
 func (s *spelling) observeFraction(n literal.Number, typed bool) {
 	s.fractions++
-	isPair := n.Whole != "" && len(n.Whole) <= 2 && len(n.Fraction) <= 2 && (len(n.Fraction) == 1 || n.Fraction[0] != '0') && n.Exponent == 0
+	isPair := n.Whole != "" && len(n.Whole) <= 4 && len(n.Fraction) <= 2 && (len(n.Fraction) == 1 || n.Fraction[0] != '0') && n.Exponent == 0
 	if !isPair {
 		s.unlikePair, s.unnumbered, s.minors = true, true, nil
 		return
 	}
 	major, _ := strconv.Atoi(n.Whole)
 	minor, _ := strconv.Atoi(n.Fraction)
+	s.unlikePair = s.unlikePair || major > 99 // 2024.10 may still be a month
 	if typed && major > 0 && major < minor && minor < 10 {
 		s.rising++
 		if minor == 5 {
@@ -112,7 +115,7 @@ func (s *spelling) listsChoices() bool {
 // and on amounts with a fraction.
 func (c *column) codeIn(mark int) example {
 	s := &c.profile.numbers[mark].spelling
-	isPadding := s.signedPadding && (s.quantity || !c.topic.labels()) || c.topic == amounts && s.fractions > 0
+	isPadding := s.signedPadding && (s.quantity || !c.topic.identifies() && c.topic != contacts) || c.topic == amounts && s.fractions > 0
 	if s.codes.count > 0 || isPadding {
 		return s.codes
 	}
@@ -125,9 +128,13 @@ func (c *column) labelIn(mark int) example {
 	switch s := &numbers.spelling; {
 	case s.quantity || c.topic == amounts:
 		return example{}
-	case s.addresses == numbers.fit, s.countsPastNine(), c.topic.labels() && s.respelled.count > 0:
+	case s.addresses == numbers.fit, s.countsPastNine(), c.topic.identifies() && s.respelled.count > 0:
 		return s.respelled
-	case c.topic == numbering, c.topic.labels() && numbers.scale > 0:
+	case c.topic == contacts && (s.fractions == 0 || numbers.scale > 2):
+		return s.respelled
+	case c.topic == numbering && c.profile.markMatters.count > 0:
+		return c.profile.markMatters
+	case c.topic == numbering, c.topic == keys && numbers.scale > 0:
 		return s.zeroed // but ids such as 7.0 are whole numbers that pandas wrote
 	default:
 		return example{}

@@ -15,21 +15,28 @@ import (
 
 // This file tells apart the rows of words that may follow a row of names: the real names, notes and units, and values.
 
-// lowerHeader finds names that stand below a full row of notes or of groups' names at index.
-func (h head) lowerHeader(index int) (lower int, found bool) {
-	lower = index + 1
-	for lower < len(h.rows) && filled(h.rows[lower]) < filled(h.rows[index]) && !h.hasValues(lower) {
-		lower++
+// lowestHeader passes over full rows of notes, or of groups' names, from index to the names below them.
+func (h head) lowestHeader(index int) int {
+	const reach = 10
+	for lower, end := index+1, min(index+reach, len(h.rows)); lower < end && !h.hasValues(lower); lower++ {
+		if h.outranks(lower, index) {
+			index = lower
+		}
 	}
-	if !h.namesTypedColumns(lower) || filled(h.rows[lower]) < filled(h.rows[index]) || h.resemblesValues(lower) {
-		return 0, false
+	return index
+}
+
+// outranks reports whether the row at lower is likelier the header than the one at upper.
+func (h head) outranks(lower, upper int) bool {
+	if !h.namesTypedColumns(lower) || filled(h.rows[lower]) < filled(h.rows[upper]) || h.resemblesValues(lower) {
+		return false
 	}
-	if !h.namesEveryColumn(index, span(h.rows[lower])) {
-		return lower, lower == index+1
+	if !h.namesEveryColumn(upper, span(h.rows[lower])) {
+		return lower == upper+1
 	}
-	// Either row could be the header. Unless the lower is the likelier, it stays a row of values, which loses nothing.
-	upperNames, lowerNames := knownNames(h.rows[index]), knownNames(h.rows[lower])
-	return lower, lowerNames > upperNames || lowerNames == upperNames && (lowerNames == filled(h.rows[lower]) || h.departsFromTexts(lower))
+	// In doubt the lower stays a row of values, which loses nothing.
+	upperNames, lowerNames := knownNames(h.rows[upper]), knownNames(h.rows[lower])
+	return lowerNames > upperNames || lowerNames == upperNames && (lowerNames == filled(h.rows[lower]) || h.departsFromTexts(lower))
 }
 
 // namesTypedColumns reports whether the row has different words on top of all of several typed columns.
@@ -135,15 +142,37 @@ func (h head) isNotesRow(index int) bool {
 	if index+1 >= len(h.rows) || span(h.rows[index+1]) < 2 {
 		return false
 	}
-	if numbersItsColumns(h.rows[index]) {
-		return true
+	row := h.rows[index]
+	return numbersItsColumns(row) || isRule(row) || h.describesColumns(index) || h.givesUnits(index)
+}
+
+// isRule knows a row of dashes.
+func isRule(row grid.Row) bool {
+	return !slices.ContainsFunc(row.Cells, func(cell grid.Cell) bool { return strings.Trim(cell.Text, "-=") != "" })
+}
+
+func isSentence(text string) bool { return len(strings.Fields(text)) > 2 }
+
+// describesColumns knows a sentence in every cell, such as a survey's questions, over values that are none.
+func (h head) describesColumns(index int) bool {
+	for column, cell := range h.rows[index].Cells {
+		if !isSentence(cell.Text) || slices.ContainsFunc(h.textsBelow(index, column), isSentence) {
+			return false
+		}
 	}
-	var overTyped, sureOverTyped, overText, unexplained int
+	return len(h.rows[index].Cells) > 1 && h.onlyLabels(index) && h.standsOut(index)
+}
+
+// givesUnits knows units and bracketed notes. Other words count only beside them.
+func (h head) givesUnits(index int) bool {
+	var overTyped, sureOverTyped, odd, overText, unexplained int
 	for column, cell := range h.rows[index].Cells {
 		switch typed := h.usualLook(index+1, column) > label; {
 		case cell.Text == "" || cell.Text == "-":
-		case h.looks[index][column] != label, typed && !looksLikeUnit(cell.Text):
+		case h.looks[index][column] != label:
 			return false
+		case typed && !looksLikeUnit(cell.Text):
+			odd++
 		case typed:
 			overTyped++
 			if isSurelyNote(cell.Text) {
@@ -155,6 +184,9 @@ func (h head) isNotesRow(index int) bool {
 		default:
 			unexplained++
 		}
+	}
+	if odd > 0 {
+		return h.looks[index][0] == blank && unexplained == 0 && overTyped >= odd && knownNames(h.rows[index]) <= 1
 	}
 	if unexplained > 0 {
 		return sureOverTyped > 1 && sureOverTyped == overTyped && knownNames(h.rows[index]) < filled(h.rows[index])-1 && !h.resemblesValues(index)
@@ -197,10 +229,10 @@ func (h head) lacksRowNames(header grid.Row, separator byte) bool {
 	}
 	switch first := topicOf(header.Cells[0].Text); {
 	case counts:
-		return quoted || first != keys && first != numbering
+		return quoted || !first.identifies() && first != contacts
 	case first == amounts:
 		return h.usualLook(0, 0) == label || quoted
-	case first == things || first == keys || first == dates:
+	case first != unknownTopic:
 		return quoted && (h.usualLook(0, 1) == label) == (first == things) && h.usualLook(0, 0) != h.usualLook(0, 1)
 	default:
 		return quoted && header.Cells[0].Quoted || numeric && separator != ','

@@ -14,6 +14,10 @@ const (
 	maxSubtotalFigures = 1 << 20
 	// subtotalReach is how many inner subtotals an outer one may span.
 	subtotalReach = 500
+	// maxReportRows is the longest table that is searched for subtotals with no label, which takes a pass of its own.
+	maxReportRows = 20_000
+	// unlabelled stands for the label of a row that leaves its last key empty, such as "North,,30".
+	unlabelled = "(blank)"
 )
 
 var totalWords = func() map[string]bool {
@@ -63,10 +67,11 @@ func saysTotal(label string) bool {
 	return isTotalWord(last) && last != "all" || words[0] == "subtotal" || len(words) > 2 && words[0] == "total" && words[1] == "for"
 }
 
-// suspect is a row that mentions a total.
+// suspect is a row that mentions a total, or lacks a key.
 type suspect struct {
 	index int
 	label string
+	sure  bool // whether the label is surely a total's, and no name
 	// figures has the row's number in each column under each decimal mark, and NaN where it has none.
 	figures []float64
 	// above is the rows between this suspect and the one before it.
@@ -91,9 +96,9 @@ func (r *run) add(rows int, figures []float64) {
 }
 
 // findSubtotals tells, of each row that is a total or may be one, whether to leave it out. A row is left out when
-// it mentions a total and holds the sum of the rows above it, or of those below it.
+// it is a suspect and holds the sum of the rows above it, or of those below it.
 func (t *table) findSubtotals() (map[int]bool, error) {
-	if t.keepsAllRows() || t.lastTotal < t.first {
+	if t.keepsAllRows() || t.lastTotal < t.first && t.rows > maxReportRows {
 		return nil, nil
 	}
 	suspects, rest, err := t.gatherSuspects()
@@ -115,16 +120,25 @@ func (t *table) findSubtotals() (map[int]bool, error) {
 func (t *table) gatherSuspects() (suspects []*suspect, rest run, err error) {
 	figures, room := make([]float64, t.width*len(marks)), maxSubtotalFigures
 	rest.sums = make([]float64, len(figures))
+	key := -1
 	err = t.scan(t.first, t.rows, func(index int, row grid.Row) error {
 		if room < 0 || t.repeatsHeader(row) || !readFigures(row, figures) {
 			return nil
 		}
+		if index == t.first {
+			key = lastKey(row)
+		}
 		label := totalLabelOf(row)
+		if label == "" && key >= 0 && cellAt(row, key).Text == "" && t.rows <= maxReportRows {
+			label = unlabelled
+		}
 		if label == "" {
 			rest.add(1, figures)
 			return nil
 		}
-		suspects = append(suspects, &suspect{index: index, label: strings.Clone(label), figures: slices.Clone(figures), above: rest})
+		suspects = append(suspects, &suspect{
+			index: index, label: strings.Clone(label), sure: saysTotal(label), figures: slices.Clone(figures), above: rest,
+		})
 		rest, room = run{sums: make([]float64, len(figures))}, room-len(figures)-16
 		return nil
 	})
@@ -132,6 +146,19 @@ func (t *table) gatherSuspects() (suspects []*suspect, rest run, err error) {
 		return nil, rest, err
 	}
 	return suspects, rest, err
+}
+
+// lastKey is the column of the last text before the row's first number, or -1.
+func lastKey(row grid.Row) int {
+	key := -1
+	for column, cell := range row.Cells {
+		if look := lookOf(cell); look == label {
+			key = column
+		} else if look == number && key >= 0 {
+			break
+		}
+	}
+	return key
 }
 
 // readFigures fills figures from the row, and reports whether it has any.
@@ -153,38 +180,43 @@ func matchSums(suspects []*suspect, gaps []run) {
 	for i, s := range suspects {
 		all.add(gaps[i].rows, gaps[i].sums)
 		recent := run{sums: make([]float64, width)}
-		for j := i; j >= max(0, i-subtotalReach) && s.adds == 0; j-- {
+		for j, plain := i, 0; j >= max(0, i-subtotalReach) && s.adds == 0; j-- {
 			if j < i && suspects[j].adds == 0 {
 				recent.add(1, suspects[j].figures)
 			}
 			recent.add(gaps[j].rows, gaps[j].sums)
-			s.try(recent)
+			plain += gaps[j].rows
+			if plain > 0 { // names that start alike follow one another in a sorted list
+				s.try(recent)
+			}
 		}
-		s.try(all)
+		if i > subtotalReach {
+			s.try(all)
+		}
 		if s.adds == 0 {
 			all.add(1, s.figures)
 		}
 	}
 }
 
-// try notes the run if the suspect is its sum. One column will do, as others may hold averages; but a single row must
+// try notes the run if the suspect is its sum. Some columns may differ, as they hold averages; but a single row must
 // agree in all, or any row would be the total of another from the same year.
 func (s *suspect) try(r run) {
 	if s.adds > 0 || r.rows == 0 {
 		return
 	}
-	var agrees, differs bool
+	var agrees, differs int
 	for at := 0; at < len(s.figures); at += len(marks) {
 		figures, sums := s.figures[at:at+len(marks)], r.sums[at:at+len(marks)]
 		switch {
 		case math.IsNaN(figures[point]) && math.IsNaN(figures[comma]):
 		case isSum(figures[point], sums[point]), isSum(figures[comma], sums[comma]):
-			agrees = true
+			agrees++
 		case figures[point] != 0 && figures[comma] != 0 || math.Abs(sums[point])+math.Abs(sums[comma]) > 1e-9:
-			differs = true
+			differs++
 		}
 	}
-	if !differs || agrees && r.rows > 1 {
+	if differs == 0 || r.rows > 1 && (agrees >= differs || agrees > 0 && s.sure) {
 		s.adds = r.rows
 	}
 }
@@ -196,21 +228,28 @@ func isSum(figure, sum float64) bool { return sum != 0 && math.Abs(figure-sum) <
 // "Total" is never half there. And a label that may be a name counts only where most such rows add up.
 func judgeSuspects(suspects []*suspect) map[int]bool {
 	failing := map[string]bool{}
-	var adding, longest int
 	for _, s := range suspects {
 		if s.adds == 0 {
 			failing[s.label] = true
-		} else {
+		}
+	}
+	var adding, longest int
+	for _, s := range suspects {
+		if !failing[s.label] {
 			adding, longest = adding+1, max(longest, s.adds)
 		}
 	}
-	isReport := adding > 1 && adding*2 >= len(suspects)
+	doubts := len(failing)
+	if failing[unlabelled] {
+		doubts-- // keys may simply be missing
+	}
+	isReport := adding > 1 && adding >= doubts
 	leaveOut := map[int]bool{}
 	for _, s := range suspects {
-		switch sure := saysTotal(s.label); {
-		case !failing[s.label] && longest > 1 && (isReport || sure && s.adds > 1):
+		switch {
+		case !failing[s.label] && longest > 1 && (isReport || s.sure):
 			leaveOut[s.index] = true
-		case sure || isReport || s.adds > 1:
+		case s.sure, isReport && longest > 1 && s.label != unlabelled, s.adds > 1 && !failing[s.label]:
 			leaveOut[s.index] = false
 		}
 	}

@@ -13,7 +13,8 @@ const (
 	unknownTopic topic = iota
 	amounts            // price, weight
 	numbering          // version, section: 2.0 is not 2
-	keys               // id, phone
+	keys               // id, code
+	contacts           // phone, account: digits in groups, unless they are sales by phone
 	choices            // options, tags: perhaps several in a cell
 	dates
 	things // name, city
@@ -27,15 +28,14 @@ var topicsByWord = func() map[string]topic {
 			"qty quantity count unit hour population view visit net gross avg average mean lat latitude lon lng longitude " +
 			"temp temperature usd eur gbp chf kg km betrag preis kosten umsatz summe menge gewicht wert gehalt anzahl " +
 			"montant prix poids importe precio valor prezzo importo bedrag prijs",
-		numbering: "version ver release build firmware revision rev section subsection sec clause chapter paragraph para article " +
-			"heading outline wbs item step task question requirement control rule verse episode pos position " +
+		numbering: "version ver release firmware revision section subsection clause chapter paragraph outline wbs verse " +
 			"abschnitt kapitel ziffer versión versione versão sección chapitre",
-		keys: "id code key ref reference no nr num sku ean isbn ip address phone telephone tel mobile fax zip postcode plz " +
-			"account icd telefon téléphone teléfono nummer",
-		choices: "option choice answer response selected ticked tag ids codes",
+		keys:     "id code nr sku ean isbn zip postcode plz icd nummer",
+		contacts: "ip address phone telephone tel mobile fax account ref reference telefon téléphone teléfono",
+		choices:  "option choice answer selected ticked tag ids codes",
 		dates: "date datum day time timestamp at on when due start end since until from deadline expiry birth birthday dob " +
 			"sent sold born period month week fecha geburtstag",
-		things: "name title label city town country region customer product category type status description",
+		things: "name title label city town country region customer product item category type status description",
 	} {
 		for word := range strings.FieldsSeq(words) {
 			topics[word] = topic
@@ -65,17 +65,19 @@ func topicOf(name string) topic {
 	mentions := func(wanted topic) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return topicOfWord(word) == wanted })
 	}
-	switch topic := topicOfWord(last); {
-	case topic == keys && mentions(numbering), last == "number" && mentions(numbering):
+	topic := topicOfWord(last)
+	isKey := topic == keys || len(words) > 1 && (last == "number" || last == "no")
+	switch {
+	case isKey && mentions(numbering):
 		return numbering
-	case topic == keys, last == "number" && len(words) > 1:
+	case isKey:
 		return keys
 	case topic == dates && len(words) == 1, last == "date", last == "at", last == "on":
 		return dates
 	case mentions(amounts), slices.Contains(words, "per"):
 		return amounts
 	case topic == numbering && strings.HasSuffix(last, "s"):
-		return unknownTopic // "items" and "steps" are counts
+		return unknownTopic // "sections" is a count
 	case topic != unknownTopic:
 		return topic
 	case mentions(choices):
@@ -87,5 +89,5 @@ func topicOf(name string) topic {
 	}
 }
 
-// labels reports whether the topic's values name things, so that their spelling matters.
-func (t topic) labels() bool { return t == numbering || t == keys || t == choices }
+// identifies reports whether the topic's values name things, so that their spelling matters.
+func (t topic) identifies() bool { return t == numbering || t == keys }
