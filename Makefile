@@ -2,10 +2,10 @@
 
 PREFIX  ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-RELEASE := quern-$(VERSION)-linux-$(shell go env GOARCH)
+RELEASE  = quern-$(VERSION)-linux-$(shell PATH="$(PATH)" go env GOARCH)
 
-# scripts/provide fills .build with links to the tools and C libraries.
-export PATH         := $(CURDIR)/.build/bin:$(PATH)
+# scripts/provide fills .build with links to the tools and C libraries. sudo drops Go's usual folder from PATH.
+export PATH         := $(CURDIR)/.build/bin:$(PATH):/usr/local/go/bin
 export CPATH        := $(CURDIR)/.build/include
 export LIBRARY_PATH := $(CURDIR)/.build/lib
 export PKG_CONFIG   := $(CURDIR)/scripts/pkg-config

@@ -6,7 +6,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN make install PREFIX=/out
+RUN make install PREFIX=/out && CGO_ENABLED=0 go build -o /envdir ./internal/local/cmd/envdir
 
 FROM debian:bookworm-slim
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libstdc++6 tini \
@@ -16,8 +16,10 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
 COPY --from=build /out /usr/local
 USER quern
 ENV QUERN_DATA_DIR=/var/lib/quern QUERN_CACHE_DIR=/var/cache/quern
-# The runtimes are part of the image. The local model is downloaded at first start, into its volume.
-RUN quern setup && rm -rf /var/cache/quern/mamba /var/cache/quern/.npm /var/cache/quern/.cache
+# The runtimes and llama.cpp are part of the image. The local model is downloaded at first start, into its volume.
+RUN --mount=from=build,source=/envdir,target=/usr/local/bin/envdir \
+    quern setup && envdir llama \
+    && rm -rf /var/cache/quern/mamba /var/cache/quern/.npm /var/cache/quern/.cache
 VOLUME ["/var/lib/quern", "/var/cache/quern/models"]
 EXPOSE 8080
 ENTRYPOINT ["tini", "--", "quern"]

@@ -8,15 +8,28 @@ services:
       dockerfile: deploy/Dockerfile
     command: [serve, --addr, "0.0.0.0:8080", --demo]
     ports: ["127.0.0.1:8080:8080"]
-    # Passed on from the shell or from deploy/.env, where they are set.
+    # Every variable in deploy/.env is passed on, and those below from the shell too.
+    env_file:
+      - path: .env
+        required: false
     environment:
       - OPENAI_BASE_URL
       - OPENAI_API_KEY
       - QUERN_MODEL
       - QUERN_MODEL_CONTEXT
+      - QUERN_MODEL_VISION
+      - QUERN_MODEL_FILE
+      - QUERN_LLAMA_SERVER
+      - QUERN_LOCAL_MODEL
       - QUERN_ADMIN_KEY
       - QUERN_SECRET_KEY
       - QUERN_DATABASE_URL
+      - QUERN_CORS_ORIGINS
+      - QUERN_TRUSTED_PROXIES
+      - QUERN_ALLOWED_FUNCTIONS
+      - HF_ENDPOINT
+    # In the container, 127.0.0.1 is the container. A model or a database on the host has this name.
+    extra_hosts: ["host.docker.internal:host-gateway"]
     volumes:
       - data:/var/lib/quern
       - models:/var/cache/quern/models
