@@ -38,7 +38,7 @@ linters:
         planner:
           files: ["**/planner/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/locale, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
+          allow: [quern/fault, quern/frame, quern/internal/locale, quern/internal/domain, quern/internal/lineage, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
           deny: [{pkg: quern/, desc: imports point down}]
         services:
           files: ["**/internal/store/**", "**/internal/ingest/**", "**/internal/eval/**", "!$test"]

@@ -32,7 +32,8 @@ func TestFanOutGetsOneChance(t *testing.T) {
 		assert.Equal(t, []string{"JOIN_FANOUT"}, warnings(out))
 		assert.Len(t, out.Turns, 2)
 	}
-	assert.Empty(t, warnings(c.run(doubled)), "a caller's plan is not reviewed")
+	assert.Equal(t, []string{"JOIN_FANOUT"}, warnings(c.run(doubled)), "a caller's plan")
+	assert.Equal(t, []string{"JOIN_FANOUT"}, warnings(c.ask("Again?", plan("{{df.sum}}"))), "an earlier run's table")
 }
 
 func TestNearValueIsOfferedBeforeAPlaceholderFails(t *testing.T) {

@@ -1,6 +1,9 @@
 package planner
 
-import "quern/internal/domain"
+import (
+	"quern/internal/domain"
+	"quern/internal/locale"
+)
 
 // What is planned.
 type (
@@ -77,4 +80,13 @@ type (
 )
 
 // ParseKnowledge reads and validates YAML. It refuses an empty text and unknown keys, which would lose knowledge without a word.
-func ParseKnowledge(text []byte) (Knowledge, error) { return domain.ParseKnowledge(text) }
+func ParseKnowledge(text []byte) (Knowledge, error) {
+	knowledge, err := domain.ParseKnowledge(text)
+	if err != nil {
+		return Knowledge{}, err
+	}
+	if _, err := locale.Parse(knowledge.Locale); err != nil {
+		return Knowledge{}, err
+	}
+	return knowledge, nil
+}

@@ -6,9 +6,8 @@ import (
 	"time"
 
 	"quern/planner/internal/llm"
+	"quern/planner/internal/model"
 )
-
-const defaultContextChars = 100_000
 
 // ModelOptions locate a model behind an OpenAI-compatible server.
 type ModelOptions struct {
@@ -24,52 +23,27 @@ type ModelOptions struct {
 
 // Model is a client that remembers which parameters its server takes. Share one between runs.
 type Model struct {
-	client       *llm.Client
-	contextChars int
-	vision       bool
+	server *model.Server
 }
 
 // NewModel does no I/O.
 func NewModel(options ModelOptions) *Model {
-	contextChars := cmp.Or(max(options.ContextChars, 0), defaultContextChars)
-	return &Model{
-		contextChars: contextChars,
-		vision:       options.Vision,
-		client: llm.New(llm.Options{
-			BaseURL: options.BaseURL, APIKey: options.APIKey, Model: options.Name,
-			Timeout:   cmp.Or(options.Timeout, 10*time.Minute),
-			MaxTokens: replyTokens(contextChars),
-		}),
-	}
-}
-
-// small guesses from the context, as nothing else tells a model's size.
-func (m *Model) small() bool { return m.contextChars < defaultContextChars/2 }
-
-// replyTokens stops a small model that rambles, and leaves a large one room to reason.
-func replyTokens(contextChars int) int {
-	if contextChars >= defaultContextChars {
-		return 8192
-	}
-	return min(max(contextChars/16, 1024), 2048)
+	address := llm.Options{BaseURL: options.BaseURL, APIKey: options.APIKey, Model: options.Name, Timeout: cmp.Or(options.Timeout, 10*time.Minute)}
+	return &Model{server: model.NewServer(address, model.PolicyFor(options.ContextChars, options.Vision))}
 }
 
 // Check asks the model for a few tokens. A failure is a MODEL_ERROR that says what to mend.
 func (m *Model) Check(ctx context.Context) error {
-	_, err := m.client.Complete(ctx, llm.Request{Messages: []llm.Message{llm.User("Reply with OK.")}, MaxTokens: 16})
+	_, err := m.server.Complete(ctx, llm.Request{Messages: []llm.Message{llm.User("Reply with OK.")}, MaxTokens: 16})
 	return err
 }
 
 // Complete asks for one reply in free text, outside the loop. It is the baseline that the loop is measured against.
 func (m *Model) Complete(ctx context.Context, system, user string) (string, Turn, error) {
 	began := time.Now()
-	got, err := m.client.Complete(ctx, llm.Request{Messages: []llm.Message{llm.System(system), llm.User(user)}})
-	return got.Text, turnOf(got, began), err
-}
-
-func turnOf(got llm.Reply, began time.Time) Turn {
-	return Turn{Model: got.Model, PromptTokens: got.PromptTokens, CompletionTokens: got.CompletionTokens, DurationMS: milliseconds(time.Since(began))}
+	got, err := m.server.Complete(ctx, llm.Request{Messages: []llm.Message{llm.System(system), llm.User(user)}})
+	return got.Text, model.TurnOf(got, began), err
 }
 
 // Name is the model's name. If none was given, it is empty until the first call has asked the server.
-func (m *Model) Name() string { return m.client.Name() }
+func (m *Model) Name() string { return m.server.Name() }

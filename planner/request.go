@@ -2,10 +2,9 @@ package planner
 
 import (
 	"context"
-	"time"
 
+	"quern/planner/internal/executor"
 	"quern/pyexec"
-	"quern/sqlstep"
 )
 
 // EffortThorough asks for several plans and a vote on their results.
@@ -30,7 +29,7 @@ type Request struct {
 	SandboxLost bool             // the variables of History are gone
 	Files       pyexec.FileStore // the steps' working directory; may be nil
 	Attachments []string         // paths in Files that came with this question
-	Skills      []Skill          // offered in a workspace
+	Skills      []Skill          // the model is offered those that suit the Profile
 
 	Limits Limits
 
@@ -43,25 +42,13 @@ type Request struct {
 	OnEvent func(Event) error
 }
 
-// Source is a database that SQL steps may read.
-type Source struct {
-	Name      string
-	ID        string // tells it from a removed source that had the same name; may be empty
-	DB        *sqlstep.Source
-	Role      string // the database role that queries run as; may be empty
-	Private   bool   // no stored value or result row reaches the model
-	Knowledge Knowledge
-}
+// Source is a database that SQL steps may read: its Name, its ID (which tells it from a removed source of the same name),
+// the open DB, the Role that queries run as, whether it is Private, and its Knowledge.
+type Source = executor.Source
 
 // Sandbox runs code steps and keeps their variables. A *pyexec.Session is one.
-type Sandbox interface {
-	Run(ctx context.Context, step pyexec.Step) (pyexec.Outcome, error)
-}
+type Sandbox = executor.Sandbox
 
-// Limits bound a run. A zero value means the default.
-type Limits struct {
-	Code         pyexec.Limits
-	RepairBudget *int // attempts after the first; 3 if nil
-	MaxRows      int
-	QueryTimeout time.Duration
-}
+// Limits bound a run: its Code, its RepairBudget (3 if nil), and each query's MaxRows and QueryTimeout. A zero value
+// means the default.
+type Limits = executor.Limits

@@ -1,163 +1,140 @@
 // Package planner turns one question into one answer.
 //
 // A model replies with a Plan: read-only SQL steps, sandboxed code steps, a chart hint, and an answer whose figures are
-// placeholders. Run executes the steps, shows the model what failed, and fills each figure in from a result cell.
+// placeholders. Run executes the steps, shows the model what failed, and fills each placeholder in from a result cell.
 // A caller may supply the Plan instead, and then no model is used.
 package planner
 
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"quern/fault"
 	"quern/internal/domain"
-	"quern/planner/internal/files"
-	"quern/pyexec"
-	"quern/sqlstep"
+	"quern/internal/locale"
+	"quern/planner/internal/briefing"
+	"quern/planner/internal/executor"
+	"quern/planner/internal/skill"
+	"quern/planner/internal/strategy"
 )
 
 // Run carries out a request and always returns its outcome. If ctx ends, so does the running step or model call, and the
 // status is cancelled.
 func Run(ctx context.Context, request Request) Outcome {
-	r := newRun(request)
-	end, err := r.answer(ctx)
-	return r.outcome(ctx, end, err)
-}
-
-// run is the state that lasts for one call of Run.
-type run struct {
-	Request
-	past  [][]*record // the steps of each Exchange
-	trace []*record
-	turns []Turn
-
-	noSandbox     string // why code cannot run, once that is known
-	sandboxMissed bool   // a step needed it
-	hasFiles      bool
-	warnings      []Warning
-	macroChecked  []pyexec.File
-}
-
-// record is a step with what only the planner needs to know of it.
-type record struct {
-	Step
-	privateError string // the failure in words that quote no stored value, where such words exist
-	findings     []sqlstep.Finding
-	aside        bool   // it served only the model's eyes, so no answer rests on it
-	scope        *scope // read from Code when first needed
-}
-
-// branch is one line of work towards an answer. A thorough run has several, and none sees the steps of another.
-type branch struct {
-	*run
-	steps     []*record // those of History, then its own
-	inherited int       // how many of steps are of History
-	hint      *ChartHint
-	skills    []string // opened by the model
-	filesRead []string // what the model was shown of files
-}
-
-func newRun(request Request) *run {
-	r := &run{Request: request}
-	for _, exchange := range r.History {
-		records := make([]*record, len(exchange.Steps))
-		for i, step := range exchange.Steps {
-			records[i] = &record{Step: step, aside: files.IsLookCode(step.Code)}
-		}
-		r.past = append(r.past, records)
+	request.Continues = request.Continues && len(request.History) > 0
+	if request.Continues {
+		request.Question = cmp.Or(request.Question, request.History[len(request.History)-1].Question)
 	}
-	if r.Continues = r.Continues && len(r.History) > 0; r.Continues {
-		r.Question = cmp.Or(r.Question, r.History[len(r.History)-1].Question)
-	}
-	if r.Sandbox == nil {
-		r.noSandbox = "this server has no sandbox; quern doctor says why"
-	}
-	return r
+	progress := &progress{onEvent: request.OnEvent, turns: []Turn{}}
+	x := executor.New(ctx, executor.Config{
+		Source: request.Source, Sources: request.Sources, Params: request.Params, Limits: request.Limits,
+		Sandbox: request.Sandbox, Profile: request.Profile, Files: request.Files, Skills: skill.Usable(request.Skills, request.Profile),
+		Question: request.Question, Attachments: request.Attachments, ByModel: request.Plan == nil,
+		History: request.History, LoadTable: request.LoadTable, OnStep: progress.step,
+	})
+	defer x.Close()
+	result, err := solve(ctx, request, x, progress)
+	return outcomeOf(ctx, x, progress.turns, result, err)
 }
 
-func (r *run) newBranch() *branch {
-	steps := slices.Concat(r.past...)
-	return &branch{run: r, steps: steps, inherited: len(steps)}
-}
-
-func (b *branch) own() []*record { return b.steps[b.inherited:] }
-
-func (r *run) answer(ctx context.Context) (*conclusion, error) {
-	if len(r.Attachments) > 0 {
-		r.warnOfMacros(ctx, func(path string) bool { return slices.Contains(r.Attachments, path) })
-	}
+// solve picks the strategy that suits the request.
+func solve(ctx context.Context, request Request, x *executor.Executor, progress *progress) (strategy.Result, error) {
 	switch {
-	case r.Plan != nil:
-		plan, err := domain.Normalize(*r.Plan)
+	case request.Plan != nil:
+		plan, err := domain.Normalize(*request.Plan)
 		if err != nil {
-			return nil, fault.From(err, fault.PlanFailure)
+			return strategy.Result{}, fault.From(err, fault.PlanFailure)
 		}
-		return r.newBranch().follow(ctx, plan)
-	case r.Model == nil:
-		return nil, fault.New(fault.ModelError, "%s", cmp.Or(r.ModelUnavailable, "no model is set: set OPENAI_BASE_URL, OPENAI_API_KEY and QUERN_MODEL"))
-	case strings.TrimSpace(r.Question) == "" && !r.Continues:
-		return nil, fault.New(fault.PlanFailure, "there is neither a question nor a plan")
+		return strategy.Follow(ctx, x, plan, request.Chart)
+	case request.Model == nil:
+		why := cmp.Or(request.ModelUnavailable, "no model is set: set OPENAI_BASE_URL, OPENAI_API_KEY and QUERN_MODEL")
+		return strategy.Result{}, fault.New(fault.ModelError, "%s", why)
+	case strings.TrimSpace(request.Question) == "" && !request.Continues:
+		return strategy.Result{}, fault.New(fault.PlanFailure, "there is neither a question nor a plan")
 	}
-	brief, err := r.newBranch().brief(ctx)
+	brief, err := briefing.New(ctx, x, request.Model.server.Policy(), briefing.Occasion{
+		Continues: request.Continues, SandboxLost: request.SandboxLost, WantsChart: request.Chart != nil && *request.Chart,
+	})
 	if err != nil {
-		return nil, err
+		return strategy.Result{}, err
 	}
-	if r.Effort == EffortThorough {
-		return r.vote(ctx, brief)
+	inquiry := strategy.Inquiry{Model: request.Model.server, Briefing: brief, Chart: request.Chart, OnTurn: progress.turn}
+	if request.Effort == EffortThorough {
+		return strategy.Vote(ctx, x, inquiry)
 	}
-	return r.newBranch().converse(ctx, brief, 0)
+	return strategy.Converse(ctx, x, inquiry)
 }
 
-// follow runs a plan as it stands.
-func (b *branch) follow(ctx context.Context, plan Plan) (*conclusion, error) {
-	for _, planned := range plan.Steps {
-		if _, err := b.execute(ctx, planned); err != nil {
-			return nil, err
-		}
-	}
-	if domain.AsksBack(plan) {
-		return &conclusion{clarify: plan.Clarify}, nil
-	}
-	b.hint = plan.Chart
-	return b.conclude(ctx, plan.Answer, b.own())
+// progress passes a run's events on to the caller, and keeps its turns.
+type progress struct {
+	onEvent func(Event) error
+	turns   []Turn
 }
 
-func (r *run) emit(event Event) error {
-	if r.OnEvent == nil {
+func (p *progress) step(step Step) error { return p.emit(Event{Step: &step}) }
+
+func (p *progress) turn(turn Turn) error {
+	p.turns = append(p.turns, turn)
+	return p.emit(Event{Turn: &turn})
+}
+
+func (p *progress) emit(event Event) error {
+	if p.onEvent == nil {
 		return nil
 	}
-	if err := r.OnEvent(event); err != nil {
+	if err := p.onEvent(event); err != nil {
 		return fault.New(fault.Interrupted, "the run's progress could not be recorded: %v", err)
 	}
 	return nil
 }
 
-func (r *run) outcome(ctx context.Context, end *conclusion, err error) Outcome {
+func outcomeOf(ctx context.Context, x *executor.Executor, turns []Turn, result strategy.Result, err error) Outcome {
 	out := Outcome{
-		Figures: []Figure{}, Alternatives: []Alternative{}, Steps: make([]Step, len(r.trace)),
-		Turns: append([]Turn{}, r.turns...), Warnings: append([]Warning{}, r.warnings...),
+		Steps: x.Trace(), Turns: turns, Figures: []Figure{},
+		Warnings: append([]Warning{}, x.FileWarnings()...), Alternatives: append([]Alternative{}, result.Alternatives...),
 	}
-	for i, step := range r.trace {
-		out.Steps[i] = step.Step
+	if len(turns) > 0 && x.NoSandbox() != "" {
+		out.Warnings = append(out.Warnings, Warning{Code: string(fault.SandboxUnavailable), Message: "Python could not be used: " + x.NoSandbox()})
 	}
-	if r.Plan == nil && r.noSandbox != "" && len(r.turns) > 0 {
-		out.Warnings = append(out.Warnings, Warning{Code: string(fault.SandboxUnavailable), Message: "Python could not be used: " + r.noSandbox})
-	}
+	setCalendar(&out, x, x.Steps())
 	switch {
 	case err != nil && ctx.Err() != nil:
 		out.Status = Cancelled
 	case err != nil:
 		out.Status, out.Error = Failed, fault.From(err, fault.Interrupted)
-	case end.clarify != "":
-		out.Status, out.Clarify = NeedsInput, end.clarify
+	case result.Answer == nil:
+		out.Status, out.Clarify = NeedsInput, result.Clarify
 	default:
-		out.Status = Succeeded
-		end.fill(&out)
-		if r.sandboxMissed {
-			out.Answer += "\n\nPython was unavailable, so this was answered without it."
-		}
+		setAnswer(&out, x, result)
 	}
 	return out
+}
+
+// setCalendar gives even a failed run the zone and the locale that its tables are to be shown in.
+func setCalendar(out *Outcome, x *executor.Executor, steps []*Step) {
+	home := x.Home(steps)
+	var language locale.Locale
+	if home != nil {
+		language, _ = locale.Parse(home.Knowledge.Locale) // Composing an answer reports a wrong tag.
+	}
+	out.Locale, out.TimeZone = language.String(), ""
+	if zone := x.KnownZone(home); zone != nil {
+		out.TimeZone = zone.String()
+	}
+}
+
+func setAnswer(out *Outcome, x *executor.Executor, result strategy.Result) {
+	a := result.Answer
+	setCalendar(out, x, a.Working)
+	out.Status, out.Answer, out.Locale, out.Plan, out.Verified = Succeeded, a.Text, a.Locale.String(), &a.Plan, a.Verified
+	out.Figures = append(out.Figures, a.Figures...)
+	out.Warnings = append(out.Warnings, a.Warnings...)
+	out.Chart, out.ChartNote = a.Chart.Spec, a.Chart.Note
+	if a.Chart.Spec != nil {
+		out.ChartStepID = a.Charted.ID
+	}
+	if x.MissedSandbox() {
+		out.Answer += "\n\nPython was unavailable, so this was answered without it."
+	}
 }

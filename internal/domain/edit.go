@@ -49,11 +49,12 @@ func planAround(run Outcome, followed *Plan, edited int) (plan Plan, at int) {
 // end, as the plan may begin with steps of earlier runs.
 func placesIn(plan []PlanStep, ran []Step) map[int]int {
 	places := map[int]int{}
-	place := len(plan) - 1
-	for i, step := range slices.Backward(ran) {
-		if place >= 0 && step.Status == Succeeded && step.Name == plan[place].Name && step.Code == plan[place].Code {
-			places[i] = place
-			place--
+	for place, planned := range slices.Backward(plan) {
+		for i, step := range slices.Backward(ran) {
+			if step.Status == Succeeded && step.Name == planned.Name && step.Code == planned.Code {
+				places[i], ran = place, ran[:i]
+				break
+			}
 		}
 	}
 	return places

@@ -2,13 +2,13 @@ package figure
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"regexp"
 	"strings"
 	"time"
 
 	"quern/frame"
+	"quern/internal/locale"
 )
 
 const maxCellRunes = 2000
@@ -17,37 +17,42 @@ type cell struct {
 	frame       *frame.Frame
 	row, column int
 	about       frame.Column
+	locale      locale.Locale
 }
+
+var threeDigits, _ = locale.ParseFormat(".2~e")
 
 // display writes a cell for reading. before is the text that leads up to it. A format that does not suit the cell's
 // type is ignored, but a malformed one is an error whatever the cell holds.
 func (c cell) display(format, before string) (string, error) {
 	format = strings.Trim(format, `"'`)
-	spec, malformed := parseSpecifier(format)
-	timeFormat := timeDirective.MatchString(format)
-	if malformed != nil && !timeFormat {
+	forTime := locale.IsTimeFormat(format)
+	numberFormat, malformed := locale.ParseFormat(format)
+	if malformed != nil && !forTime {
 		return "", malformed
 	}
-	if c.frame.IsNull(c.row, c.column) {
-		return "no value", nil
-	}
 	text := c.frame.Text(c.row, c.column)
-	if moment, ok := c.frame.Time(c.row, c.column); ok && timeFormat {
-		return formatTime(moment, format), nil
-	} else if ok {
+	moment, isTime := c.frame.Time(c.row, c.column)
+	value, isNumber := locale.ParseNumber(text)
+	switch isNull := c.frame.IsNull(c.row, c.column); {
+	case isNull && c.locale.English():
+		return "no value", nil
+	case isNull:
+		return "–", nil
+	case isTime && forTime:
+		return c.locale.Time(moment, format), nil
+	case isTime:
 		return c.readableTime(moment), nil
-	}
-	asked := format != "" && !timeFormat
-	value, isNumber := parseNumber(text)
-	switch {
-	case isNumber && asked:
-		return spec.format(value), nil
+	case isNumber && format != "" && !forTime:
+		return c.locale.Number(value, numberFormat), nil
 	case isNumber && c.about.Type == frame.Float && strings.Contains(text, "e+"): // Its last digits would be made up.
-		return specifier{kind: "e", precision: 2, trim: true}.format(value), nil
+		return c.locale.Number(value, threeDigits), nil
+	case isNumber && c.about.Type.Numeric() && isLabel(value, c.about.Name, before):
+		return value.FloatString(0), nil
 	case isNumber && c.about.Type.Numeric():
-		return readableNumber(value, c.about.Name, before), nil
+		return c.locale.Readable(value), nil
 	case c.about.Type == frame.Interval:
-		return readableInterval(text), nil
+		return c.readableInterval(text), nil
 	}
 	if short := fmt.Sprintf("%.*s", maxCellRunes, text); short != text {
 		return short + "…", nil
@@ -55,45 +60,22 @@ func (c cell) display(format, before string) (string, error) {
 	return text, nil
 }
 
-var plainNumber = regexp.MustCompile(`^-?\d{1,400}(\.\d{1,400})?([eE][-+]?\d{1,3})?$`)
-
-// parseNumber reads the digits that the table shows, so that 2.675 rounds as a reader expects and not as its double does.
-func parseNumber(text string) (*big.Rat, bool) {
-	if !plainNumber.MatchString(text) {
-		return nil, false
-	}
-	return new(big.Rat).SetString(text)
-}
-
 var (
 	wordStart   = regexp.MustCompile(`([a-z])([A-Z])`)
 	labelColumn = regexp.MustCompile(`(^|[_ ])(ids?|uuid|key|sku|zip|zipcode|postcode|code|phone|no|number|ref|isbn|ean|pid)(_\d+)?$|^id_`)
-	yearColumn  = regexp.MustCompile(`year|(^|[_ ])(y|yr|fy|yyyy|extract|date_part|cohort|vintage|season|jahr|ano|año|annee|année)($|[_ \d])`)
-	leadsToYear = regexp.MustCompile(`(?i)\b(in|since|during|until|year|fy)\s*$`)
+	yearColumn  = regexp.MustCompile(`year|jahr|(^|[_ ])(y|yr|fy|yyyy|extract|date_part|cohort|vintage|season|ano|año|anno|annee|année|jaar)($|[_ \d])`)
+	leadsToYear = regexp.MustCompile(`(?i)\b(in|since|during|until|year|fy|jahr|seit)\s*$`)
 )
 
-func readableNumber(value *big.Rat, column, before string) string {
-	signed, _ := value.Float64()
-	spec := specifier{kind: "f", precision: 2, group: true, trim: true}
-	switch size := math.Abs(signed); {
-	case value.IsInt():
-		column = strings.ToLower(wordStart.ReplaceAllString(column, "${1}_$2"))
-		isYear := signed >= 1500 && signed <= 2200 && (yearColumn.MatchString(column) || leadsToYear.MatchString(before))
-		spec.group = !isYear && !labelColumn.MatchString(column)
-	case size < 1e-4:
-		spec.kind = "e"
-	case size < 1:
-		spec.kind, spec.precision = "r", 4
-	}
-	// An uptime of 99.999 is not 100, nor a correlation of 0.99999 one. Nearer than a millionth is floating point's noise.
-	for _, whole := range []float64{1, 100} {
-		if gap := whole - math.Abs(signed); gap > whole/1e6 && gap <= whole*5e-5 {
-			spec.kind, spec.precision = "r", 6
-		}
-	}
-	return spec.format(value)
+// isLabel reports whether a number is a year or an id, which takes no separator.
+func isLabel(value *big.Rat, column, before string) bool {
+	column = strings.ToLower(wordStart.ReplaceAllString(column, "${1}_$2"))
+	size, _ := value.Float64()
+	isYear := size >= 1500 && size <= 2200 && (yearColumn.MatchString(column) || leadsToYear.MatchString(before))
+	return value.IsInt() && (isYear || labelColumn.MatchString(column))
 }
 
+// readableTime names an instant's zone, which also tells apart the two hours that read alike when clocks go back.
 func (c cell) readableTime(moment time.Time) string {
 	layout := time.DateTime
 	switch hour, minute, second := moment.Clock(); {
@@ -103,55 +85,33 @@ func (c cell) readableTime(moment time.Time) string {
 		layout = "2006-01-02 15:04"
 	}
 	if c.about.Type == frame.TimestampTZ {
-		return moment.Format(layout) + " UTC"
+		layout += " MST"
 	}
 	return moment.Format(layout)
 }
 
 var (
-	timeDirective = regexp.MustCompile(`%[-_0]?[A-Za-z]`)
-	timeLayouts   = map[byte]string{
-		'Y': "2006", 'y': "06", 'm': "01", 'b': "Jan", 'B': "January", 'd': "02", 'e': "2", 'j': "002",
-		'a': "Mon", 'A': "Monday", 'H': "15", 'I': "03", 'M': "04", 'S': "05", 'p': "PM", 'Z': "-0700",
+	isoInterval   = regexp.MustCompile(`^P(?:(-?\d+)Y)?(?:(-?\d+)M)?(?:(-?\d+)D)?(?:T(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?[\d.]+)S)?)?$`)
+	intervalUnits = []struct{ english, symbol string }{
+		{"year", "a"}, {"month", "mo"}, {"day", "d"}, {"hour", "h"}, {"minute", "min"}, {"second", "s"},
 	}
 )
 
-// formatTime applies a d3-time-format.
-func formatTime(moment time.Time, format string) string {
-	return timeDirective.ReplaceAllStringFunc(format, func(directive string) string {
-		letter := directive[len(directive)-1]
-		_, week := moment.ISOWeek()
-		text := directive
-		if layout, ok := timeLayouts[letter]; ok {
-			text = moment.Format(layout)
-		} else if letter == 'q' {
-			text = fmt.Sprint((int(moment.Month()) + 2) / 3)
-		} else if letter == 'V' {
-			text = fmt.Sprintf("%02d", week)
-		}
-		if directive[1] == '-' {
-			return strings.TrimPrefix(text, "0")
-		}
-		return text
-	})
-}
-
-var (
-	isoInterval   = regexp.MustCompile(`^P(?:(-?\d+)Y)?(?:(-?\d+)M)?(?:(-?\d+)D)?(?:T(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?[\d.]+)S)?)?$`)
-	intervalUnits = []string{"year", "month", "day", "hour", "minute", "second"}
-)
-
-func readableInterval(text string) string {
+func (c cell) readableInterval(text string) string {
 	match := isoInterval.FindStringSubmatch(text)
 	var parts []string
 	for i := 1; i < len(match); i++ {
-		if amount, ok := parseNumber(match[i]); ok {
-			part := readableNumber(amount, "", "") + " " + intervalUnits[i-1]
-			if match[i] != "1" {
-				part += "s"
-			}
-			parts = append(parts, part)
+		amount, present := locale.ParseNumber(match[i])
+		if !present {
+			continue
 		}
+		unit := intervalUnits[i-1].english
+		if !c.locale.English() {
+			unit = intervalUnits[i-1].symbol
+		} else if match[i] != "1" {
+			unit += "s"
+		}
+		parts = append(parts, c.locale.Readable(amount)+" "+unit)
 	}
 	if len(parts) == 0 {
 		return text

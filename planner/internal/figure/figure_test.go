@@ -3,17 +3,15 @@ package figure
 import (
 	"errors"
 	"math"
-	"math/big"
-	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"quern/frame"
+	"quern/internal/locale"
 )
 
 func tableOf(t testing.TB, columns []frame.Column, rows ...[]any) *frame.Frame {
@@ -29,35 +27,6 @@ func only(f *frame.Frame) Lookup {
 		}
 		return Table{Step: step, Frame: f, Shown: func() []string { return nil }}, nil
 	}
-}
-
-func TestD3Formats(t *testing.T) {
-	for _, c := range [][3]string{
-		{"0.1234", ".1%", "12.3%"}, {"1234.5", "$,.0f", "$1,235"}, {"-1234.5", "$,.2f", "-$1,234.50"}, {"-3.5", "($.2f", "($3.50)"},
-		{"0.05", "+.0%", "+5%"}, {"-0.001", ".1f", "0.0"}, {"2.675", ".2f", "2.68"}, {"42e6", ".2s", "42M"}, {"1500", "~s", "1.5k"},
-		{"999999", ".3s", "1.00M"}, {"0.00042", ".2s", "420µ"}, {"4223", ",.2r", "4,200"}, {"0.012345", ".2p", "1.2%"},
-		{"12345", ".2e", "1.23e+4"}, {"0.00001234", ".2g", "0.000012"}, {"1234", ".2g", "1.2e+3"}, {"1.50", ".3~f", "1.5"},
-		{"48879", "#x", "0xbeef"}, {"7", "03d", "007"}, {"42", ".^6", "..42.."}, {"1234.56", ",d", "1,235"}, {"1234.5", ",", "1,234.5"},
-		{"9007199254740993", ",", "9,007,199,254,740,993"}, {"5", "€.2f", "€5.00"}, {"0", ".2s", "0.0"}, {"9.99", ".1", "1e+1"},
-	} {
-		spec, err := parseSpecifier(c[1])
-		require.NoError(t, err)
-		value, _ := parseNumber(c[0])
-		assert.Equal(t, c[2], spec.format(value), c)
-	}
-}
-
-func TestRoundingAgreesWithStrconv(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.Float64Range(1e-30, 1e30).Draw(t, "value")
-		digits := rapid.IntRange(1, 12).Draw(t, "digits")
-		if exact := strconv.FormatFloat(value, 'e', 200, 64); strings.HasPrefix(exact[digits+1:], "5"+strings.Repeat("0", 150)) {
-			return // A tie: d3 rounds it up, strconv to even.
-		}
-		got, _ := roundTo(new(big.Rat).SetFloat64(value), digits)
-		want, _ := parseNumber(strconv.FormatFloat(value, 'e', digits-1, 64))
-		require.Zero(t, got.Cmp(want), "%s and %s", got, want)
-	})
 }
 
 func TestCellsReadWell(t *testing.T) {
@@ -80,7 +49,7 @@ func TestCellsReadWell(t *testing.T) {
 		{"i", frame.Interval, "P1DT6H30M", "", "1 day 6 hours 30 minutes"},
 	} {
 		f := tableOf(t, []frame.Column{{Name: c.column, Type: c.kind}}, []any{c.value})
-		got, _, err := Fill("{{t."+c.column+"|"+c.format+"}}", only(f))
+		got, _, err := Fill("{{t."+c.column+"|"+c.format+"}}", locale.Locale{}, only(f))
 		require.NoError(t, err)
 		assert.Equal(t, c.want, got, c)
 	}
@@ -88,7 +57,7 @@ func TestCellsReadWell(t *testing.T) {
 
 func TestASignShowsOnce(t *testing.T) {
 	f := tableOf(t, []frame.Column{{Name: "n", Type: frame.Float}}, []any{-0.5})
-	got, figures, err := Fill("${{t.n|$.2f}}, {{t.n|.0%}}%, €{{t.n}}%", only(f))
+	got, figures, err := Fill("${{t.n|$.2f}}, {{t.n|.0%}}%, €{{t.n}}%", locale.Locale{}, only(f))
 	require.NoError(t, err)
 	assert.Equal(t, "-$0.50, -50%, €-0.5%", got)
 	assert.Equal(t, []int{0, 8, 15}, []int{figures[0].Offset, figures[1].Offset, figures[2].Offset})
@@ -110,12 +79,12 @@ var filled = map[string]string{
 
 func TestPlaceholders(t *testing.T) {
 	for template, want := range filled {
-		got, _, err := Fill(template, only(sample(t)))
+		got, _, err := Fill(template, locale.Locale{}, only(sample(t)))
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
 	for _, template := range []string{"{{}}", "{{t}}", "{{u.n}}", "{{t.n[2]}}", "{{t.n * 2}}", "{{t.n|round(2)}}", "{{t.n", "{{t.n}", "{{ {{t.n}}"} {
-		_, _, err := Fill(template, only(sample(t)))
+		_, _, err := Fill(template, locale.Locale{}, only(sample(t)))
 		assert.Error(t, err, template)
 	}
 }
@@ -132,10 +101,10 @@ func TestUngrounded(t *testing.T) {
 		"In 2021, the last 30 days, the top 17", "95% confidence interval, p < 0.05, at the 5% level", "Q3, H7 and the 90th percentile",
 		"7. First\n8) Second", "2 rows",
 	} {
-		assert.Empty(t, Ungrounded(quiet, evidence), quiet)
+		assert.Empty(t, Ungrounded(quiet, locale.Locale{}, evidence), quiet)
 	}
 	assert.Equal(t, []string{"48,213", "1.3 million", "95%", "12.4%", "4711", "1999"},
-		Ungrounded("From $48,213 to 1.3 million: 95% of it, 12.4% up, 4711 in 1999, 48,213.", evidence))
+		Ungrounded("From $48,213 to 1.3 million: 95% of it, 12.4% up, 4711 in 1999, 48,213.", locale.Locale{}, evidence))
 }
 
 func FuzzFill(f *testing.F) {
@@ -144,8 +113,8 @@ func FuzzFill(f *testing.F) {
 	}
 	table := sample(f)
 	f.Fuzz(func(t *testing.T, template string) {
-		Ungrounded(template, func() Evidence { return Evidence{Frames: []*frame.Frame{table}} })
-		answer, figures, err := Fill(template, only(table))
+		Ungrounded(template, locale.Locale{}, func() Evidence { return Evidence{Frames: []*frame.Frame{table}} })
+		answer, figures, err := Fill(template, locale.Locale{}, only(table))
 		if err != nil || !utf8.ValidString(template) {
 			return
 		}

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"quern/frame"
+	"quern/internal/domain"
+	"quern/internal/locale"
 )
 
 const maxAnswerBytes = 1 << 20
@@ -25,40 +27,48 @@ type Table struct {
 // Lookup finds a step's table. Its error is passed on.
 type Lookup func(step string) (Table, error)
 
-// Figure is a filled-in placeholder.
-type Figure struct {
-	Text, Step, StepID, Column string
-	Row                        int
-	Offset                     int // of Text in the answer, in code points
-}
-
 // Alias is a name for the column at index that says nothing about it. A placeholder may use it.
 func Alias(index int) string { return "column_" + strconv.Itoa(index+1) }
 
 // placeholder also matches {step.column}, as small models often drop a pair of braces.
 var placeholder = regexp.MustCompile(`\{\{+([^{}]*)\}\}+|\{\s*([\pL_][\pL\d_]*\.[^{}\n]+)\}`)
 
-// Fill replaces each {{step.column[row]|format}}. A currency or percent sign that is both typed and in the format
-// shows once. Text from a cell is never read as a placeholder.
+// Steps lists the names that a template's placeholders give for their tables.
+func Steps(template string) (names []string) {
+	for _, written := range placeholder.FindAllString(template, -1) {
+		name, _ := splitStep(written)
+		names = append(names, name)
+	}
+	return names
+}
+
+// splitStep cuts a placeholder after the name of its step.
+func splitStep(written string) (step, rest string) {
+	inside := strings.TrimSpace(strings.Trim(written, "{}"))
+	end := strings.IndexAny(inside+".", ".[|")
+	return strings.TrimSpace(inside[:end]), inside[end:]
+}
+
+// Fill replaces each {{step.column[row]|format}}. Text from a cell is never read as a placeholder.
 // An error quotes no cell and no row count.
-func Fill(template string, lookup Lookup) (string, []Figure, error) {
+func Fill(template string, l locale.Locale, lookup Lookup) (string, []domain.Figure, error) {
 	var answer strings.Builder
-	var figures []Figure
+	var figures []domain.Figure
 	offset, done := 0, 0
-	for _, match := range placeholder.FindAllStringSubmatchIndex(template, -1) {
+	for _, match := range placeholder.FindAllStringIndex(template, -1) {
 		before, written := template[done:match[0]], template[match[0]:match[1]]
-		figure, err := fillOne(strings.Trim(written, "{}"), before, lookup)
+		figure, err := fillOne(written, before, l, lookup)
 		if err != nil && !strings.HasPrefix(written, "{{") {
 			continue // Braces in prose.
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", nil, fmt.Errorf("placeholder %.120s: %w", written, err)
-		} else if err := closed(before + "{"); err != nil {
+		}
+		if err := closed(before + "{"); err != nil {
 			return "", nil, err
 		}
-		before, done = strings.TrimSuffix(before, currencyOf(figure.Text)), match[1]
-		if strings.HasSuffix(figure.Text, "%") && strings.HasPrefix(template[done:], "%") {
-			done++
-		}
+		before, after := withoutTypedSign(before, figure.Text, template[match[1]:])
+		done = len(template) - len(after)
 		figure.Offset = offset + utf8.RuneCountInString(before)
 		offset = figure.Offset + utf8.RuneCountInString(figure.Text)
 		figures = append(figures, figure)
@@ -73,13 +83,24 @@ func Fill(template string, lookup Lookup) (string, []Figure, error) {
 	return answer.String() + template[done:], figures, nil
 }
 
-var leadingCurrency = regexp.MustCompile(`^[-+(]?(\p{Sc})`)
+var (
+	signOfFigure = regexp.MustCompile(`^[-+(]?([\p{Sc}%])|([\p{Sc}%])\)?$`)
+	// A sign with a number after it belongs to that number.
+	signAfter = regexp.MustCompile(`^\p{Zs}?([\p{Sc}%])(?:$|[^\d{])`)
+)
 
-func currencyOf(text string) string {
-	if match := leadingCurrency.FindStringSubmatch(text); match != nil {
-		return match[1]
+// withoutTypedSign drops a currency or percent sign that was typed beside a figure which has it already. Locales put the
+// sign on either side.
+func withoutTypedSign(before, figure, after string) (string, string) {
+	match := signOfFigure.FindStringSubmatch(figure)
+	if match == nil {
+		return before, after
 	}
-	return ""
+	sign := match[1] + match[2]
+	if at := signAfter.FindStringSubmatchIndex(after); at != nil && after[at[2]:at[3]] == sign {
+		after = after[at[3]:]
+	}
+	return strings.TrimSuffix(before, sign), after
 }
 
 func closed(text string) error {
@@ -89,36 +110,35 @@ func closed(text string) error {
 	return nil
 }
 
-func fillOne(inside, before string, lookup Lookup) (Figure, error) {
-	inside = strings.TrimSpace(inside)
-	end := strings.IndexAny(inside+".", ".[|")
-	table, err := lookup(strings.TrimSpace(inside[:end]))
+func fillOne(written, before string, l locale.Locale, lookup Lookup) (domain.Figure, error) {
+	step, rest := splitStep(written)
+	table, err := lookup(step)
 	if err != nil {
-		return Figure{}, err
+		return domain.Figure{}, err
 	}
-	for _, reading := range readings(inside[end:]) {
+	for _, reading := range readings(rest) {
 		if column := columnIndex(table.Frame, reading.column); column >= 0 {
-			return table.figure(column, reading, before)
+			return table.figure(column, reading, before, l)
 		}
 	}
 	names := table.Shown()
 	shown := strings.Join(names[:min(len(names), 60)], ", ")
-	return Figure{}, fmt.Errorf("%s has no such column; it has %s. A placeholder names one cell and cannot compute", table.Step, shown)
+	return domain.Figure{}, fmt.Errorf("%s has no such column; it has %s. A placeholder names one cell and cannot compute", table.Step, shown)
 }
 
-func (t Table) figure(column int, r reading, before string) (Figure, error) {
+func (t Table) figure(column int, r reading, before string, l locale.Locale) (domain.Figure, error) {
 	row := r.row
 	if row < 0 {
 		row += t.Frame.NumRows()
 	}
 	if t.Frame.NumRows() == 0 {
-		return Figure{}, fmt.Errorf("%s has no rows; mend the step, or say without a placeholder that nothing was found", t.Step)
+		return domain.Figure{}, fmt.Errorf("%s has no rows; mend the step, or say without a placeholder that nothing was found", t.Step)
 	} else if row < 0 || row >= t.Frame.NumRows() {
-		return Figure{}, fmt.Errorf("%s has no row %d; rows count from 0, and -1 is the last", t.Step, r.row)
+		return domain.Figure{}, fmt.Errorf("%s has no row %d; rows count from 0, and -1 is the last", t.Step, r.row)
 	}
 	about := t.Frame.Columns()[column]
-	text, err := cell{t.Frame, row, column, about}.display(r.format, before)
-	return Figure{Text: text, Step: t.Step, StepID: t.StepID, Column: about.Name, Row: row}, err
+	text, err := cell{t.Frame, row, column, about, l}.display(r.format, before)
+	return domain.Figure{Text: text, Step: t.Step, StepID: t.StepID, Column: about.Name, Row: row}, err
 }
 
 // reading is one way to split what follows the step's name. A column's name may itself hold dots, brackets and bars.

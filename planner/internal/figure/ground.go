@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"quern/frame"
+	"quern/internal/locale"
 )
 
 // Text cells cost more to search than numbers, and a model has seen only the first rows.
@@ -30,31 +32,38 @@ type typed struct {
 }
 
 var (
-	numeral = regexp.MustCompile(`(?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?`)
-	unit    = regexp.MustCompile(`^(?:\s?%|(?:[kKMB]|bn|\s?(?:thousand|million|billion|percent|per cent))\b)`)
-	scales  = map[string]float64{
+	unit   = regexp.MustCompile(`^(?:[\s\p{Zs}]?%|(?:[kKMB]|bn|\s?(?:thousand|million|billion|percent|per cent))\b)`)
+	scales = map[string]float64{
 		"%": 0.01, "percent": 0.01, "per cent": 0.01, "k": 1e3, "thousand": 1e3,
 		"m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9,
 	}
 	// conventions are numbers that state no finding: list markers, ordinals, and the usual levels of a test.
 	conventions = regexp.MustCompile(`(?im)^\s*\d{1,2}[.)]\s|\(\d\)|\b\d+(?:st|nd|rd|th)\b|\^\d` +
-		`|\b(?:80|90|95|99)\s?%[\s-]*(?:ci\b|confiden|credible|prediction|forecast|interval|range|level|bootstrap)` +
+		`|\b(?:80|90|95|99)[\s\p{Zs}]?%[\s-]*(?:[ck]i\b|[ck]onfiden|credible|prediction|forecast|interval|range|level|bootstrap)` +
 		`|\b(?:1|5|10)\s?%\s*(?:level|significance)` +
-		`|(?:[<>≤≥]=?|(?:alpha|α)\s*(?:=|of)|below|above|under|than|at the)\s*0?\.(?:05|01|001|10?)\b` +
+		`|(?:[<>≤≥]=?|(?:alpha|α)\s*(?:=|of)|below|above|under|than|at the)\s*0?[.,](?:05|01|001|10?)\b` +
 		`|\b0\.(?:05|01)\s+(?:level|threshold|significance)|\bper\s+10*(?:,000)*\b|\b(?:includes?|excludes?|contains?|crosses)\s+0\b`)
 	parameter = regexp.MustCompile(`(?i)(?:[<>]=?|[!=]=|\blimit|\btop|\bfirst|\binterval|\bbetween\s+\S+\s+and|\bbetween|\b(?:where|and|or)\s+[\w."]+\s*=` +
 		`|\b(?:head|tail|nlargest|nsmallest|rolling|forecast|get_forecast|ntile)\((?:steps=)?|\b(?:days|months|periods)=)\s*'?[\d.-]+|\b(?:19|20)\d\d\b`)
 )
 
 // Ungrounded lists the numbers that were typed into template and that are nowhere in the evidence, even rounded.
-func Ungrounded(template string, evidence func() Evidence) []string {
-	numbers := typedNumbers(conventions.ReplaceAllString(placeholder.ReplaceAllString(template, " "), " "))
+func Ungrounded(template string, l locale.Locale, evidence func() Evidence) []string {
+	prose := conventions.ReplaceAllString(placeholder.ReplaceAllString(template, " "), " ")
+	if !strings.ContainsAny(prose, "0123456789") {
+		return nil
+	}
+	written := notationOf(l)
+	numbers := typedNumbers(prose, written)
 	if len(numbers) == 0 {
 		return nil
 	}
 	known := evidence()
 	for _, text := range known.Texts {
 		numbers = withoutText(numbers, text)
+		if written != english {
+			numbers = withoutWritten(numbers, text, written)
+		}
 		numbers = withoutSpelled(numbers, text)
 	}
 	for _, code := range known.Code {
@@ -72,26 +81,21 @@ func Ungrounded(template string, evidence func() Evidence) []string {
 	return texts
 }
 
-func typedNumbers(prose string) []typed {
+func typedNumbers(prose string, written notation) []typed {
 	var numbers []typed
-	for _, span := range numeral.FindAllStringIndex(prose, -1) {
+	for _, span := range written.numeral.FindAllStringIndex(prose, -1) {
 		before, _ := utf8.DecodeLastRuneInString(prose[:span[0]])
 		if before == '_' || unicode.Is(unicode.Latin, before) { // Part of a name, such as Q3.
 			continue
 		}
 		digits, suffix := prose[span[0]:span[1]], unit.FindString(prose[span[1]:])
-		number := typed{text: digits + suffix, value: parseNumeral(digits), tolerance: halfLastDigit(digits), scales: []float64{1}}
+		number := typed{text: digits + suffix, value: written.parse(digits), tolerance: halfLastDigit(written.plain(digits)), scales: []float64{1}}
 		if scale, ok := scales[strings.ToLower(strings.TrimSpace(suffix))]; ok {
 			number.scales = append(number.scales, scale)
 		}
 		numbers = append(numbers, number)
 	}
 	return numbers
-}
-
-func parseNumeral(digits string) float64 {
-	value, _ := strconv.ParseFloat(strings.ReplaceAll(digits, ",", ""), 64) // out of range is an infinity
-	return value
 }
 
 func halfLastDigit(digits string) float64 {
@@ -107,12 +111,14 @@ func without(numbers []typed, value float64) []typed {
 	})
 }
 
-func withoutText(numbers []typed, text string) []typed {
+func withoutText(numbers []typed, text string) []typed { return withoutWritten(numbers, text, english) }
+
+func withoutWritten(numbers []typed, text string, written notation) []typed {
 	if len(numbers) == 0 || !strings.ContainsAny(text, "0123456789") {
 		return numbers
 	}
-	for _, span := range numeral.FindAllStringIndex(text, -1) {
-		value := parseNumeral(text[span[0]:span[1]])
+	for _, span := range written.numeral.FindAllStringIndex(text, -1) {
+		value := written.parse(text[span[0]:span[1]])
 		numbers = without(numbers, value)
 		if scale, ok := scales[strings.ToLower(strings.TrimSpace(unit.FindString(text[span[1]:])))]; ok {
 			numbers = without(numbers, value*scale)
@@ -139,6 +145,8 @@ func withoutFrame(numbers []typed, f *frame.Frame) []typed {
 		for row := 0; row < f.NumRows() && len(numbers) > 0; row++ {
 			if value, ok := f.Float(row, column); ok {
 				numbers = without(numbers, value)
+			} else if moment, ok := f.Time(row, column); ok && row < maxTextRows {
+				numbers = withoutText(numbers, moment.Format(time.DateTime))
 			} else if row < maxTextRows && about.Type != frame.Bytes {
 				numbers = withoutText(numbers, f.Text(row, column))
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"quern/frame"
+	"quern/internal/domain"
 	"quern/planner/internal/words"
 )
 
@@ -15,10 +16,10 @@ const (
 
 // Mislabelled finds a name that was typed beside another row's figure, as in "France has {{s.n}}" where the first row is
 // Spain's. figures are all those that cite the table. It returns the figure, the typed name and the row's own.
-func Mislabelled(template string, table *frame.Frame, figures []Figure) (figure Figure, typed, own string, found bool) {
+func Mislabelled(template string, table *frame.Frame, figures []domain.Figure) (figure domain.Figure, typed, own string, found bool) {
 	prose := placeholder.ReplaceAllString(template, " ")
 	for column, about := range table.Columns() {
-		if about.Type != frame.Text || slices.ContainsFunc(figures, func(f Figure) bool { return f.Column == about.Name }) {
+		if about.Type != frame.Text || slices.ContainsFunc(figures, func(f domain.Figure) bool { return f.Column == about.Name }) {
 			continue
 		}
 		named := namedRows(prose, table, column)
@@ -31,13 +32,13 @@ func Mislabelled(template string, table *frame.Frame, figures []Figure) (figure 
 			}
 			for _, row := range named {
 				name := table.Text(row, column)
-				if !slices.ContainsFunc(figures, func(other Figure) bool { return table.Text(other.Row, column) == name }) {
+				if !slices.ContainsFunc(figures, func(other domain.Figure) bool { return table.Text(other.Row, column) == name }) {
 					return f, name, own, true
 				}
 			}
 		}
 	}
-	return Figure{}, "", "", false
+	return domain.Figure{}, "", "", false
 }
 
 func namedRows(prose string, table *frame.Frame, column int) (rows []int) {

@@ -22,8 +22,8 @@ const (
 
 // Briefing is what the model is told before its first reply.
 type Briefing struct {
-	Budget       int // the clip.Cost of the longest prompt
-	Today        time.Time
+	Budget       int       // the clip.Cost of the longest prompt
+	Today        time.Time // in the zone of the run's source
 	Sources      []Source
 	OtherSources []string
 	Focus        schema.Focus
@@ -39,10 +39,10 @@ type Briefing struct {
 
 // Source is a database whose tables are shown.
 type Source struct {
-	Name, Dialect string
-	Default       bool
-	View          schema.View
-	Facts         []schema.Fact
+	Name, Dialect, Calendar string
+	Default                 bool
+	View                    schema.View
+	Facts                   []schema.Fact
 }
 
 // Round is a reply of the model, with the question before it and the feedback after it where there were any.
@@ -76,7 +76,8 @@ func (b *Briefing) Messages(options Options, rounds []Round) ([]llm.Message, err
 func (b *Briefing) open(options Options) ([]llm.Message, error) {
 	// Next to the question, the date would lead a small model to filter by it.
 	rules := []llm.Message{llm.System(system(options) + "\nToday is " + b.Today.Format("Monday, 2006-01-02") + ".")}
-	question := []llm.Message{llm.User(strings.TrimLeft(clip.Lines(b.Notes, b.Budget/5)+"\nQuestion: ", "\n") + b.Question)}
+	notes := clip.Lines(append(b.onOtherSources(), b.Notes...), b.Budget/5)
+	question := []llm.Message{llm.User(strings.TrimLeft(notes+"\nQuestion: ", "\n") + b.Question)}
 	room := b.Budget*3/4 - cost(rules) - cost(question)
 	if room < 4*messageCost {
 		return nil, fmt.Errorf("the rules and the question take %d characters, too many for the model's context of %d: shorten the question or raise the context setting",
@@ -98,18 +99,26 @@ func (b *Briefing) open(options Options) ([]llm.Message, error) {
 	return slices.Concat(rules, drills, []llm.Message{llm.User(tables)}, approved, history, question), nil
 }
 
-func (b *Briefing) sources(room int) string {
-	var parts []string
+// onOtherSources belongs with the notes, at the end: adding a source must not change the start of every other's prompt.
+func (b *Briefing) onOtherSources() (notes []string) {
 	if len(b.OtherSources) > 0 {
-		parts = append(parts, `Other sources: `+clip.Line(strings.Join(b.OtherSources, ", "), room/10)+`. To see one's tables, reply {"describe": ["SOURCE"]}.`)
+		names := clip.Line(strings.Join(b.OtherSources, ", "), b.Budget/20)
+		notes = append(notes, `Other sources: `+names+`. To see one's tables, reply {"describe": ["SOURCE"]}.`)
 	}
 	if len(b.Sources)+len(b.OtherSources) > 1 {
-		parts = append(parts, `A SQL step reads one source, which it names in "source". Join the results of different sources in Python.`)
+		notes = append(notes, `A SQL step reads one source, which it names in "source". Join the results of different sources in Python.`)
 	}
-	if len(b.Sources)+len(b.OtherSources) == 0 {
+	return notes
+}
+
+func (b *Briefing) sources(room int) string {
+	switch {
+	case len(b.Sources)+len(b.OtherSources) == 0:
 		return "There is no database, so SQL steps cannot run."
+	case len(b.Sources) == 0:
+		return "No source's tables are shown yet."
 	}
-	room -= clip.Cost(strings.Join(parts, "\n")) + 100
+	room -= 100
 	// The smallest goes first, so that the room it leaves passes to the others.
 	sources := slices.SortedStableFunc(slices.Values(b.Sources), func(a, b Source) int { return len(a.View.Tables) - len(b.View.Tables) })
 	var shown []string
@@ -117,7 +126,7 @@ func (b *Briefing) sources(room int) string {
 		text := source.text(b.Focus, room/(len(sources)-i))
 		shown, room = append(shown, text), room-clip.Cost(text)-2
 	}
-	return strings.Join(append(shown, parts...), "\n")
+	return strings.Join(shown, "\n")
 }
 
 const askForMore = "\n" + `To see more tables, reply {"describe": ["a table's name, or words to search for"]}.`
@@ -127,7 +136,7 @@ func (s Source) text(focus schema.Focus, room int) string {
 	if s.Default {
 		head += " (the default)"
 	}
-	head += ". " + clip.Middle(s.Dialect, room/3) + "\n"
+	head += ". " + clip.Middle(s.Dialect, room/3) + "\n" + s.Calendar + "\n"
 	facts := schema.Facts(s.Facts, room/4)
 	if facts != "" {
 		facts = "\nDefinitions to follow:\n" + facts

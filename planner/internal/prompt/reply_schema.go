@@ -11,6 +11,7 @@ const (
 	text     = `{"type":"string"}`
 	sentence = `{"type":"string","minLength":1}`
 	nullable = `{"anyOf":[{"type":"string"},{"type":"null"}]}`
+	tag      = `{"type":"string","pattern":"^[a-z]{2,3}(-[A-Z]{2})?$"}`
 	integer  = `{"type":"integer"}`
 
 	maxItems = 8
@@ -47,12 +48,12 @@ func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
 	steps := listOf(object(4, step...), b.maxSteps(options))
 	switch demand {
 	case OnlyAnswer:
-		return json.RawMessage(object(1, "answer", sentence, "chart", chart))
+		return json.RawMessage(object(1, "answer", sentence, "chart", chart, "locale", tag))
 	case WithAnswer:
-		return json.RawMessage(object(2, "steps", steps, "answer", sentence, "chart", chart))
+		return json.RawMessage(object(2, "steps", steps, "answer", sentence, "chart", chart, "locale", tag))
 	}
-	plan := []string{"steps", steps, "answer", nullable, "chart", chart, "clarify", nullable, "describe", listOf(text, maxItems)}
-	if options.Workspace {
+	plan := []string{"steps", steps, "answer", nullable, "chart", chart, "clarify", nullable, "locale", tag, "describe", listOf(text, maxItems)}
+	if options.Skills {
 		plan = append(plan, "skills", listOf(text, maxItems))
 	}
 	if options.Files {
@@ -69,7 +70,7 @@ var statistical = regexp.MustCompile(
 // code that fails, so it gets room only where the question or an approved plan calls for it.
 func (b *Briefing) maxSteps(options Options) int {
 	switch {
-	case !options.Small || options.Files || b.LongExample:
+	case !options.OneStepAtATime || options.Files || b.LongExample:
 		return maxItems
 	case options.Python && statistical.MatchString(b.Question):
 		return len(b.Sources) + 1

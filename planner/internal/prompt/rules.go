@@ -10,8 +10,8 @@ import (
 
 // Options say what the model may use.
 type Options struct {
-	Python, Workspace, Files, Private, SeveralSources bool
-	Small                                             bool // the model is a small one, to judge by its context
+	Python, Workspace, Files, Skills, Private, SeveralSources bool
+	OneStepAtATime, TeachJudgement                            bool // as in the model's policy
 }
 
 var (
@@ -50,7 +50,7 @@ func system(options Options) string {
 func practice(options Options) []Round {
 	var rounds []Round
 	for _, example := range examples {
-		if (options.Python || !example.Python) && (!options.Small || !example.Overused) {
+		if (options.Python || !example.Python) && (options.TeachJudgement || !example.Overused) {
 			rounds = append(rounds, Round{Question: example.Question, Reply: JSON(example.Reply)})
 		}
 	}

@@ -78,6 +78,7 @@ func literalAt(text string) (written, meant string) {
 // appendString copies the string that starts text, or all of text if the string never ends.
 func appendString(out []byte, text string) ([]byte, int) {
 	out = append(out, '"')
+	inQuotes := false // between two bare apostrophes
 	for at := 1; at < len(text); at++ {
 		switch c := text[at]; {
 		case c == '"':
@@ -85,13 +86,18 @@ func appendString(out []byte, text string) ([]byte, int) {
 		case c < ' ':
 			out = fmt.Appendf(out, `\u%04x`, c)
 		case c != '\\' || at+1 == len(text):
+			inQuotes = inQuotes != (c == '\'')
 			out = append(out, c)
 		case text[at+1] == '\'':
-			// An escaped apostrophe is just an apostrophe.
-		case strings.IndexByte(`"\/bfnrt`, text[at+1]) >= 0 || unicodeEscape.MatchString(text[at:]):
+			if inQuotes { // The escape is the code's own, as in 'it\'s'. Elsewhere it is needless.
+				out = append(out, c, c)
+			}
+			out = append(out, '\'')
+			at++
+		case strings.IndexByte(`"\/nrt`, text[at+1]) >= 0 || unicodeEscape.MatchString(text[at:]):
 			out = append(out, c, text[at+1])
 			at++
-		default: // A regular expression's \d, say.
+		default: // A regular expression's \d, or its \b: no plan means a backspace or a form feed.
 			out = append(out, c, c)
 		}
 	}

@@ -3,7 +3,6 @@ package schema
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"quern/planner/internal/clip"
@@ -63,16 +62,6 @@ func (v View) Describe(request string, budget int) string {
 	order, relevant := v.rank(terms, "")
 	page.addAll(order[:min(relevant, 8)], budget/2)
 	return page.out.String()
-}
-
-// TablesWith names the tables that have the column.
-func (v View) TablesWith(column string) (names []string) {
-	for i := range v.Tables {
-		if slices.ContainsFunc(v.Tables[i].Columns, func(c sqlstep.Column) bool { return strings.EqualFold(c.Name, column) }) {
-			names = append(names, v.Tables[i].SQLName)
-		}
-	}
-	return names
 }
 
 func (v View) named(name string) []int {

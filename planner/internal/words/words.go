@@ -2,6 +2,7 @@
 package words
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -130,4 +131,12 @@ func Identifiers(text string) map[string]bool {
 		names[name] = true
 	}
 	return names
+}
+
+// Count writes "1 row" or "2 rows".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

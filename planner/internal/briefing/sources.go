@@ -1,0 +1,178 @@
+package briefing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"quern/fault"
+	"quern/internal/domain"
+	"quern/planner/internal/clip"
+	"quern/planner/internal/executor"
+	"quern/planner/internal/prompt"
+	"quern/planner/internal/schema"
+	"quern/planner/internal/words"
+)
+
+const (
+	maxShownSources = 4
+	maxExamples     = 3
+)
+
+// addSources shows the tables of the sources that the question concerns, and lists the others by name.
+func (b *Briefing) addSources(ctx context.Context, x *executor.Executor) error {
+	config := x.Config()
+	for i := range config.Sources {
+		source := &config.Sources[i]
+		isOwn := source.Name == config.Source
+		if !isOwn && (!concerns(x, source) || len(b.Prompt.Sources) >= maxShownSources) {
+			b.listSource(source, source.Knowledge.Description)
+			continue
+		}
+		err := b.addSource(ctx, x, source)
+		if err != nil && (isOwn || ctx.Err() != nil) {
+			return err
+		}
+		if err != nil {
+			b.listSource(source, "unavailable now")
+		}
+	}
+	return nil
+}
+
+// concerns reports whether a source's tables belong in the first prompt. The model can ask for the others.
+func concerns(x *executor.Executor, source *executor.Source) bool {
+	config := x.Config()
+	return source.Name == config.Source || config.Source == "" && len(config.Sources) <= maxShownSources ||
+		words.Mentions(strings.ToLower(config.Question), strings.ToLower(source.Name)) ||
+		slices.ContainsFunc(x.Steps(), func(step *domain.Step) bool { return step.Source == source.Name })
+}
+
+func (b *Briefing) listSource(source *executor.Source, remark string) {
+	entry := source.Name
+	if remark != "" {
+		entry += " (" + clip.Line(remark, 150) + ")"
+	}
+	b.Prompt.OtherSources = append(b.Prompt.OtherSources, entry)
+}
+
+func (b *Briefing) addSource(ctx context.Context, x *executor.Executor, source *executor.Source) error {
+	view, err := catalogView(ctx, source)
+	if err != nil {
+		return err
+	}
+	facts, code := definitions(source.Knowledge, words.Of(b.Prompt.Focus.Question))
+	b.Prompt.Sources = append(b.Prompt.Sources, prompt.Source{
+		Name: source.Name, Default: source.Name == x.DefaultSource(), Dialect: source.DB.Dialect(),
+		Calendar: calendar(ctx, x, source), View: view, Facts: facts,
+	})
+	b.Prompt.Focus.Code += "\n" + code
+	b.addExamples(x, source)
+	if !source.Private {
+		b.addMatches(ctx, source)
+	}
+	return nil
+}
+
+// Shows reports whether the first prompt has a source's tables and definitions.
+func (b *Briefing) Shows(name string) bool {
+	return slices.ContainsFunc(b.Prompt.Sources, func(source prompt.Source) bool { return source.Name == name })
+}
+
+func catalogView(ctx context.Context, source *executor.Source) (schema.View, error) {
+	if source.DB == nil {
+		return schema.View{}, fault.New(fault.SourceUnavailable, "source %q cannot be opened", source.Name)
+	}
+	catalog, err := source.DB.Catalog(ctx, source.Role)
+	if err != nil {
+		return schema.View{}, fault.New(fault.SourceUnavailable, "source %q: %s", source.Name, fault.From(err, fault.SourceUnavailable).Message)
+	}
+	view := annotations(source.Knowledge)
+	view.Tables, view.Private = catalog.Tables, source.Private
+	return view, nil
+}
+
+// addExamples shows the verified pairs that are closest to the question, the closest last.
+func (b *Briefing) addExamples(x *executor.Executor, source *executor.Source) {
+	type example struct {
+		question   string
+		plan       domain.Plan
+		similarity float64
+	}
+	var similar []example
+	terms := words.Of(b.Prompt.Question)
+	for _, pair := range source.Knowledge.Verified {
+		similarity := terms.Similarity(words.Of(pair.Question))
+		if similarity < b.policy.ExampleSimilarity {
+			continue
+		}
+		if plan, err := domain.VerifiedPlan(pair, source.Name); err == nil {
+			similar = append(similar, example{pair.Question, plan, similarity})
+		}
+	}
+	slices.SortStableFunc(similar, func(a, b example) int { return cmp.Compare(a.similarity, b.similarity) })
+	for _, e := range similar[max(0, len(similar)-maxExamples):] {
+		reply := planText(x, e.plan)
+		b.Prompt.Examples = append(b.Prompt.Examples, prompt.Round{Question: e.question, Reply: reply})
+		b.Prompt.LongExample = len(e.plan.Steps) > 1
+		b.Prompt.Focus.Code += "\n" + strings.ReplaceAll(reply, `\n`, " ")
+	}
+}
+
+// addMatches ignores a failure, as the matches are only a help.
+func (b *Briefing) addMatches(ctx context.Context, source *executor.Source) {
+	matches, _ := source.DB.MatchValues(ctx, source.Role, b.Prompt.Question)
+	var lines []string
+	for _, match := range matches {
+		lines = append(lines, fmt.Sprintf("%s.%s = %s", match.Table, match.Column, schema.Literal(clip.Line(match.Value, 300))))
+		b.Prompt.Focus.Code += "\n" + match.Table
+	}
+	if text := clip.Lines(lines, b.Prompt.Budget/25); text != "" {
+		b.note("Stored values that resemble words of the question:\n" + prompt.Fence(text))
+	}
+}
+
+// Describe answers a request for tables: "source.table", a source's name, a table's name, or words to search for.
+// It also returns the sources whose tables it shows.
+func (b *Briefing) Describe(ctx context.Context, x *executor.Executor, request string, room int) (string, []*executor.Source) {
+	var parts []string
+	var shown []*executor.Source
+	prefix, table, _ := strings.Cut(request, ".")
+	for i := range x.Config().Sources {
+		source := &x.Config().Sources[i]
+		if source.Name != request && source.Name != prefix && !concerns(x, source) {
+			continue
+		}
+		view, err := catalogView(ctx, source)
+		if err != nil {
+			parts = append(parts, fmt.Sprintf("Source %s is unavailable now.", source.Name))
+			continue
+		}
+		var text string
+		switch source.Name {
+		case request:
+			text, _ = view.Render(b.Prompt.Focus, room)
+		case prefix:
+			text = cmp.Or(view.Describe(table, room), view.Describe(request, room))
+		default:
+			text = view.Describe(request, room)
+		}
+		if text != "" {
+			parts = append(parts, fmt.Sprintf("Source %s (%s):\n%s", source.Name, source.DB.Engine(), prompt.Fence(text)))
+			shown = append(shown, source)
+		}
+	}
+	return cmp.Or(strings.Join(parts, "\n"), fmt.Sprintf("No table matches %.80q.", request)), shown
+}
+
+// Introduce gives what must come with the tables of a source that the first prompt left out: its calendar and its definitions.
+func (b *Briefing) Introduce(ctx context.Context, x *executor.Executor, source *executor.Source, room int) string {
+	text := fmt.Sprintf("About source %s. %s", source.Name, calendar(ctx, x, source))
+	facts, _ := definitions(source.Knowledge, words.Of(b.Prompt.Focus.Question))
+	if lines := schema.Facts(facts, room); lines != "" {
+		text += "\nDefinitions to follow:\n" + lines
+	}
+	return text
+}

@@ -1,0 +1,98 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"quern/fault"
+	"quern/internal/domain"
+	"quern/planner/internal/clip"
+	"quern/sqlstep"
+)
+
+func init() {
+	handlers[domain.KindSQL] = handler{run: runSQL, review: reviewSQL, asMeant: sqlAsMeant, advise: adviseOnSQL, fixedColumns: isPlainQuery}
+}
+
+func runSQL(ctx context.Context, x *Executor, step *domain.Step) error {
+	source, err := x.openSource(step)
+	if err != nil {
+		return err
+	}
+	step.Table, err = source.DB.Query(ctx, x.query(source, step.Code))
+	if err != nil {
+		x.ledger.privateErrors[step] = sqlstep.PrivateMessage(err)
+		return err
+	}
+	x.ledger.zones[source.Name] = step.Table.Zone()
+	return nil
+}
+
+func (x *Executor) query(source *Source, sql string) sqlstep.Query {
+	return sqlstep.Query{
+		SQL: sql, Params: x.config.Params, Role: source.Role, TimeZone: source.Knowledge.TimeZone,
+		MaxRows: x.config.Limits.MaxRows, Timeout: x.config.Limits.QueryTimeout,
+	}
+}
+
+func reviewSQL(ctx context.Context, x *Executor, step *domain.Step) []sqlstep.Finding {
+	source := x.SourceOf(step)
+	if source == nil || source.DB == nil {
+		return nil
+	}
+	return source.DB.Review(ctx, x.query(source, step.Code), step.Table)
+}
+
+// sqlAsMeant drops a "source" that names a table or a dialect, where there is only one source to mean. The name of a
+// source that the conversation read and that is now gone is no such slip.
+func sqlAsMeant(x *Executor, planned domain.PlanStep) domain.PlanStep {
+	if len(x.config.Sources) == 1 && x.Source(planned.Source) == nil && !x.HasRead(planned.Source) {
+		planned.Source = ""
+	}
+	return planned
+}
+
+func adviseOnSQL(ctx context.Context, x *Executor, failed *domain.Step) string {
+	if failed.Error.Class != fault.SQLError {
+		return ""
+	}
+	for _, name := range x.TableNames() {
+		if regexp.MustCompile(`(?i)\b(from|join)\s+` + regexp.QuoteMeta(name) + `\b`).MatchString(failed.Code) {
+			return "SQL reads the database only, never an earlier step's table: use WITH."
+		}
+	}
+	return homeOfColumn(ctx, x, failed)
+}
+
+// unknownColumn finds the column's bare name in each engine's complaint.
+var unknownColumn = regexp.MustCompile(`(?i)\bcolumn (?:named )?["']?(?:\w+\.)*(\w+)["']?(?: does not exist| not found| cannot be resolved| in '|\s*$)`)
+
+// homeOfColumn names the tables that have a column which the query sought in the wrong one.
+func homeOfColumn(ctx context.Context, x *Executor, failed *domain.Step) string {
+	complaint, _, _ := strings.Cut(x.ShownError(failed), "\n")
+	match, source := unknownColumn.FindStringSubmatch(complaint), x.SourceOf(failed)
+	if match == nil || source == nil {
+		return ""
+	}
+	catalog, err := source.DB.Catalog(ctx, source.Role)
+	if err != nil {
+		return "" // The advice is only a help.
+	}
+	var homes []string
+	for _, table := range catalog.Tables {
+		if slices.ContainsFunc(table.Columns, func(column sqlstep.Column) bool { return strings.EqualFold(column.Name, match[1]) }) {
+			homes = append(homes, table.SQLName)
+		}
+	}
+	if len(homes) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Only these tables have a column %s: %s.", match[1], clip.Line(strings.Join(homes, ", "), 300))
+}
+
+var pivots = regexp.MustCompile(`(?i)pivot|unnest`)
+
+func isPlainQuery(step *domain.Step) bool { return !pivots.MatchString(step.Code) }

@@ -1,0 +1,45 @@
+package model
+
+import "cmp"
+
+const defaultContextChars = 100_000
+
+// Policy is every way in which one model is treated differently from another. No other code asks how large a model is.
+type Policy struct {
+	ContextChars int  // the longest prompt
+	ReplyTokens  int  // the longest reply
+	Vision       bool // it takes images; otherwise it gets their text by OCR
+
+	// ExampleSimilarity is how close a verified question must be, from 0 to 1, to be shown as an example.
+	ExampleSimilarity float64
+	// TeachJudgement shows how to ask back, and says when to look at results first. A weak model would do both always.
+	TeachJudgement bool
+	// OneStepAtATime bounds a reply to the steps that the question calls for. Given room, a weak model follows a right
+	// query with needless code that fails.
+	OneStepAtATime bool
+	// MaxLooks is how many replies may run steps and give no answer, except in work on files. Zero is no limit.
+	MaxLooks int
+	// RestartWhenStuck hides the failed replies from a model that fails twice in the same way, as it would copy them.
+	RestartWhenStuck bool
+	// RetractGuesses gives one more turn to a model that typed a figure or a name before it saw the results.
+	RetractGuesses bool
+}
+
+// PolicyFor guesses a model's strength from its context, as nothing else tells it. A context of zero is the default.
+func PolicyFor(contextChars int, vision bool) Policy {
+	contextChars = cmp.Or(max(contextChars, 0), defaultContextChars)
+	policy := Policy{ExampleSimilarity: 0.25, TeachJudgement: true}
+	if contextChars < defaultContextChars/2 {
+		policy = Policy{ExampleSimilarity: 0.5, OneStepAtATime: true, MaxLooks: 2, RestartWhenStuck: true, RetractGuesses: true}
+	}
+	policy.ContextChars, policy.ReplyTokens, policy.Vision = contextChars, replyTokens(contextChars), vision
+	return policy
+}
+
+// replyTokens stops a small model that rambles, and leaves a large one room to reason.
+func replyTokens(contextChars int) int {
+	if contextChars >= defaultContextChars {
+		return 8192
+	}
+	return min(max(contextChars/16, 1024), 2048)
+}

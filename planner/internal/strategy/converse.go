@@ -1,0 +1,193 @@
+package strategy
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"quern/fault"
+	"quern/internal/domain"
+	"quern/planner/internal/briefing"
+	"quern/planner/internal/executor"
+	"quern/planner/internal/llm"
+	"quern/planner/internal/model"
+	"quern/planner/internal/prompt"
+	"quern/planner/internal/words"
+)
+
+const (
+	maxTurns            = 25
+	defaultRepairBudget = 3
+	retryTemperature    = 0.7
+)
+
+// Converse asks the model, runs its steps and shows it what came of them, until it answers or its repairs are spent.
+func Converse(ctx context.Context, x *executor.Executor, inquiry Inquiry) (Result, error) {
+	return newDialogue(x, inquiry, 0).run(ctx)
+}
+
+// dialogue is the loop between a model and one executor.
+type dialogue struct {
+	x       *executor.Executor
+	inquiry Inquiry
+	brief   *briefing.Briefing
+	policy  model.Policy
+	desk    *desk
+
+	temperature float64
+	rounds      []prompt.Round
+
+	// A hint and a locale hold for later replies too.
+	hint   *domain.ChartHint
+	locale string
+
+	causes     []string        // of the repairs so far
+	stuck      bool            // the model has failed twice in the same way
+	looks      int             // replies that ran steps and gave no answer
+	mustAnswer bool            // the time for looking is over
+	lastTurn   bool            // there will be no reply after this one
+	spent      map[chance]bool // the free turns that the model has had
+}
+
+// chance is a reason to give the model one more turn, once in a dialogue, at no cost in repairs.
+type chance int
+
+const (
+	mendDoubtfulQuery chance = iota
+	retractGuess
+)
+
+// reaction is what came of one reply: the result, or something to tell the model.
+type reaction struct {
+	result     *Result
+	told       feedback
+	cause      string // for the analyst; set if the reply must be repaired
+	onlyAnswer bool   // the next reply may hold nothing but the answer
+}
+
+// feedback is what the model is told after one reply.
+type feedback struct {
+	parts  []string
+	images [][]byte
+}
+
+func (f *feedback) say(parts ...string) { f.parts = append(f.parts, parts...) }
+
+func newDialogue(x *executor.Executor, inquiry Inquiry, temperature float64) *dialogue {
+	policy := inquiry.Model.Policy()
+	return &dialogue{
+		x: x, inquiry: inquiry, brief: inquiry.Briefing, policy: policy, temperature: temperature, spent: map[chance]bool{},
+		desk: &desk{x: x, brief: inquiry.Briefing, vision: policy.Vision},
+	}
+}
+
+func (d *dialogue) run(ctx context.Context) (Result, error) {
+	var last reaction
+	for turn := 1; turn <= maxTurns; turn++ {
+		d.lastTurn = turn == maxTurns
+		said, err := d.ask(ctx, last)
+		if err != nil {
+			return Result{}, err
+		}
+		last, err = d.react(ctx, said)
+		if err != nil {
+			return Result{}, err
+		}
+		if last.result != nil {
+			return *last.result, nil
+		}
+		if last.cause != "" {
+			if err := d.spendRepair(last.cause); err != nil {
+				return Result{}, err
+			}
+			if d.stuck {
+				d.breakOut(&said, &last.told)
+			}
+		}
+		if turn == maxTurns-1 {
+			last.told.say(`This is your last turn: give the "answer" now.`)
+		}
+		d.rounds = append(d.rounds, prompt.Round{Reply: said.Text, Feedback: strings.Join(last.told.parts, "\n"), Images: last.told.images})
+	}
+	return Result{}, fault.New(fault.PlanFailure, "the model gave no answer in %d turns%s", maxTurns, d.lastCause())
+}
+
+// ask takes one turn. If the server's context proves smaller than was configured, it shortens the prompt.
+func (d *dialogue) ask(ctx context.Context, last reaction) (model.Reply, error) {
+	began, options := time.Now(), d.brief.Options(d.x)
+	schema := d.brief.Prompt.ReplySchema(options, d.demand(last))
+	for {
+		messages, err := d.brief.Prompt.Messages(options, d.rounds)
+		if err != nil {
+			return model.Reply{}, fault.From(err, fault.ModelError)
+		}
+		got, err := d.inquiry.Model.Complete(ctx, llm.Request{Messages: messages, Schema: schema, Temperature: d.temperature})
+		if errors.Is(err, llm.ErrContextFull) && d.brief.Prompt.Shrink(messages) {
+			continue
+		}
+		if err != nil {
+			return model.Reply{}, err
+		}
+		said, turn := model.Read(got), model.TurnOf(got, began)
+		turn.Repair, turn.Problem = last.cause != "", said.Problem
+		return said, d.inquiry.OnTurn(turn)
+	}
+}
+
+// demand narrows what the next reply may be.
+func (d *dialogue) demand(last reaction) prompt.Demand {
+	switch {
+	case last.onlyAnswer:
+		return prompt.OnlyAnswer
+	case d.mustAnswer || d.lastTurn:
+		return prompt.WithAnswer
+	}
+	return prompt.AnyReply
+}
+
+// take reports whether the model still has a chance, and spends it.
+func (d *dialogue) take(c chance) bool {
+	available := !d.spent[c] && !d.lastTurn
+	d.spent[c] = true
+	return available
+}
+
+// spendRepair fails once the budget is spent.
+func (d *dialogue) spendRepair(cause string) error {
+	budget := defaultRepairBudget
+	if limit := d.x.Config().Limits.RepairBudget; limit != nil {
+		budget = *limit
+	}
+	d.stuck = d.stuck || slices.Contains(d.causes, cause)
+	d.causes = append(d.causes, cause)
+	if len(d.causes) > budget {
+		return fault.New(fault.PlanFailure, "no working plan after %s%s", words.Count(len(d.causes), "attempt"), d.lastCause())
+	}
+	return nil
+}
+
+func (d *dialogue) lastCause() string {
+	if len(d.causes) == 0 {
+		return ""
+	}
+	return "; the last cause: " + d.causes[len(d.causes)-1]
+}
+
+// breakOut keeps a stuck model from saying the same a third time.
+func (d *dialogue) breakOut(said *model.Reply, told *feedback) {
+	d.temperature = max(d.temperature, retryTemperature)
+	if d.policy.RestartWhenStuck && d.mayForget() {
+		d.rounds, d.hint, d.mustAnswer, said.Text = nil, nil, false, ""
+		told.say("That was an earlier try. Start anew.\nQuestion: " + d.brief.Prompt.Question)
+	}
+}
+
+// mayForget reports whether the rounds so far hold nothing that the model needs: no work on files or on the sandbox's
+// variables, and no source that it had to ask about.
+func (d *dialogue) mayForget() bool {
+	leftVariables := func(step *domain.Step) bool { return executor.RunsCode(step) && executor.Succeeded(step) }
+	return len(d.brief.Prompt.Sources) > 0 && len(d.desk.introduced) == 0 && !d.brief.Options(d.x).Files &&
+		!slices.ContainsFunc(d.x.Steps(), leftVariables)
+}

@@ -1,0 +1,173 @@
+package strategy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"quern/fault"
+	"quern/internal/domain"
+	"quern/planner/internal/answer"
+	"quern/planner/internal/briefing"
+	"quern/planner/internal/executor"
+	"quern/planner/internal/model"
+	"quern/planner/internal/prompt"
+)
+
+// react acts on one reply. An error ends the run.
+func (d *dialogue) react(ctx context.Context, said model.Reply) (reaction, error) {
+	var next reaction
+	if said.Problem != "" {
+		next.cause = said.Problem
+		next.told.say("That is not a valid plan: " + said.Problem + ". Reply with one JSON object.")
+		return next, nil
+	}
+	plan := said.Plan
+	d.hint, d.locale = cmp.Or(plan.Chart, d.hint), cmp.Or(plan.Locale, d.locale)
+	if d.onlyRepeats(said) {
+		return d.demandAnswer(next, `Those steps have run already. Now reply with the "answer" alone, with placeholders for its figures.`), nil
+	}
+
+	d.desk.openSkills(said.Requests.Skills, &next.told)
+	ran, err := d.runSteps(ctx, slices.Concat(writeSteps(said.Requests.FileOps, &next.told), plan.Steps))
+	if err != nil {
+		return d.afterFailure(ctx, next, ran, err)
+	}
+	if domain.AsksBack(plan) {
+		return reaction{result: &Result{Clarify: plan.Clarify}}, nil
+	}
+	doubts := d.doubts(ctx, ran)
+	if plan.Answer != "" && len(doubts) == 0 {
+		return d.tryAnswer(ctx, next, plan.Answer, ran)
+	}
+
+	if plan.Answer == "" && len(ran) > 0 {
+		d.countLook()
+	}
+	next.told.say(d.brief.Report(d.x, ran)...)
+	if err := d.desk.serve(ctx, said.Requests, &next.told); err != nil {
+		return next, err
+	}
+	if len(doubts) > 0 {
+		next.told.say(doubts...)
+		next.told.say(`Mend the query under the same name. If it is right as it is, reply with the "answer" alone.`)
+	} else {
+		next.told.say(`Now give the "answer", with placeholders for its figures, or more steps.`)
+	}
+	return next, nil
+}
+
+// onlyRepeats reports whether a reply would do nothing but run again the steps that have just succeeded.
+func (d *dialogue) onlyRepeats(said model.Reply) bool {
+	plan, own := said.Plan, d.x.Own()
+	if plan.Answer != "" || plan.Clarify != "" || !said.Requests.Empty() || len(plan.Steps) == 0 || len(plan.Steps) > len(own) {
+		return false
+	}
+	return slices.EqualFunc(plan.Steps, own[len(own)-len(plan.Steps):], func(planned domain.PlanStep, done *domain.Step) bool {
+		return executor.Succeeded(done) && planned.Name == done.Name && planned.Code == done.Code &&
+			d.x.SourceName(d.x.AsMeant(planned)) == done.Source
+	})
+}
+
+func (d *dialogue) demandAnswer(next reaction, why string) reaction {
+	d.mustAnswer, next.onlyAnswer = true, true
+	next.told.say(why)
+	return next
+}
+
+func (d *dialogue) countLook() {
+	d.looks++
+	options := d.brief.Options(d.x)
+	if d.policy.MaxLooks > 0 && d.looks >= d.policy.MaxLooks && !options.Workspace && !options.Files {
+		d.mustAnswer = true
+	}
+}
+
+// runSteps stops at the first failure, which is then the last of ran.
+func (d *dialogue) runSteps(ctx context.Context, steps []domain.PlanStep) (ran []*domain.Step, err error) {
+	before := len(d.x.Own())
+	for i := 0; i < len(steps) && err == nil; i++ {
+		err = d.x.Run(ctx, d.x.AsMeant(steps[i]))
+	}
+	return d.x.Own()[before:], cmp.Or(err, ctx.Err())
+}
+
+func (d *dialogue) afterFailure(ctx context.Context, next reaction, ran []*domain.Step, err error) (reaction, error) {
+	failure, classified := errors.AsType[*fault.Error](err)
+	switch {
+	case hasClass(err, fault.SandboxUnavailable):
+		next.told.say(d.brief.Report(d.x, ran)...)
+		next.told.say("The sandbox is unavailable, so no Python or other code can run. Answer with SQL alone, or say what could not be computed.")
+	case classified && failure.Class.Repairable():
+		failed := ran[len(ran)-1]
+		next.cause = fmt.Sprintf("step %s: %v", failed.Name, failure)
+		next.told.say(d.brief.Report(d.x, ran)...)
+		const instruction = `Reply with the whole mended step, any steps after it, and the "answer". Steps that succeeded are kept.`
+		next.told.say(strings.TrimSpace(d.x.Advice(ctx, failed) + " " + instruction))
+	default:
+		return next, err
+	}
+	return next, nil
+}
+
+// doubts are the reasons to have the model think again about the queries that have just run.
+func (d *dialogue) doubts(ctx context.Context, ran []*domain.Step) (doubts []string) {
+	var probablyWrong, undefined []string
+	for _, step := range ran {
+		for _, finding := range d.x.Findings(step) {
+			if finding.Mendable {
+				probablyWrong = append(probablyWrong, fmt.Sprintf("Step %s is probably wrong (%s).", step.Name, finding.Code))
+			}
+		}
+	}
+	if len(probablyWrong) > 0 && d.take(mendDoubtfulQuery) {
+		doubts = probablyWrong
+	}
+	// A model may guess at a source's tables without asking to see them.
+	for _, step := range d.x.Own() {
+		source := d.x.SourceOf(step)
+		if source != nil && briefing.DefinesFigures(source.Knowledge) && !d.desk.hasIntroduced(source) {
+			undefined = append(undefined, fmt.Sprintf("Step %s was written without this:", step.Name), d.desk.introduce(ctx, source))
+		}
+	}
+	if len(undefined) > 0 && !d.lastTurn {
+		doubts = append(doubts, undefined...)
+	}
+	return doubts
+}
+
+func (d *dialogue) tryAnswer(ctx context.Context, next reaction, template string, ran []*domain.Step) (reaction, error) {
+	plan := domain.Plan{Answer: template, Chart: d.hint, Locale: d.locale}
+	composed, err := answer.Compose(ctx, d.x, modelsDraft(d.x, plan, ran, d.inquiry.Chart, d.desk.filesRead))
+	if err != nil {
+		return d.afterBadAnswer(ctx, next, ran, err)
+	}
+	if d.guessed(composed, ran) && d.take(retractGuess) {
+		next.told.say(d.brief.Report(d.x, ran)...)
+		return d.demandAnswer(next, `You guessed before you saw this. Reply with the "answer" alone, with placeholders for its names and figures.`), nil
+	}
+	return reaction{result: &Result{Answer: composed}}, nil
+}
+
+// guessed reports whether the model typed a figure or a name beside the steps that were to find it. Of private data, it
+// must not learn whether its guess was right.
+func (d *dialogue) guessed(composed *answer.Answer, ran []*domain.Step) bool {
+	return d.policy.RetractGuesses && composed.HasGuess() && slices.ContainsFunc(ran, executor.HasTable) && !d.x.Private()
+}
+
+func (d *dialogue) afterBadAnswer(ctx context.Context, next reaction, ran []*domain.Step, err error) (reaction, error) {
+	failure, classified := errors.AsType[*fault.Error](err)
+	if !classified || ctx.Err() != nil || failure.Class == fault.Interrupted {
+		return next, err
+	}
+	next.cause = failure.Message
+	if failure.Class != fault.PlanFailure { // It was the chart that failed.
+		next.cause, d.hint = failure.Error(), nil
+	}
+	next.told.say(d.brief.Report(d.x, ran)...)
+	next.told.say("The answer cannot be given:", prompt.Fence(next.cause), `Reply with a mended "answer", and new steps only if it needs them.`)
+	return next, nil
+}
