@@ -2,6 +2,8 @@ package ingest_test
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"quern/frame"
+	"quern/internal/ingest/literal"
 )
 
 func oneColumn(name, values string) string {
@@ -102,6 +105,17 @@ func TestPricesAreNumbersHoweverTheyAreWritten(t *testing.T) {
 		mark := rapid.SampledFrom([]string{".", ","}).Draw(r, "mark")
 		result := mustRead(t, "t.csv", oneColumn("unit price", strings.ReplaceAll(strings.Join(prices, "|"), ".", mark)))
 		require.True(r, result.Tables[0].Columns[0].Type.Numeric())
+	})
+}
+
+func TestAFloatIsTheNearestDouble(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		text := rapid.StringMatching(`-?[0-9]{1,9}\.[0-9]{1,9}(e-?[12]?[0-9])?`).Draw(r, "text")
+		want, err := strconv.ParseFloat(text, 64)
+		require.NoError(r, err)
+		number, ok := literal.ParseNumber(text, literal.Point)
+		require.True(r, ok)
+		require.Equal(r, math.Float64bits(want), math.Float64bits(number.Float()))
 	})
 }
 

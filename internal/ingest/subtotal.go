@@ -34,13 +34,21 @@ var totalWords = func() map[string]bool {
 var totalEndings = []string{"小計", "合計", "集計", "総計", "小计", "合计", "总计", "汇总"}
 
 func isTotalWord(word string) bool {
-	if word[0] > unicode.MaxASCII && slices.ContainsFunc(totalEndings, func(end string) bool { return strings.HasSuffix(word, end) }) {
+	if word[0] <= unicode.MaxASCII && len(word) < 3 {
+		return false // most are the letters of a code
+	}
+	if word[len(word)-1] > unicode.MaxASCII && slices.ContainsFunc(totalEndings, func(end string) bool { return strings.HasSuffix(word, end) }) {
 		return true
 	}
 	return len(word) <= 16 && totalWords[strings.ToLower(word)]
 }
 
-func notLetter(r rune) bool { return !unicode.IsLetter(r) }
+func notLetter(r rune) bool {
+	if r <= unicode.MaxASCII {
+		return r|0x20 < 'a' || r|0x20 > 'z'
+	}
+	return !unicode.IsLetter(r)
+}
 
 // totalLabelOf gives the row's first short text that mentions a total, such as "North Total" or "Summe Nord".
 func totalLabelOf(row grid.Row) string {

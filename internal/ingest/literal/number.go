@@ -247,8 +247,17 @@ func (n Number) Int() (int64, bool) {
 
 // Float gives the nearest double.
 func (n Number) Float() float64 {
-	value := math.Inf(1)
-	if !n.Infinite {
+	var value float64
+	switch scale := len(n.Fraction) - n.Exponent; {
+	case n.Infinite:
+		value = math.Inf(1)
+	case len(n.Whole)+len(n.Fraction) <= 15 && scale >= 0 && scale <= 22:
+		// The digits and the power of ten are both exact doubles, so their quotient is the nearest.
+		for i := range len(n.Whole) + len(n.Fraction) {
+			value = value*10 + float64(n.digit(i))
+		}
+		value /= math.Pow10(scale)
+	default:
 		value, _ = strconv.ParseFloat(n.Whole+"."+n.Fraction+"e"+strconv.Itoa(n.Exponent), 64)
 	}
 	if n.Negative {
