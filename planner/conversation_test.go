@@ -71,3 +71,28 @@ func TestStopEndsTheModelCall(t *testing.T) {
 	defer stop()
 	assert.Equal(t, planner.Cancelled, newChat(t).askUntil(ctx, "Wait.", modeltest.Block{}).Status)
 }
+
+func TestAnswerOnAStoppedRunsTableIsCharted(t *testing.T) {
+	c := newChat(t)
+	stopped := c.run(plan("", monthly, sql("other", "SELECT 1")))
+	c.History[0].Status, c.Chart = planner.Cancelled, new(true)
+	out := c.answers("137", c.ask("The first month?", plan("{{monthly.total}}")))
+	assert.Equal(t, stopped.Steps[0].ID, out.ChartStepID)
+	assert.Equal(t, []string{"monthly"}, working(out))
+}
+
+func TestContinuingAPlanNeedsNoModel(t *testing.T) {
+	c := newChat(t)
+	c.History, c.Continues = []planner.Exchange{{Status: planner.Cancelled}}, true
+	c.answers("It is 7.", c.run(seven))
+}
+
+func TestSavedPlanKeepsWhatAFailedAttemptLeft(t *testing.T) {
+	for _, attempt := range []string{"rate = df.n[0] * 6\nresult = rate.nothing", "text = '''a\n b'''\nrate = len(text) + 38\n1 / 0"} {
+		c := newChat(t)
+		out := c.answers("42", c.ask("Scale it.", plan("x", seven.Steps[0], python("out", attempt, "df")), plan("{{out.value}}", python("out", "result = rate"))))
+		assert.Equal(t, []string{"df", "out_attempt", "out"}, working(out))
+		other := newChat(t)
+		other.answers("42", other.run(*out.Plan))
+	}
+}

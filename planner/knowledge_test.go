@@ -76,6 +76,13 @@ func TestBadKnowledgeNamesItsCause(t *testing.T) {
 		"verified: [{question: q}]": "either sql or a plan",
 		"verified: [{question: q, plan: {steps: [{kind: cobol, code: x}]}}]": "cobol",
 		"description: a\n---\ndescription: b":                                "one YAML document",
+		"":                                                                   "is empty",
+		"# nothing yet\n":                                                    "is empty",
+		"time_zone: Berlin":                                                  "not the name of a time zone",
+		"time_zone: Local":                                                   "not the name of a time zone",
+		"locale: German please":                                              "not a language tag",
+		"locale: tlh":                                                        "not a known locale",
+		"fiscal_year_start: 13":                                              "a month from 1 to 12",
 		"tables: [":                                                          "line 1",
 	} {
 		_, err := planner.ParseKnowledge([]byte(text))

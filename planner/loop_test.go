@@ -237,3 +237,9 @@ func TestRepairSaysThatCodeCannotReadTheDatabase(t *testing.T) {
 	c.answers("It is 7.", c.ask("Seven?", plan("x", python("df", "len(orders)", "orders")), seven))
 	assert.Contains(t, c.prompt(1), "select the rows in a SQL step first")
 }
+
+func TestEscapesWithOneMeaningAreMended(t *testing.T) {
+	c := newChat(t)
+	c.answers("1", c.ask("Red?", `{"steps": [{"name": "df", "code": "int(pd.Series(['red car', 'bored']).str.contains(r'\bred\b').sum())"}], "answer": "{{df.value}}"}`))
+	c.answers("3", c.ask("Small?", `{"steps": [{"name": "df", "code": "SELECT count(*) AS n FROM generate_series(1, 9) g -- small ones\\nWHERE g < 4"}], "answer": "{{df.n}}"}`))
+}

@@ -1,7 +1,6 @@
 package planner_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -11,21 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"quern/planner"
-	"quern/sqlstep"
 )
-
-func ExampleRun() {
-	db, err := sqlstep.Open("postgres://reader@127.0.0.1/shop", sqlstep.Options{})
-	if err != nil {
-		panic(err)
-	}
-	outcome := planner.Run(context.Background(), planner.Request{
-		Question: "Which month had the most orders?",
-		Model:    planner.NewModel(planner.ModelOptions{BaseURL: "http://127.0.0.1:11434/v1"}),
-		Sources:  []planner.Source{{Name: "shop", DB: db}},
-	})
-	fmt.Println(outcome.Status, outcome.Answer)
-}
 
 func ExampleParsePlan() {
 	plan, _ := planner.ParsePlan([]byte(`{"steps": [{"code": "SELECT 7 AS n"}], "answer": "It is {{step1.n}}."}`))

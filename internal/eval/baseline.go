@@ -27,8 +27,12 @@ func (o Options) askBaseline(ctx context.Context, source planner.Source, questio
 	if err != nil {
 		return attempt{failure: fault.From(err, fault.SourceUnavailable)}
 	}
+	zone, err := zoneOf(ctx, source)
+	if err != nil {
+		return attempt{failure: fault.From(err, fault.SourceUnavailable)}
+	}
 	system := fmt.Sprintf("You write SQL for %s. Today is %s. Reply with one SELECT query that answers the question, "+
-		"in a ```sql block. If the database cannot answer it, reply %s.", source.DB.Engine(), time.Now().Format(time.DateOnly), cannotAnswer)
+		"in a ```sql block. If the database cannot answer it, reply %s.", source.DB.Engine(), time.Now().In(zone).Format(time.DateOnly), cannotAnswer)
 	user := ddl(catalog) + notes(source.Knowledge) + "\nQuestion: " + question.text()
 	reply, turn, err := o.Model.Complete(ctx, system, user)
 	tried := attempt{code: extractSQL(reply), turns: []planner.Turn{turn}}
@@ -48,8 +52,15 @@ func (o Options) askBaseline(ctx context.Context, source planner.Source, questio
 	return tried
 }
 
+func zoneOf(ctx context.Context, source planner.Source) (*time.Location, error) {
+	if name := source.Knowledge.TimeZone; name != "" {
+		return time.LoadLocation(name)
+	}
+	return source.DB.TimeZone(ctx, source.Role)
+}
+
 func query(ctx context.Context, source planner.Source, sql string) (*frame.Frame, error) {
-	return source.DB.Query(ctx, sqlstep.Query{SQL: sql, Role: source.Role})
+	return source.DB.Query(ctx, sqlstep.Query{SQL: sql, Role: source.Role, TimeZone: source.Knowledge.TimeZone})
 }
 
 // extractSQL is lenient, so that the baseline loses no points for how it wraps its query.
@@ -95,6 +106,9 @@ func comment(text string) string {
 // notes gives the baseline the definitions that Quern has, without which some questions have no one answer.
 func notes(knowledge planner.Knowledge) string {
 	lines := []string{"", knowledge.Description}
+	if month := knowledge.FiscalYearStart; month > 1 {
+		lines = append(lines, fmt.Sprintf("The fiscal year starts on 1 %s.", time.Month(month)))
+	}
 	for _, table := range knowledge.Tables {
 		if table.Description != "" {
 			lines = append(lines, table.Name+": "+table.Description)

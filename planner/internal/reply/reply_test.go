@@ -51,6 +51,7 @@ func TestReadsNearJSON(t *testing.T) {
 	for text, want := range map[string]string{
 		"{ // it's {a} \"plan\n\"answer\": \"a // b\", /* } */\n}": `{"answer": "a // b"}`,
 		`{"answer": "C:\users \u00e9"}`:                            `{"answer": "C:\\users é"}`,
+		`{"answer": "r'\bred\b' C:\files 'it\'s'"}`:                `{"answer": "r'\\bred\\b' C:\\files 'it\\'s'"}`,
 		`"{\"answer\": \"x\"}"`:                                    `{"answer": "x"}`,
 	} {
 		got, err := Extract(text)
