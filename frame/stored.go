@@ -56,6 +56,9 @@ func (s *Stored) Columns() []Column { return s.head.Columns() }
 // NumRows counts the rows.
 func (s *Stored) NumRows() int { return s.rows() }
 
+// FileSize is the size that the table was opened with.
+func (s *Stored) FileSize() int64 { return s.size }
+
 // Truncated reports whether a limit cut rows off the table.
 func (s *Stored) Truncated() bool { return s.head.truncated }
 

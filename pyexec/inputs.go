@@ -27,9 +27,9 @@ func (s Step) validate(profile Profile) error {
 		switch {
 		case !plainName.MatchString(input.Name):
 			return fault.New(fault.CodeError, "%q cannot be the name of an input", input.Name)
-		case input.Frame == nil && input.Parquet == nil:
+		case input.Frame == nil && input.Parquet == nil && input.Stored == nil:
 			return fault.New(fault.CodeError, "the input %s has no table", input.Name)
-		case input.Frame != nil && input.Frame.Truncated():
+		case input.Frame != nil && input.Frame.Truncated(), input.Stored != nil && input.Stored.Truncated():
 			return truncatedInput(input.Name)
 		}
 	}
@@ -76,9 +76,7 @@ func (t *tables) fill(inputs []Input, limits Limits) error {
 	const alignment = 64
 	var total int64
 	for _, input := range inputs {
-		if total += int64(len(input.Parquet)); input.Frame != nil {
-			total += input.Frame.Bytes()
-		}
+		total += input.size()
 	}
 	if total > megabytes(limits.MemoryMB) {
 		return fault.New(fault.MemoryLimit, "the inputs take %d MB, more than the memory limit of %d MB. "+
@@ -87,7 +85,7 @@ func (t *tables) fill(inputs []Input, limits Limits) error {
 	for _, input := range inputs {
 		start, err := t.file.Seek((t.size+alignment-1)/alignment*alignment, io.SeekStart)
 		if err == nil {
-			err = input.write(t.file, frame.Arrow)
+			err = input.pack(t.file)
 		}
 		if err == nil {
 			t.size, err = t.file.Seek(0, io.SeekCurrent)
@@ -100,14 +98,34 @@ func (t *tables) fill(inputs []Input, limits Limits) error {
 	return nil
 }
 
-// write encodes a Frame in the given format, and passes Parquet on as it is.
-func (i Input) write(to io.Writer, format frame.Format) error {
-	if i.Frame == nil {
+// size is about what pack writes.
+func (i Input) size() int64 {
+	switch {
+	case i.Frame != nil:
+		return i.Frame.Bytes()
+	case i.Stored != nil:
+		return i.Stored.FileSize()
+	default:
+		return int64(len(i.Parquet))
+	}
+}
+
+// pack writes a Frame as Arrow, and passes Parquet on as it is.
+func (i Input) pack(to io.Writer) error {
+	switch {
+	case i.Frame != nil:
+		return buffering(to, func(to io.Writer) error { return i.Frame.Write(to, frame.WriteOptions{Format: frame.Arrow}) })
+	case i.Stored != nil:
+		return i.Stored.Write(to, frame.Selection{}, frame.WriteOptions{Format: frame.Parquet})
+	default:
 		_, err := to.Write(i.Parquet)
 		return err
 	}
+}
+
+func buffering(to io.Writer, write func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(to, 32<<10)
-	return errors.Join(i.Frame.Write(buffered, frame.WriteOptions{Format: format, Raw: true}), buffered.Flush())
+	return errors.Join(write(buffered), buffered.Flush())
 }
 
 // close empties the file first. Its pages are charged to the host, so a jail must not be able to hoard them.

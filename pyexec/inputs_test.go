@@ -4,8 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,7 +48,7 @@ func TestInputsArriveTypedAndComeBack(t *testing.T) {
 	a := newAnalyst(t, analysis(t), nil)
 	for _, c := range cases {
 		table := oneColumn(t, c.kind, c.values...)
-		for _, input := range []Input{{Name: "df", Frame: table}, {Name: "df", Parquet: asParquet(t, table)}} {
+		for _, input := range []Input{{Name: "df", Frame: table}, {Name: "df", Parquet: asParquet(t, table)}, {Name: "df", Stored: asStored(t, table)}} {
 			assert.Equal(t, fmt.Sprintf("[[%q]]", c.dtype), a.rows("df.v.dtype", input))
 			// This later step also shows that the frame owns its memory.
 			assert.Equal(t, c.back, a.rows("df.iloc[:1, 0] = df.iloc[:1, 0].copy(); df"), c.kind)
@@ -82,6 +86,8 @@ func TestNullsDoNotSpoilEverydayWork(t *testing.T) {
 		"round(df.n.fillna(2).kurt(), 6)":               `[[-3.901235]]`,
 		"df.n.dropna().values.reshape(-1, 1).mean()":    `[[3]]`,
 		"df[['n', 'x']].dropna().values.dtype":          `[["float64"]]`,
+		"(-df.n / 100).cummax()":                        `[[-0.01],[null],[-0.01],[-0.01]]`,
+		"(df.n * (df.x > 2) + 2**53).dtype":             `[["int64[pyarrow]"]]`,
 		"-df.n % 3":                                     `[[2],[null],[2],[2]]`,
 		"df.flag.fillna(False).cumsum()":                `[[1],[1],[1],[2]]`,
 		"smf.ols('x ~ flag', df).fit().params.round(9)": `[["Intercept",4.5],["flag[T.True]",-2]]`,
@@ -90,6 +96,56 @@ func TestNullsDoNotSpoilEverydayWork(t *testing.T) {
 		assert.Equal(t, want, a.rows(code, Input{Name: "df", Frame: table}), code)
 	}
 	a.fails(Step{Code: "df.loc[1, 'n'] = 2.25"}, fault.CodeError, "TypeError")
+}
+
+func TestIntegersBesideNullsWorkAsFloatsDo(t *testing.T) {
+	listed, err := os.ReadFile("testdata/everyday.txt")
+	require.NoError(t, err)
+	operations := slices.DeleteFunc(strings.Split(string(listed), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
+	compare, err := os.ReadFile("testdata/everyday.py")
+	require.NoError(t, err)
+	a := newAnalyst(t, analysis(t), nil)
+	a.succeeds(Step{Code: string(compare)})
+	for seed := range 8 {
+		table := tablesWithNulls.Example(seed)
+		outcome := a.succeeds(Step{
+			Code: "disagreements(df, params['operations'])", Params: map[string]any{"operations": operations},
+			Inputs: []Input{{Name: "df", Frame: table}}, Limits: Limits{Timeout: 2 * time.Minute},
+		})
+		require.Equal(t, "[]", rowsOf(t, outcome.Table), rowsOf(t, table))
+	}
+}
+
+// tablesWithNulls have small integers, which bring ties and zeros, or larger ones.
+var tablesWithNulls = rapid.Custom(func(t *rapid.T) *frame.Frame {
+	b := frame.NewBuilder([]frame.Column{
+		{Name: "a", Type: frame.Integer}, {Name: "b", Type: frame.Integer}, {Name: "x", Type: frame.Float}, {Name: "k", Type: frame.Text},
+	})
+	rows, bound := rapid.IntRange(6, 10).Draw(t, "rows"), rapid.SampledFrom([]int64{3, 500}).Draw(t, "bound")
+	for column := range 2 {
+		nulls := rapid.SliceOfN(rapid.IntRange(0, rows-1), 1, 2).Draw(t, "nulls")
+		for row := range rows {
+			if slices.Contains(nulls, row) {
+				b.Column(column).Null()
+			} else {
+				b.Column(column).Int(rapid.Int64Range(-bound, bound).Draw(t, "integer"))
+			}
+		}
+	}
+	for range rows {
+		b.Column(2).Float((float64(rapid.IntRange(-40, 40).Draw(t, "x")) + 0.5) / 8)
+		b.Column(3).Text(rapid.SampledFrom([]string{"p", "q"}).Draw(t, "k"))
+	}
+	table, err := b.Frame(false)
+	require.NoError(t, err)
+	return table
+})
+
+func TestAStoredTableOfManyGroupsArrivesWhole(t *testing.T) {
+	table := orders(t, 30_000)
+	a := newAnalyst(t, analysis(t), nil)
+	a.succeeds(Step{Inputs: []Input{{Name: "direct", Frame: table}, {Name: "stored", Stored: asStored(t, table)}}})
+	assert.Equal(t, `[[30000,true]]`, a.rows("{'rows': len(stored), 'same': stored.equals(direct)}"))
 }
 
 func TestDecimalsBecomeTheNearestDouble(t *testing.T) {
@@ -116,6 +172,7 @@ func TestACutTableIsRefused(t *testing.T) {
 	a := newAnalyst(t, analysis(t), nil)
 	a.fails(Step{Code: "df", Inputs: []Input{{Name: "df", Frame: cut}}}, fault.RowLimit, "table df")
 	a.fails(Step{Code: "df", Inputs: []Input{{Name: "df", Parquet: asParquet(t, cut)}}}, fault.RowLimit, "table df")
+	a.fails(Step{Code: "df", Inputs: []Input{{Name: "df", Stored: asStored(t, cut)}}}, fault.RowLimit, "table df")
 }
 
 func TestAnInputHidesAModuleOnlyForItsOwnStep(t *testing.T) {

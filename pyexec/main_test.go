@@ -113,6 +113,13 @@ func asParquet(t testing.TB, table *frame.Frame) []byte {
 	return encoded.Bytes()
 }
 
+func asStored(t testing.TB, table *frame.Frame) *frame.Stored {
+	encoded := asParquet(t, table)
+	stored, err := frame.OpenParquet(bytes.NewReader(encoded), int64(len(encoded)))
+	require.NoError(t, err)
+	return stored
+}
+
 // memoryStore is a FileStore of paths and contents.
 type memoryStore map[string]string
 

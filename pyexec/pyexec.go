@@ -40,12 +40,13 @@ type Step struct {
 	TimeZone *time.Location
 }
 
-// Input is a table, given as either Frame or Parquet. Python sees a DataFrame of this name. Shell and JavaScript see
-// NAME.csv and NAME.parquet in /inputs, and in the working directory unless a file there has that name.
+// Input is a table, given as one of Frame, Parquet and Stored. Python sees a DataFrame of this name. Shell and JavaScript
+// see NAME.csv and NAME.parquet in /inputs, and in the working directory unless a file there has that name.
 type Input struct {
 	Name    string
 	Frame   *frame.Frame
 	Parquet []byte
+	Stored  *frame.Stored // goes into the jail piece by piece, so the host never holds it
 }
 
 // Limits bound one step. A zero field takes the default.

@@ -1,6 +1,7 @@
 package pyexec
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -57,20 +58,19 @@ func (b *box) stageSkill(dir string, files fs.FS) error {
 }
 
 func (b *box) stageInput(input Input) (err error) {
-	decoded := input
-	if input.Frame == nil {
-		if decoded.Frame, err = frame.ReadParquet(input.Parquet); err != nil {
+	if input.Frame == nil && input.Stored == nil {
+		if input.Stored, err = frame.OpenParquet(bytes.NewReader(input.Parquet), int64(len(input.Parquet))); err != nil {
 			return fmt.Errorf("read the input %s: %w", input.Name, err)
 		}
-		if decoded.Frame.Truncated() {
+		if input.Stored.Truncated() {
 			return truncatedInput(input.Name)
 		}
 	}
-	for format, source := range map[frame.Format]Input{frame.Parquet: input, frame.CSV: decoded} {
+	for _, format := range []frame.Format{frame.Parquet, frame.CSV} {
 		name := input.Name + "." + string(format)
 		original := path.Join(inputsDir, name)
 		b.staged.paths = append(b.staged.paths, original)
-		digest, err := b.put(original, func(to io.Writer) error { return source.write(to, format) })
+		digest, err := b.put(original, func(to io.Writer) error { return input.writeFile(to, format) })
 		if err != nil {
 			return fmt.Errorf("write %s: %w", name, err)
 		}
@@ -79,6 +79,17 @@ func (b *box) stageInput(input Input) (err error) {
 		}
 	}
 	return nil
+}
+
+// writeFile gives instants in the table's zone, so that a script that cuts a month out of the text finds the right one.
+func (i Input) writeFile(to io.Writer, format frame.Format) error {
+	options := frame.WriteOptions{Format: format, Raw: true}
+	return buffering(to, func(to io.Writer) error {
+		if i.Frame != nil {
+			return i.Frame.WriteLocal(to, options)
+		}
+		return i.Stored.Write(to, frame.Selection{Local: true}, options)
+	})
 }
 
 // unstage removes what stage put there. An input file that the step rewrote stays, as a file of its own making.

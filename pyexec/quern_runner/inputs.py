@@ -1,6 +1,6 @@
 """Turn the host's Arrow or Parquet bytes into a DataFrame. The layout is described in frame/doc.go.
 
-Every column is copied: the bytes go away when the step ends, and pandas refuses to assign to borrowed memory.
+No column may lie in those bytes: they go away when the step ends, and pandas refuses to assign to borrowed memory.
 """
 
 import datetime
@@ -17,9 +17,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pandas.api.internals import create_dataframe_from_blocks
 
-from quern_runner import amends
+from quern_runner import amends, clock
 
 amends.apply()
+clock.apply()
 
 MICROS_PER_DAY = 86_400_000_000
 INFINITE_DAYS, INFINITE_MICROS, NOT_A_TIME = 2**31 - 1, 2**63 - 1, -(2**63)
@@ -32,27 +33,36 @@ INTERVAL = re.compile(r"P(?:(-?\d+)Y)?(?:(-?\d+)M)?(?:(-?\d+)D)?(?:T(?:(-?\d+)H)
 # A year is 365.25 days and a month 30, as in PostgreSQL's EXTRACT(EPOCH …).
 INTERVAL_MICROS = (MICROS_PER_DAY * 1461 // 4, MICROS_PER_DAY * 30, MICROS_PER_DAY, 3_600_000_000, 60_000_000)
 
+# A table's schema, its count of rows, and a way to get each column.
+Opened = tuple[pa.Schema, int, Callable[[int], pa.Array]]
+
 
 class TruncatedError(Exception):
     """The named table was cut at the row limit."""
 
 
 def read(name: str, data: pa.Buffer, *, parquet: bool) -> pd.DataFrame:
-    if parquet:
-        stored = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
-        table = stored.read(use_threads=False).replace_schema_metadata(stored.schema_arrow.metadata)
-    else:
-        table = pa.ipc.open_stream(data, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
-    if (table.schema.metadata or {}).get(b"quern.truncated") == b"true":
+    schema, rows, column_at = _open_parquet(data) if parquet else _open_arrow(data)
+    metadata, fields, index = schema.metadata or {}, list(schema), pd.RangeIndex(rows)
+    if metadata.get(b"quern.truncated") == b"true":
         raise TruncatedError(name)
-    fields, columns, index = list(table.schema), table.columns, pd.RangeIndex(table.num_rows)
-    del table
-    # Popping frees each decoded Parquet column as soon as it has been converted.
-    arrays = [_convert(field, _whole(columns.pop(0))) for field in fields]
+    zone = metadata.get(b"quern.time_zone", b"UTC").decode()
+    arrays = [_convert(field, column_at(i), zone) for i, field in enumerate(fields)]
     # The DataFrame constructor would take longer to infer what is known here than a small step takes to run.
     blocks = [(a.reshape(1, -1) if isinstance(a, np.ndarray) else a, np.array([i])) for i, a in enumerate(arrays)]
     names = _text_array(pa.array([field.name for field in fields], pa.large_string()))
     return create_dataframe_from_blocks(blocks, index, pd.Index(names, copy=False))
+
+
+def _open_arrow(data: pa.Buffer) -> Opened:
+    table = pa.ipc.open_stream(data, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+    return table.schema, table.num_rows, lambda i: _whole(table.column(i))
+
+
+def _open_parquet(data: pa.Buffer) -> Opened:
+    """Decode a column only when it is asked for, so that no more than one is held twice."""
+    stored = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
+    return stored.schema_arrow, stored.metadata.num_rows, lambda i: _whole(stored.reader.read_column(i))
 
 
 def _text_array(strings: pa.Array) -> Any:
@@ -63,14 +73,20 @@ def _whole(column: pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
-def _convert(field: pa.Field, column: pa.Array) -> Any:
+def _owned(column: pa.Array) -> pa.Array:
+    """Copy a column that lies in the host's bytes, which are read-only. One that was decoded is the step's already."""
+    is_borrowed = any(buffer is not None and not buffer.is_mutable for buffer in column.buffers())
+    return pa.concat_arrays([column]) if is_borrowed else column
+
+
+def _convert(field: pa.Field, column: pa.Array, zone: str) -> Any:
     kind = field.type
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return _from_text((field.metadata or {}).get(b"quern.type", b"text").decode(), column)
     if pa.types.is_boolean(kind) and column.null_count:
         return pd.BooleanDtype().__from_arrow__(column)
     if pa.types.is_integer(kind) and column.null_count:
-        return pd.arrays.ArrowExtensionArray(pa.concat_arrays([column]))
+        return pd.arrays.ArrowExtensionArray(_owned(column))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_floating(kind):
         return column.to_numpy(zero_copy_only=False, writable=True)
     if pa.types.is_decimal(kind):
@@ -80,7 +96,7 @@ def _convert(field: pa.Field, column: pa.Array) -> Any:
         return _instants(field.name, column.view(pa.int32()), INFINITE_DAYS).view("M8[D]").astype("M8[s]")
     if pa.types.is_timestamp(kind):
         naive = _instants(field.name, column.view(pa.int64()), INFINITE_MICROS).view(f"M8[{kind.unit}]")
-        return pd.DatetimeIndex(naive, tz="UTC", copy=False).array if kind.tz else naive
+        return pd.DatetimeIndex(naive, tz="UTC", copy=False).array.tz_convert(zone) if kind.tz else naive
     if pa.types.is_time64(kind):
         return _objects(column.cast(pa.time64("us")).view(pa.int64()), _time_of_day)
     return _objects(column, lambda value: value)
@@ -97,7 +113,7 @@ def _from_text(kind: str, column: pa.Array) -> Any:
         encoded = column.dictionary_encode(null_encoding="encode")
         micros = np.array([_interval_micros(text) for text in encoded.dictionary.to_pylist()], dtype="int64")
         return micros[encoded.indices.to_numpy()].view("m8[us]")
-    return _text_array(pa.concat_arrays([column]).cast(pa.large_string()))
+    return _text_array(_owned(column).cast(pa.large_string()))
 
 
 def _from_decimal(column: pa.Array) -> Any:

@@ -11,11 +11,11 @@ from typing import Any
 ENVIRONMENT = dict(os.environ)
 
 
-def run(kind: str, code: str, params: dict[str, Any]) -> str | None:
+def run(kind: str, code: str, params: dict[str, Any], zone: str) -> str | None:
     """Return how the program failed, or None."""
     # Neither needs a file, so a step can still run to clear a full disk.
     command, stdin = (["bash", "-c", code, "step"], "") if kind == "shell" else (["node", "/quern/step.cjs"], code)
-    environment = ENVIRONMENT | {"QUERN_PARAMS": json.dumps(params)}
+    environment = ENVIRONMENT | {"QUERN_PARAMS": json.dumps(params), "TZ": zone}
     status = subprocess.run(command, input=stdin.encode(), env=environment, start_new_session=True).returncode
     if status < 0:
         return f"the {kind} step was killed ({signal.strsignal(-status)})"

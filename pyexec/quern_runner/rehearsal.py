@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from quern_runner import inputs, results
+from quern_runner import clock, inputs, results
 from quern_runner.interpreter import Interpreter
 
 EXERCISES = (
@@ -56,6 +56,7 @@ def perform(code: str) -> None:
     """Take an exercise along the whole path of a step, in a namespace that is then thrown away."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
+        clock.use_zone("UTC")
         interpreter = Interpreter(title="exercise")
         interpreter.bind({"sample": inputs.read("sample", _SAMPLE, parquet=False)}, {})
         results.encode(interpreter.run(code))

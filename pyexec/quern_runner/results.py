@@ -13,7 +13,9 @@ import pyarrow as pa
 from pandas.api.typing import DataFrameGroupBy, Resampler, Rolling, SeriesGroupBy
 from statsmodels.base.wrapper import ResultsWrapper
 
-from quern_runner import columns
+from quern_runner import clock, columns, keys
+
+keys.apply()
 
 # Named columns, each a pandas or numpy array or a list. Names may repeat: the host makes them unique.
 Table = list[tuple[str, Any]]
@@ -35,7 +37,7 @@ def encode(value: object, limit: int = sys.maxsize) -> pa.Buffer | None:
     _check_size(sum(columns.least_bytes(values) for _, values in table), limit)
     typed = [(name, *columns.to_arrow(values)) for name, values in table]
     fields = [pa.field(name, array.type, metadata=kind and {"quern.type": kind}) for name, array, kind in typed]
-    arrow = pa.Table.from_arrays([array for _, array, _ in typed], schema=pa.schema(fields))
+    arrow = pa.Table.from_arrays([array for _, array, _ in typed], schema=pa.schema(fields, clock.table_metadata()))
     if arrow.get_total_buffer_size() > limit:
         _check_size(arrow.nbytes, limit)  # Exact for slices, and slower.
     stream = to_stream(arrow)

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from quern_runner import confine, inputs, programs, rehearsal, results
+from quern_runner import clock, confine, inputs, programs, rehearsal, results
 from quern_runner.interpreter import Interpreter, explain
 
 Message = dict[str, Any]
@@ -68,9 +68,10 @@ class Server:
 
     def _execute(self, request: Message, tables: int) -> tuple[Message, pa.Buffer | None]:
         params = request["params"] or {}
+        clock.use_zone(request["time_zone"])
         frames = _load(request["inputs"] or [], tables)
         if request["kind"] != "python":
-            complaint = programs.run(request["kind"], request["code"], params)
+            complaint = programs.run(request["kind"], request["code"], params, clock.posix_name(request["time_zone"]))
             return {"status": "exit" if complaint else "ok", "message": complaint}, None
         sys.modules["__main__"] = self._interpreter.module
         self._interpreter.bind(frames, params)
