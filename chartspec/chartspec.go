@@ -1,7 +1,7 @@
 // Package chartspec turns a table and an optional hint into a Vega-Lite chart, or gives the reason for none.
 //
-// An ordered table of rules picks the chart. A hint only chooses among the table's columns and the marks that suit
-// them, and no text from a hint or a cell ever becomes an expression.
+// A hint names a mark and columns, and is followed if it can be drawn at all. An ordered table of rules decides what
+// it leaves open. No text from a hint or a cell ever becomes an expression.
 package chartspec
 
 import (
@@ -14,20 +14,16 @@ import (
 	"quern/internal/locale"
 )
 
-// Hint is a wish for the chart. Every part is optional, and a part that does not fit the table is ignored with a note.
-type Hint struct {
-	Mark  string `json:"mark,omitempty"` // line, area, bar, point, heatmap, pie, histogram or number
-	X     string `json:"x,omitempty"`
-	Y     string `json:"y,omitempty"` // one column, or several with commas between
-	Color string `json:"color,omitempty"`
-	Title string `json:"title,omitempty"`
-}
-
-// Chart is a Vega-Lite 6 spec with inline data and no theme. Its usermeta.quern is {"mark", "marks"}: the mark drawn,
-// and all that suit the table.
+// Chart is a Vega-Lite 6 spec with inline data and no theme. Its usermeta.quern holds what an editor needs: the mark
+// drawn, the others on offer, the hint as it was resolved, and the table's columns.
 type Chart struct {
 	Spec json.RawMessage // nil when the table has no chart
-	Note string          // what the chart leaves out, or why there is none
+	Note string          // for the reader: what the chart leaves out, or why there is none
+
+	// Objection tells the hint's author why it was not drawn as asked. It is empty if it was.
+	Objection string
+	// PrivateObjection says the same and quotes only the hint. Even a column's name can be a stored value, after a pivot.
+	PrivateObjection string
 }
 
 // Options holds what a chart takes from its reader rather than from its table.
@@ -42,10 +38,9 @@ func Build(f *frame.Frame, hint Hint) (Chart, error) { return BuildWith(f, hint,
 // [fault.RowLimit].
 func BuildWith(f *frame.Frame, hint Hint, options Options) (Chart, error) {
 	reader, err := locale.Parse(options.Locale)
-	if err != nil {
-		return Chart{}, fmt.Errorf("choose the chart's locale: %w", err)
-	}
 	switch {
+	case err != nil:
+		return Chart{}, fmt.Errorf("choose the chart's locale: %w", err)
 	case f == nil:
 		return Chart{Note: "There is no table to chart."}, nil
 	case f.Truncated():
@@ -54,22 +49,42 @@ func BuildWith(f *frame.Frame, hint Hint, options Options) (Chart, error) {
 	case f.NumRows() == 0:
 		return Chart{Note: "The table has no rows to chart."}, nil
 	}
-	l := newLayout(f, hint, reader)
-	if len(l.measures) == 0 {
-		return Chart{Note: "The table has no numbers to chart."}, nil
+	s := newSource(f, reader)
+	l, choices := s.choose(hint.tidied(f))
+	if l.mark == nil {
+		return l.noChart("The table has no numbers to chart."), nil
 	}
-	mark, marks := l.chooseMark(hint.Mark)
-	d := l.draw(mark)
-	if !d.hasValues {
-		return Chart{Note: "No row has all the values that a chart needs."}, nil
+	d := l.mark.draw(l)
+	if len(d.layers) == 0 {
+		return l.noChart("No row has all the values that a chart needs."), nil
 	}
-	whole := d.spec(hint.Title, mark, marks)
-	if options.Locale != "" {
-		whole["config"] = object{"locale": vegaLocale(reader, "$")}
-	}
-	spec, err := json.Marshal(whole)
+	spec, err := json.Marshal(l.spec(d, choices))
 	if err != nil {
-		return Chart{}, fmt.Errorf("encoding the chart: %w", err)
+		return Chart{}, fmt.Errorf("encode the chart: %w", err)
 	}
-	return Chart{Spec: spec, Note: strings.Join(l.notes, " ")}, nil
+	return l.withObjections(Chart{Spec: spec, Note: strings.Join(l.notes, " ")}), nil
+}
+
+func (l *layout) noChart(reason string) Chart {
+	if l.hint.Mark+l.hint.X+l.hint.Y != "" {
+		l.objections = append(l.objections, reason)
+	}
+	return l.withObjections(Chart{Note: reason})
+}
+
+func (l *layout) withObjections(chart Chart) Chart {
+	if len(l.objections) == 0 {
+		return chart
+	}
+	const maxListed = 30
+	var columns []string
+	for _, f := range l.fields[:min(len(l.fields), maxListed)] {
+		columns = append(columns, fmt.Sprintf("%s (%s)", clip(f.Name, maxLabel), f.Type))
+	}
+	if len(l.fields) > maxListed {
+		columns = append(columns, "…")
+	}
+	chart.PrivateObjection = strings.Join(l.objections, " ")
+	chart.Objection = chart.PrivateObjection + " The columns are " + strings.Join(columns, ", ") + "."
+	return chart
 }

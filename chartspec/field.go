@@ -35,10 +35,19 @@ type field struct {
 	title string
 	role  role
 
-	unit    float64 // seconds in the unit that an interval is drawn in
-	largest float64 // absolute value
-	grain   grain   // of an instant
+	unit            float64 // seconds in the unit that an interval is drawn in
+	lowest, highest float64 // before that unit
+	largest         float64 // absolute value, in that unit
+	whole           bool
+	supplied        bool           // made for the chart, and not a column of the table
+	grain           grain          // of an instant
+	format          *locale.Format // of a measure; nil for the default
 
+	*coding
+}
+
+// coding numbers a column's values. It is filled on first use.
+type coding struct {
 	codes     []int32 // a number for each row's value, in order of first appearance
 	firstRows []int   // by code
 }
@@ -57,18 +66,6 @@ var (
 		"day": {0, 366}, "doy": {1, 366}, "dow": {0, 7}, "isodow": {1, 7}, "weekday": {0, 7}, "hour": {0, 24}, "minute": {0, 60},
 	}
 )
-
-func describe(table *frame.Frame, reader locale.Locale) []*field {
-	var fields []*field
-	titles := names{}
-	for i, c := range table.Columns() {
-		f := &field{table: table, locale: reader, index: i, Column: c, title: readableTitle(c.Name), unit: 1}
-		f.classify()
-		f.title = titles.unique(f.title)
-		fields = append(fields, f)
-	}
-	return fields
-}
 
 func (f *field) classify() {
 	switch {
@@ -99,11 +96,11 @@ func (f *field) classifyNumbers() {
 	if low > high {
 		return
 	}
-	f.largest = max(-low, high)
+	f.lowest, f.highest, f.largest, f.whole = low, high, max(-low, high), whole
 	switch {
 	case whole && (f.countsTime(low, high) || f.holdsYears(low, high)):
 		f.role = counter
-	case whole && slices.Contains(identifierWords, f.lastWord()), f.Type == frame.Integer && f.largest >= 1<<53:
+	case whole && slices.Contains(identifierWords, f.lastWord()), f.isRank(), f.Type == frame.Integer && f.largest >= 1<<53:
 		f.role = identifier
 	default:
 		f.role = measure
@@ -115,7 +112,7 @@ func (f *field) classifyNumbers() {
 
 func (f *field) countsTime(low, high float64) bool {
 	parts := words(strings.ToLower(f.Name))
-	if len(parts) == 0 || slices.ContainsFunc(parts, func(w string) bool { return slices.Contains(amountWords, w) }) {
+	if len(parts) == 0 || f.named(amountWords...) {
 		return false
 	}
 	unit := f.lastWord()
@@ -131,12 +128,8 @@ func (f *field) countsTime(low, high float64) bool {
 // holdsYears judges by the values, as years go by many names. Under a name that says nothing, they must be close
 // together and stand before the last column, where amounts go.
 func (f *field) holdsYears(low, high float64) bool {
-	name := words(strings.ToLower(f.Name))
-	namesOneOf := func(list []string) bool {
-		return slices.ContainsFunc(name, func(word string) bool { return slices.Contains(list, word) })
-	}
 	switch {
-	case low < 1500 || high > 2200 || namesOneOf(amountWords):
+	case low < 1500 || high > 2200 || f.named(amountWords...):
 		return false
 	case slices.Contains(yearWords, f.lastWord()):
 		return true
@@ -166,6 +159,11 @@ func (f *field) lastWord() string {
 		return ""
 	}
 	return strings.ToLower(parts[len(parts)-1])
+}
+
+// named reports whether any word of the column's name is in the list.
+func (f *field) named(list ...string) bool {
+	return slices.ContainsFunc(words(f.Name), func(word string) bool { return slices.Contains(list, strings.ToLower(word)) })
 }
 
 func (f *field) sampleMatches(pattern *regexp.Regexp) bool {
@@ -215,7 +213,9 @@ func (f *field) code(row int) int32 {
 	if f == nil {
 		return 0
 	}
-	f.distinct()
+	if f.codes == nil {
+		f.distinct()
+	}
 	return f.codes[row]
 }
 
@@ -241,42 +241,4 @@ func (f *field) distinct() int {
 		f.codes[row] = code
 	}
 	return len(f.firstRows)
-}
-
-// label is a cell as a reader should see it.
-func (f *field) label(row int) string {
-	if f.table.IsNull(row, f.index) {
-		return missingLabel
-	}
-	text := f.table.Text(row, f.index)
-	x, isNumber := f.number(row)
-	switch {
-	case f.role == instant:
-		if t, ok := f.time(row); ok {
-			return f.timeLabel(t)
-		}
-	case f.role == measure && isNumber && f.Type == frame.Interval:
-		return f.numberLabel(plainNumber(x))
-	case f.role == measure && isNumber:
-		return f.numberLabel(text)
-	case f.role == counter && isNumber:
-		return plainNumber(x)
-	}
-	return readableLabel(text)
-}
-
-// numberLabel rounds a cell's own digits, as an answer does, and not the double nearest to them.
-func (f *field) numberLabel(digits string) string {
-	value, ok := locale.ParseNumber(digits)
-	if !ok || strings.Contains(digits, "e+") { // written out, its last digits would be made up
-		return readableLabel(digits)
-	}
-	return f.locale.Readable(value)
-}
-
-// exactNumber keeps every decimal.
-func (f *field) exactNumber(x float64) string {
-	value, _ := locale.ParseNumber(plainNumber(x))
-	grouped, _ := locale.ParseFormat(",.12~r")
-	return f.locale.Number(value, grouped)
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
+	"strings"
 )
 
 // datum is one mark: one measure of one row.
@@ -15,7 +15,12 @@ type datum struct {
 	series    int32 // the code of its series, or else the index of its measure
 	x, y      float64
 	hasNumber bool
+	summed    bool // y is no cell, and row only gives the labels
+	joins     bool // it only ties a forecast to its history
 }
+
+func keyOf(d datum) int32    { return d.key }
+func seriesOf(d datum) int32 { return d.series }
 
 // plot is the data of a chart with an x axis, cut down to what can be read.
 type plot struct {
@@ -23,7 +28,7 @@ type plot struct {
 	data       []datum
 	positional bool // x is a position on a scale, rather than a label
 
-	keyLabels, seriesLabels labels
+	keyLabels, seriesLabels, facetLabels labels
 }
 
 // labels names the codes that are drawn, in the order of their axis or legend.
@@ -32,39 +37,16 @@ type labels struct {
 	byCode map[int32]string
 }
 
-func (l *layout) newPlot(m mark) *plot {
-	p := &plot{layout: l, positional: l.x.continuous() && (m == line || m == area || m == point)}
-	p.collect(m != point && l.repeats())
+func (l labels) rank(code int32) int { return slices.Index(l.order, l.byCode[code]) }
 
-	seriesLimit, keyLimit := maxSeries, maxCategories
-	if m == heatmap {
-		seriesLimit = maxCategories
-	}
-	if m == line || m == area {
-		keyLimit = l.rows()
-	} else if l.x.role <= sequence {
-		keyLimit = maxSteps
-	}
-	if l.series != nil {
-		p.keepLargest(l.series, seriesLimit, func(d datum) int32 { return d.series })
-	}
-	if !p.positional {
-		p.keepLargest(l.x, keyLimit, func(d datum) int32 { return d.key })
-	}
-	p.thin(m)
-	p.name()
-	return p
-}
-
-func (p *plot) collect(numberRepeats bool) {
+// newPlot has a datum for each measure of each row.
+func (l *layout) newPlot(positional bool) *plot {
+	p := &plot{layout: l, positional: positional, data: make([]datum, 0, l.rows()*len(l.measures))}
 	unplaced, unmeasured := 0, 0
 	for row := range p.rows() {
 		d := datum{row: row, key: p.x.code(row), series: p.series.code(row)}
-		if numberRepeats {
-			d.key = int32(row)
-		}
 		var placed, measured bool
-		if d.x, placed = p.x.position(row); p.positional && !placed {
+		if d.x, placed = p.x.position(row); positional && !placed {
 			unplaced++
 			continue
 		}
@@ -73,15 +55,13 @@ func (p *plot) collect(numberRepeats bool) {
 			p.data, measured = append(p.data, d), measured || d.hasNumber
 			d.series++
 		}
-		if !measured {
+		if !measured && !p.hasOverlayAt(row) {
 			unmeasured++
 		}
 	}
 	p.noteUndrawn(unplaced, p.x)
 	p.noteUndrawn(unmeasured, p.measures...)
-	if numberRepeats {
-		p.note("Rows with the same %s are numbered, not added up.", lowerFirst(p.x.title))
-	}
+	return p
 }
 
 func (l *layout) noteUndrawn(rows int, fields ...*field) {
@@ -90,125 +70,121 @@ func (l *layout) noteUndrawn(rows int, fields ...*field) {
 	}
 }
 
-// keepLargest keeps the groups with the largest absolute totals, in their own order.
-func (p *plot) keepLargest(f *field, limit int, group func(datum) int32) {
-	totals := map[int32]float64{}
-	for _, d := range p.data {
-		totals[group(d)] += math.Abs(d.y)
+func (p *plot) isEmpty() bool {
+	return !slices.ContainsFunc(p.data, func(d datum) bool { return d.hasNumber })
+}
+
+func (p *plot) facetOf(d datum) int32 { return p.facet.code(d.row) }
+
+func (p *plot) measureOf(d datum) *field {
+	if p.series != nil || d.series == otherCode {
+		return p.measures[0]
 	}
-	if len(totals) <= limit {
+	return p.measures[d.series]
+}
+
+// numberRepeats gives rows that share an x a place each. Adding them up could be wrong, as they may be averages.
+func (p *plot) numberRepeats() {
+	if !p.repeats() {
 		return
 	}
-	ranked := slices.SortedFunc(maps.Keys(totals), func(a, b int32) int { return cmp.Or(cmp.Compare(totals[b], totals[a]), cmp.Compare(a, b)) })
-	p.data = slices.DeleteFunc(p.data, func(d datum) bool { return !slices.Contains(ranked[:limit], group(d)) })
-	p.note("%s: showing the top %d of %s by %s.", f.title, limit, count(len(ranked)), lowerFirst(joinTitles(p.measures...)))
-}
-
-func (p *plot) thin(m mark) {
-	all := len(p.data)
-	switch {
-	case all <= maxPoints:
-	case m == line || m == area:
-		p.keepPeaks()
-		p.note("Thinned from %s points to %s, keeping the highs and lows.", count(all), count(len(p.data)))
-	default:
-		p.sample()
-		p.note("Showing a sample of %s of %s points, with the extremes.", count(len(p.data)), count(all))
+	for i, d := range p.data {
+		p.data[i].key = int32(d.row)
 	}
+	p.note("Rows with the same %s are numbered, not added up.", lowerFirst(p.x.title))
 }
 
-// keepPeaks keeps each line's ends, and the lowest and highest point of each stretch, so that no spike is lost.
-func (p *plot) keepPeaks() {
-	lines := map[int32][]datum{}
-	for _, d := range p.data {
-		lines[d.series] = append(lines[d.series], d)
-	}
-	stretches := (maxPoints/len(lines) - 2) / 2
-	p.data = p.data[:0]
-	for _, code := range slices.Sorted(maps.Keys(lines)) {
-		points := lines[code]
-		if p.positional {
-			slices.SortStableFunc(points, byX)
-		}
-		kept := []datum{points[0], points[len(points)-1]}
-		for stretch := range slices.Chunk(points, (len(points)+stretches-1)/stretches) {
-			kept = append(kept, extremesOfY(stretch)...)
-		}
-		p.data = append(p.data, inTableOrder(kept)...)
-	}
-	p.data = inTableOrder(p.data)
-}
-
-// sample is random, as every nth row would follow any rhythm in the table, and seeded, so that a chart is repeatable.
-func (p *plot) sample() {
-	kept := append(extremesOfY(p.data), slices.MinFunc(p.data, byX), slices.MaxFunc(p.data, byX))
-	kept = inTableOrder(kept)
-	rest := slices.DeleteFunc(p.data, func(d datum) bool { return !d.hasNumber || slices.Contains(kept, d) })
-	random := rand.New(rand.NewPCG(1, 1))
-	for i := 0; len(kept) < maxPoints && i < len(rest); i++ {
-		j := i + random.IntN(len(rest)-i)
-		kept, rest[j] = append(kept, rest[j]), rest[i]
-	}
-	p.data = inTableOrder(kept)
-}
-
-func byX(a, b datum) int { return cmp.Compare(a.x, b.x) }
-
-// extremesOfY gives a datum without a number only when there is no other, so that a gap stays a gap.
-func extremesOfY(data []datum) []datum {
-	low, high := data[0], data[0]
-	for _, d := range data {
-		if d.hasNumber && (!low.hasNumber || d.y < low.y) {
-			low = d
-		}
-		if d.hasNumber && (!high.hasNumber || d.y > high.y) {
-			high = d
-		}
-	}
-	return []datum{low, high}
-}
-
-func inTableOrder(data []datum) []datum {
-	slices.SortFunc(data, func(a, b datum) int { return cmp.Or(a.row-b.row, int(a.series-b.series)) })
-	return slices.CompactFunc(data, func(a, b datum) bool { return a.row == b.row && a.series == b.series })
-}
-
+// name labels and orders what is left. Where x is a label, its position becomes the label's rank.
 func (p *plot) name() {
-	if !p.positional {
-		p.keyLabels = p.labelsOf(p.x, func(d datum) int32 { return d.key })
+	if p.facet != nil {
+		p.facetLabels = p.labelsOf(p.facet, p.inNaturalOrder(p.facet), p.facetOf)
 	}
 	if p.series != nil {
-		p.seriesLabels = p.labelsOf(p.series, func(d datum) int32 { return d.series })
+		p.seriesLabels = p.labelsOf(p.series, p.inNaturalOrder(p.series), seriesOf)
 	} else if len(p.measures) > 1 {
-		p.seriesLabels.byCode = map[int32]string{}
-		for i, m := range p.measures {
-			p.seriesLabels.order, p.seriesLabels.byCode[int32(i)] = append(p.seriesLabels.order, m.title), m.title
-		}
+		p.seriesLabels = titlesOf(p.measures)
+	}
+	if p.positional || p.x == nil {
+		return
+	}
+	p.keyLabels = p.labelsOf(p.x, p.inKeyOrder(), keyOf)
+	ranks := map[string]float64{}
+	for i, label := range p.keyLabels.order {
+		ranks[label] = float64(i)
+	}
+	for i, d := range p.data {
+		p.data[i].x = ranks[p.keyLabels.byCode[d.key]]
 	}
 }
 
-// labelsOf keeps the query's order for text, and sorts numbers and times.
-func (p *plot) labelsOf(f *field, code func(datum) int32) labels {
-	data := slices.Clone(p.data)
-	if f.continuous() {
-		place := func(d datum) float64 {
-			if x, ok := f.position(d.row); ok {
-				return x
-			}
-			return math.Inf(1)
-		}
-		slices.SortStableFunc(data, func(a, b datum) int { return cmp.Compare(place(a), place(b)) })
-	} else if f.role == sequence {
-		data = p.mergeOrders(f)
-	}
-	result, taken := labels{byCode: map[int32]string{}}, names{}
-	for _, d := range data {
-		if _, named := result.byCode[code(d)]; !named {
-			label := taken.unique(f.label(d.row))
-			result.order, result.byCode[code(d)] = append(result.order, label), label
-		}
+func titlesOf(fields []*field) labels {
+	result := labels{byCode: map[int32]string{}}
+	for i, f := range fields {
+		result.order, result.byCode[int32(i)] = append(result.order, f.title), f.title
 	}
 	return result
+}
+
+// labelsOf lists codes as they first appear in data, with the rest last.
+func (p *plot) labelsOf(f *field, data []datum, code func(datum) int32) labels {
+	result, taken := labels{byCode: map[int32]string{}}, names{}
+	add := func(code int32, label string) {
+		label = taken.unique(label)
+		result.order, result.byCode[code] = append(result.order, label), label
+	}
+	for _, d := range data {
+		if _, named := result.byCode[code(d)]; !named && code(d) != otherCode {
+			add(code(d), f.label(d.row))
+		}
+	}
+	if slices.ContainsFunc(p.data, func(d datum) bool { return code(d) == otherCode }) {
+		add(otherCode, otherLabel)
+	}
+	return result
+}
+
+func (p *plot) inKeyOrder() []datum {
+	if p.sort == "" && p.isRanking() {
+		return p.data
+	}
+	data := slices.Clone(p.inNaturalOrder(p.x))
+	switch by := strings.TrimPrefix(p.sort, "-"); {
+	case by == "y":
+		totals := map[int32]float64{}
+		for _, d := range p.data {
+			totals[d.key] += d.y
+		}
+		slices.SortStableFunc(data, func(a, b datum) int { return cmp.Compare(totals[a.key], totals[b.key]) })
+	case by == "x" && p.x.role >= category:
+		slices.SortStableFunc(data, func(a, b datum) int {
+			first, _ := p.x.number(a.row)
+			second, _ := p.x.number(b.row)
+			return cmp.Or(cmp.Compare(first, second), strings.Compare(strings.ToLower(p.x.label(a.row)), strings.ToLower(p.x.label(b.row))))
+		})
+	}
+	if strings.HasPrefix(p.sort, "-") {
+		slices.Reverse(data)
+	}
+	return data
+}
+
+// inNaturalOrder keeps the query's order for text, and sorts numbers and times.
+func (p *plot) inNaturalOrder(f *field) []datum {
+	if f.role == sequence {
+		return p.mergeOrders(f)
+	}
+	if !f.continuous() {
+		return p.data
+	}
+	places := map[int32]float64{}
+	for _, d := range p.data {
+		x, ok := f.position(d.row)
+		if !ok {
+			x = math.Inf(1)
+		}
+		places[f.code(d.row)] = x
+	}
+	return slices.SortedStableFunc(slices.Values(p.data), func(a, b datum) int { return cmp.Compare(places[f.code(a.row)], places[f.code(b.row)]) })
 }
 
 // mergeOrders orders a sequence by all series together. If the first series lacks February, the first appearance
@@ -218,11 +194,8 @@ func (p *plot) mergeOrders(f *field) []datum {
 	if f == p.series {
 		other = p.x
 	}
-	groups := map[int32][]datum{}
-	for _, d := range p.data {
-		groups[other.code(d.row)] = append(groups[other.code(d.row)], d)
-	}
-	if len(groups) < 2 || f.distinct() > maxSteps || p.repeats() {
+	groups := groupBy(p.data, func(d datum) int { return int(p.facetOf(d))*other.distinct() + int(other.code(d.row)) })
+	if len(groups) < 2 || f == p.facet || f.distinct() > maxSteps || p.keys < p.rows() {
 		return p.data
 	}
 	var merged []datum
@@ -237,4 +210,12 @@ func (p *plot) mergeOrders(f *field) []datum {
 		}
 	}
 	return merged
+}
+
+func groupBy[K comparable](data []datum, key func(datum) K) map[K][]datum {
+	groups := map[K][]datum{}
+	for _, d := range data {
+		groups[key(d)] = append(groups[key(d)], d)
+	}
+	return groups
 }

@@ -23,15 +23,18 @@ type picture struct {
 	Marks    []shape
 	Text     map[string][]string // by role: x-label, y-title, legend-label, title-text, ...
 
-	Note     string   `json:"-"`
-	Mark     string   `json:"-"`
-	Suitable []string `json:"-"`
+	Note      string     `json:"-"`
+	Mark      string     `json:"-"`
+	Suitable  []string   `json:"-"`
+	Objection string     `json:"-"`
+	Editor    editorData `json:"-"`
 }
 
 type shape struct {
 	Type, Text          string
 	X, Y, Width, Height float64
-	Gap                 bool
+	X2, Y2              float64
+	Gap, Hidden         bool
 	Tooltip             map[string]string
 }
 
@@ -100,17 +103,15 @@ func renderWith(t require.TestingT, f *frame.Frame, hint Hint, options Options) 
 	require.Empty(t, p.Problems, "%.3000s", chart.Spec)
 	require.Equal(t, p, pictures[1], "the time zone changed the chart")
 
-	var spec struct {
-		Usermeta struct {
-			Quern struct {
-				Mark  string
-				Marks []string
-			}
-		}
-	}
-	require.NoError(t, json.Unmarshal(chart.Spec, &spec))
-	p.Note, p.Mark, p.Suitable = chart.Note, spec.Usermeta.Quern.Mark, spec.Usermeta.Quern.Marks
+	p.Editor = editorDataOf(t, chart)
+	p.Note, p.Objection, p.Mark, p.Suitable = chart.Note, chart.Objection, p.Editor.Mark, p.Editor.Marks
 	return p
+}
+
+func editorDataOf(t require.TestingT, chart Chart) editorData {
+	var spec struct{ Usermeta struct{ Quern editorData } }
+	require.NoError(t, json.Unmarshal(chart.Spec, &spec), chart.Note)
+	return spec.Usermeta.Quern
 }
 
 type row = []any

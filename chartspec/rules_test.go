@@ -157,15 +157,18 @@ func TestHintsAreFollowed(t *testing.T) {
 	require.Empty(t, p.Note)
 
 	require.Equal(t, []string{"Orders", "Total revenue USD"}, render(t, monthly(t), Hint{Y: "orders, total_revenue_usd"}).Text["legend-label"])
-	require.Equal(t, render(t, regions(t), Hint{}), render(t, regions(t), Hint{X: "orders", Y: "region", Color: "region"}))
+	swapped := render(t, regions(t), Hint{X: "orders", Y: "region", Color: "region"})
+	require.Equal(t, render(t, regions(t), Hint{}).Marks, swapped.Marks)
+	require.Empty(t, swapped.Objection)
 	require.Len(t, render(t, regions(t), Hint{Mark: "pie"}).shapes("arc"), 3)
 }
 
 func TestBadHintsFallBackToTheRules(t *testing.T) {
 	want := render(t, monthly(t), Hint{})
-	for _, hint := range []Hint{{Mark: "pie"}, {Mark: "sankey"}, {X: "nope"}, {Y: "sold_month"}, {Y: "datum.x + 1"}, {Color: "orders"}} {
+	for _, hint := range []Hint{{Mark: "number"}, {Mark: "sankey"}, {X: "nope"}, {Y: "sold_month"}, {Y: "datum.x + 1"}, {Color: "orders"}} {
 		got := render(t, monthly(t), hint)
 		require.NotEmpty(t, got.Note, hint)
+		require.NotEmpty(t, got.Objection, hint)
 		require.Equal(t, want.Marks, got.Marks, hint)
 	}
 }

@@ -94,18 +94,30 @@ func plainNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) 
 // count is for notes, which are in English.
 func count(n int) string { return locale.Locale{}.Readable(big.NewRat(int64(n), 1)) }
 
-// joinTitles lists columns in a sentence: "Actual, forecast and target".
-func joinTitles(fields ...*field) string {
-	var list string
+// joinTitles lists columns in an English sentence: "Actual, forecast and target".
+func joinTitles(fields ...*field) string { return listTitles(locale.Locale{}, fields) }
+
+func listTitles(reader locale.Locale, fields []*field) string {
+	var titles []string
 	for i, f := range fields {
-		switch i {
-		case 0:
-			list = f.title
-		case len(fields) - 1:
-			list += " and " + lowerFirst(f.title)
-		default:
-			list += ", " + lowerFirst(f.title)
+		if i > 0 && reader.English() {
+			titles = append(titles, lowerFirst(f.title))
+		} else {
+			titles = append(titles, f.title)
 		}
 	}
-	return list
+	return reader.List(titles)
+}
+
+// titleBy is "Revenue by month and region". Other languages get a dash, rather than an English word among their own.
+func (l *layout) titleBy(measures []*field, dimensions ...*field) string {
+	what, by := listTitles(l.locale, measures), listTitles(l.locale, present(dimensions...))
+	switch {
+	case by == "":
+		return what
+	case l.locale.English():
+		return what + " by " + lowerFirst(by)
+	default:
+		return what + " – " + by
+	}
 }

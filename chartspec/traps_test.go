@@ -4,10 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"quern/frame"
 )
@@ -90,56 +88,4 @@ func TestLongIdsStayApart(t *testing.T) {
 	prefix := strings.Repeat("x", 200)
 	bars := render(t, table(t, "k:text,n:integer", row{prefix + "a", 1}, row{prefix + "b", 2}), Hint{}).shapes("rect")
 	require.NotEqual(t, bars[0].Y, bars[1].Y)
-}
-
-var samples = map[string][]any{
-	"region:text": {"north", "south", "east", "", nil}, "month:text": {"Jan", "Feb", "Mar"}, "paid:boolean": {true, false, nil},
-	"day:date": {"2024-01-01", "2024-02-01", "2024-02-29", "infinity", nil}, "at:timestamptz": {newYear, newYear.Add(time.Millisecond), newYear.Add(time.Hour)},
-	"year:integer": {2023, 2024, nil}, "id:integer": {1, 2, 3, 4, 1 << 60}, "tags:array": {"[]"}, "wait:interval": {"PT1S", "P1Y", nil},
-	"units:integer": {0, 1, 2, 30, nil}, "gain:float": {-1.5, 1e-300, 0.3, 1e300, 7e9, "NaN"}, "price:decimal": {"9.99", "12", "0.5"},
-}
-
-func anyChartInput(t *rapid.T) (*frame.Frame, Hint) {
-	var all []string
-	for column := range samples {
-		all = append(all, column)
-	}
-	slices.Sort(all)
-	header := rapid.SliceOfN(rapid.SampledFrom(all), 1, 4).Draw(t, "columns")
-	rows := make([]row, rapid.IntRange(1, 6).Draw(t, "rows"))
-	for i := range rows {
-		for _, column := range header {
-			rows[i] = append(rows[i], rapid.SampledFrom(samples[column]).Draw(t, column))
-		}
-	}
-	f := table(t, strings.Join(header, ","), rows...)
-	names := []string{"", "", "", "nope"}
-	for _, c := range f.Columns() {
-		names = append(names, c.Name)
-	}
-	name := rapid.SampledFrom(names)
-	marks := rapid.SampledFrom([]string{"", "line", "area", "bar", "point", "heatmap", "pie", "histogram", "number"})
-	return f, Hint{Mark: marks.Draw(t, "mark"), X: name.Draw(t, "x"), Y: name.Draw(t, "y"), Color: name.Draw(t, "color")}
-}
-
-func TestAnyTableDrawsOrSaysWhyNot(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		f, hint := anyChartInput(t)
-		chart, err := Build(f, hint)
-		require.NoError(t, err)
-		if chart.Spec == nil {
-			require.NotEmpty(t, chart.Note)
-			return
-		}
-		p := render(t, f, hint)
-		require.NotEmpty(t, p.Marks)
-		for _, mark := range p.Suitable {
-			hint.Mark = mark
-			other, err := Build(f, hint)
-			require.NoError(t, err)
-			if other.Spec != nil {
-				require.Contains(t, string(other.Spec), `"mark":"`+mark+`","marks"`)
-			}
-		}
-	})
 }

@@ -3,6 +3,7 @@ package locale
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -48,6 +49,44 @@ func (f Format) Currency() string { return strings.TrimPrefix(f.symbol, "#") }
 
 // Percent reports whether the format shows a fraction as a percentage.
 func (f Format) Percent() bool { return f.kind == "%" || f.kind == "p" }
+
+// Step is the least difference that the format shows, or zero if that depends on the number's size.
+func (f Format) Step() float64 {
+	switch {
+	case f.kind == "d":
+		return 1
+	case f.kind == "f" && f.precision >= 0:
+		return math.Pow10(-f.precision)
+	case f.kind == "%" && f.precision >= 0:
+		return math.Pow10(-f.precision - 2)
+	}
+	return 0
+}
+
+// Trimmed is the same format without zeros at the end of its decimals.
+func (f Format) Trimmed() Format {
+	f.trim = true
+	return f
+}
+
+// D3 is the format as d3 itself takes it, with $ for any currency. It leaves out padding, and so every character
+// that would need escaping in an expression.
+func (f Format) D3() string {
+	text := strings.TrimSpace(f.sign)
+	if f.Currency() != "" {
+		text += "$"
+	}
+	if f.group {
+		text += ","
+	}
+	if f.precision >= 0 {
+		text += "." + strconv.Itoa(f.precision)
+	}
+	if f.trim {
+		text += "~"
+	}
+	return text + f.kind
+}
 
 // Number applies a format. It works on the exact value, so a long integer or decimal keeps every digit, and a half
 // rounds away from zero.

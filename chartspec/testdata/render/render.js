@@ -18,8 +18,8 @@ function collect(mark, drawn, axis) {
       const side = mark.role === "axis" ? (item.orient === "bottom" ? "x" : "y") : axis;
       for (const child of item.items) collect(child, drawn, side);
     } else if (mark.role === "mark") {
-      const { x, y, width, height, text, tooltip, defined } = item;
-      drawn.marks.push({ type: mark.marktype, x, y, width, height, text, tooltip, gap: defined === false });
+      const { x, y, x2, y2, width, height, text, tooltip, defined, opacity } = item;
+      drawn.marks.push({ type: mark.marktype, x, y, x2, y2, width, height, text, tooltip, gap: defined === false, hidden: opacity === 0 });
     } else if (mark.marktype === "text" && item.opacity !== 0) {
       const role = axis ? mark.role.replace("axis", axis) : mark.role;
       drawn.text[role] = [...(drawn.text[role] ?? []), String(item.text)];
@@ -34,7 +34,7 @@ async function render(spec) {
   const logger = { level: () => logger, error: complain, warn: complain, info() {}, debug() {} };
   try {
     // Node has no container to measure.
-    const runtime = vega.parse(compile({ ...spec, width: 640 }, { config, logger }).spec, null, { ast: true });
+    const runtime = vega.parse(compile(spec.facet ? spec : { ...spec, width: 640 }, { config, logger }).spec, null, { ast: true });
     const view = new vega.View(runtime, { renderer: "none", expr: expressionInterpreter, logger });
     await view.toSVG();
     collect(view.scenegraph().root, drawn);

@@ -61,18 +61,38 @@ const tableOfMark = {
   heatmap: grid,
   pie: parts,
   histogram: raw,
+  box: raw,
+  waterfall: parts,
+  funnel: parts,
   number: "SELECT 58.995 AS price",
 };
 
-function charted(code: string, mark: string) {
+function charted(code: string, mark: string, hint: object = {}) {
   return {
     source: "demo",
-    plan: { steps: [sql("df", "A table", code)], chart: { step: "df", mark }, answer: "Here." },
+    plan: { steps: [sql("df", "A table", code)], chart: { step: "df", mark, ...hint }, answer: "Here." },
   };
 }
 
 test("every type of chart draws in both themes", async ({ page, operator }) => {
   for (const [mark, code] of Object.entries(tableOfMark)) {
     await expectDrawn(page, await open(page, operator, "/v1/runs", charted(code, mark)), mark, mark);
+  }
+});
+
+test("small multiples fill the width of a desktop and of a phone", async ({ page, operator }) => {
+  const chart = await open(page, operator, "/v1/runs", charted(raw, "histogram", { x: "days", color: "team" }));
+  const panels = chart.locator(".mark-rect.role-mark");
+  const spareWidth = () =>
+    chart.evaluate((figure) => figure.clientWidth - Number(figure.querySelector("svg")?.getAttribute("width")));
+  const panelRows = () => panels.evaluateAll((all) => new Set(all.map((p) => p.getBoundingClientRect().bottom)).size);
+  for (const [width, rows] of [
+    [1280, 1],
+    [390, 3],
+  ] as const) {
+    await page.setViewportSize({ width, height: 860 });
+    await expect.poll(panelRows).toBe(rows);
+    await expect.poll(spareWidth).toBeLessThan(48);
+    await expect.poll(spareWidth).toBeGreaterThan(0);
   }
 });

@@ -68,13 +68,15 @@ export function Chart({ spec, name, children }: { spec: object; name: string; ch
     Promise.all([import("./draw"), document.fonts.ready])
       .then(async ([{ draw }]) => {
         if (!current || !container.current) return;
-        drawn = draw(container.current, spec, {
+        const { view, show } = draw(container.current, spec, {
           width,
           dark,
           tooltip: (_handler, event, _item, value) =>
             setTip(value ? { x: event.clientX, y: event.clientY, value } : undefined),
         });
-        setView(await drawn.runAsync());
+        drawn = view;
+        await show();
+        setView(view);
         setError(undefined);
       })
       .catch((cause: Error) => setError(new Error(`The chart could not be drawn: ${cause.message}`)));
