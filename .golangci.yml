@@ -40,12 +40,37 @@ linters:
           list-mode: lax
           allow: [quern/fault, quern/frame, quern/internal/locale, quern/internal/domain, quern/internal/lineage, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
           deny: [{pkg: quern/, desc: imports point down}]
-        services:
-          files: ["**/internal/store/**", "**/internal/ingest/**", "**/internal/eval/**", "!$test"]
-          deny: [{pkg: quern/internal/worker, desc: imports point down}, {pkg: quern/web, desc: imports point down}]
+        plumbing:
+          files: ["**/internal/refusal/**", "**/internal/lazy/**", "**/internal/scratch/**", "!$test"]
+          deny: [{pkg: quern/, desc: imports point down}]
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          list-mode: lax
+          allow: [quern/fault, quern/frame, quern/migrations, quern/sqlstep$, quern/internal/domain, quern/internal/refusal]
+          deny: [{pkg: quern/, desc: the store keeps plain data and knows no planner}]
         worker:
           files: ["**/internal/worker/**", "!$test"]
+          list-mode: lax
+          allow: [quern/fault, quern/frame, quern/internal/domain, quern/internal/refusal, quern/internal/store]
+          deny: [{pkg: quern/, desc: the worker has durable jobs only}]
+        equipment:
+          files: ["**/internal/sources/**", "**/internal/runtimes/**", "**/internal/ingest/**", "**/internal/eval/**", "**/internal/notebook/**", "!$test"]
+          deny:
+            - {pkg: quern/internal/worker, desc: imports point down}
+            - {pkg: quern/internal/runner, desc: imports point down}
+            - {pkg: quern/internal/service, desc: imports point down}
+            - {pkg: quern/web, desc: imports point down}
+        runner:
+          files: ["**/internal/runner/**", "!$test"]
+          deny: [{pkg: quern/internal/service, desc: imports point down}, {pkg: quern/web, desc: imports point down}]
+        service:
+          files: ["**/internal/service/**", "!$test"]
           deny: [{pkg: quern/web, desc: imports point down}]
+        doors:
+          files: ["**/web/**", "!$test"]
+          list-mode: lax
+          allow: [quern/fault, quern/frame, quern/internal/domain, quern/internal/refusal, quern/internal/service, quern/web]
+          deny: [{pkg: quern/, desc: a door calls only the service}]
   exclusions:
     generated: lax
     paths: [node_modules]

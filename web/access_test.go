@@ -16,8 +16,6 @@ import (
 	"quern/internal/apitest"
 	"quern/internal/local/pgtest"
 	"quern/internal/store"
-	"quern/internal/worker"
-	"quern/web"
 )
 
 // leastRole states the rules apart from the document's x-role, so that a slip in either shows.
@@ -32,6 +30,8 @@ func leastRole(method, path string) string {
 		return "operator"
 	case under("/v1/members", "/v1/keys", "/v1/usage", "/v1/audit", "/v1/feedback", "/v1/connection-tests", "/v1/runs/{id}/promote"):
 		return "admin"
+	case strings.HasSuffix(path, "/dependents"), path == "/v1/sources/{name}" && method != get:
+		return "analyst"
 	case method == get, under("/v1/session", "/v1/analyses/{name}/runs"):
 		return "viewer"
 	case under("/v1/sources") && !under("/v1/sources/{name}/refresh", "/v1/sources/{name}/files"):
@@ -100,13 +100,14 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 	s.Do(put, "/v1/analyses/canary", object{"run": run.ID}).OK()
 	s.Do(put, "/v1/skills/canary", object{"description": "canary", "files": object{"SKILL.md": "canary"}}).OK()
 	ids := map[string]string{
-		"conversations": conversation, "runs": run.ID,
+		"conversations": conversation, "runs": run.ID, "feedback": run.ID,
 		"files":   s.Do(put, "/v1/conversations/"+conversation+"/files/canary", "canary").Text("id"),
 		"members": s.Do(post, "/v1/members", object{"email": "canary@example.com", "password": password, "role": "admin"}).Text("id"),
 		"keys":    s.Do(post, "/v1/keys", object{"name": "canary", "role": "admin"}).Text("id"),
 	}
 	_, other := s.Tenant(nil)
-	body := object{"run": run.ID, "rating": "down", "description": "mine", "title": "mine", "private": true, "corrections": object{}}
+	body := object{"run": run.ID, "rating": "down", "description": "mine", "title": "mine", "private": true, "corrections": object{},
+		"code": "1", "handled": true, "scope": "saved"}
 	for _, r := range routes(s.Client) {
 		if role := leastRole(r.method, r.template); role == "anyone" || role == "operator" {
 			continue
@@ -116,9 +117,13 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 			path = path[:strings.Index(path, "{")] + "canary" + path[strings.Index(path, "}")+1:]
 		}
 		takesUpload := r.operation.RequestBody != nil && r.operation.RequestBody.Value.Content["multipart/form-data"] != nil
+		var sent any = body
+		if strings.HasSuffix(path, "/knowledge") {
+			sent = object{}
+		}
 		switch {
 		case path != r.template && !takesUpload: // An upload makes a source of the caller's own.
-			assert.Equal(t, 404, other.Do(r.method, path, body).Status, "%s %s", r.method, r.template)
+			assert.Equal(t, 404, other.Do(r.method, path, sent).Status, "%s %s", r.method, r.template)
 		case r.method == get:
 			assert.NotContains(t, string(other.Get(path).OK().Body), "canary", path)
 		}
@@ -150,8 +155,8 @@ func TestAMembersConversationIsPrivateUntilShared(t *testing.T) {
 }
 
 func TestCookiesNeedQuernsOwnPage(t *testing.T) {
-	s := newServer(t, func(_ *worker.Options, options *web.Options) {
-		options.CORSOrigins = []string{"https://bi.example.com"}
+	s := newServer(t, func(options *setup) {
+		options.web.CORSOrigins = []string{"https://bi.example.com"}
 	})
 	ana := s.member("ana@example.com", "analyst")
 	cookie := s.browser().Do(post, "/v1/session", object{"key": operatorKey}).Header.Get("Set-Cookie")
@@ -201,7 +206,7 @@ func TestGuessingAPasswordIsRateLimitedAndAudited(t *testing.T) {
 		s.browser().Do(post, "/v1/session", object{"email": "ana@example.com", "password": "guess"}).Refused(401, "wrong")
 	}
 	refused := s.browser().Do(post, "/v1/session", object{"email": "ana@example.com", "password": password})
-	refused.Refused(429, "resets at")
+	refused.Refused(429, "resets in 5 minutes")
 	assert.NotEmpty(t, refused.Header.Get("Retry-After"))
 	log := s.Get("/v1/audit")
 	assert.Equal(t, []any{"signInRefused", "signIn", "createMember"}, field(log.Items(), "action")[9:])

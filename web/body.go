@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"time"
 
-	"github.com/gofiber/fiber/v2"
+	"quern/internal/refusal"
+	"quern/internal/service"
 
-	"quern/internal/store"
+	"github.com/gofiber/fiber/v2"
 )
 
 const (
@@ -26,7 +26,6 @@ const (
 	bodyKey local = iota
 	streamKey
 	callerKey
-	auditDetailKey
 )
 
 // bodyStream gives the request's body as it arrives. Every call returns the same reader.
@@ -73,55 +72,33 @@ func finishBody(c *fiber.Ctx) error {
 	return err
 }
 
-// copyBody copies content, which is all or part of the request's body, and refuses more than limitMB. limit names that limit.
-func copyBody(c *fiber.Ctx, to io.Writer, content io.Reader, limitMB int, limit string) error {
+// contentOf gives the service a file that is all or part of the request's body.
+func contentOf(c *fiber.Ctx, part io.Reader) service.Content {
 	const envelope = 64 << 10 // for the headers of a multipart form
-	allowed := int64(limitMB) << 20
-	tooLarge := store.Refuse(store.TooLarge, "The body is larger than %d MB, %s.", limitMB, limit)
-	if int64(c.Request().Header.ContentLength()) > allowed+envelope {
-		return tooLarge
+	return service.Content{Reader: fromClient{part}, AtLeast: int64(c.Request().Header.ContentLength()) - envelope}
+}
+
+// fromClient blames the client for a body that breaks off.
+type fromClient struct{ body io.Reader }
+
+func (f fromClient) Read(into []byte) (int, error) {
+	n, err := f.body.Read(into)
+	if err != nil && !errors.Is(err, io.EOF) && refusal.In(err) == nil {
+		err = fiber.NewError(fiber.StatusBadRequest, "The body did not arrive whole: "+err.Error()+".")
 	}
-	copied, err := io.Copy(to, io.LimitReader(content, allowed+1))
-	if _, onDisk := errors.AsType[*os.PathError](err); err != nil && !onDisk {
-		return fiber.NewError(fiber.StatusBadRequest, "The body did not arrive whole: "+err.Error()+".")
-	}
-	if copied > allowed {
-		return tooLarge
-	}
-	return err
+	return n, err
 }
 
 // readBody reads a JSON or YAML document.
 func readBody(c *fiber.Ctx) ([]byte, error) {
-	var body bytes.Buffer
-	err := copyBody(c, &body, bodyStream(c), maxDocumentMB, "the limit for a request that is not a file")
-	return body.Bytes(), err
-}
-
-// spool copies a file to disk, so that a slow client holds no connection to the store. Call done when it has been read.
-// limitName is the service plan's field that limitMB came from.
-func (h *handlers) spool(c *fiber.Ctx, content io.Reader, limitMB int, limitName string) (file *os.File, done func(), err error) {
-	if file, err = os.CreateTemp("", "quern-upload-"); err != nil {
-		return nil, nil, err
+	const allowed = maxDocumentMB << 20
+	tooLarge := refusal.New(refusal.TooLarge, "The body is larger than %d MB, the limit for a request that is not a file.", maxDocumentMB)
+	if c.Request().Header.ContentLength() > allowed {
+		return nil, tooLarge
 	}
-	done = func() {
-		_ = file.Close()
-		_ = os.Remove(file.Name())
+	body, err := io.ReadAll(io.LimitReader(fromClient{bodyStream(c)}, allowed+1))
+	if len(body) > allowed {
+		return nil, tooLarge
 	}
-	if err = copyBody(c, file, content, limitMB, "the service plan's limit ("+limitName+")"); err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		done()
-		return nil, nil, h.countIfTooLarge(c, err, limitName)
-	}
-	return file, done, nil
-}
-
-// countIfTooLarge passes err on, and lets admins see how often a limit on size refuses a request.
-func (h *handlers) countIfTooLarge(c *fiber.Ctx, err error, limitName string) error {
-	if store.Refused(err, store.TooLarge) {
-		return errors.Join(err, h.store.CountRefusal(c.UserContext(), callerOf(c).TenantID, limitName))
-	}
-	return err
+	return body, err
 }

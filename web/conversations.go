@@ -1,48 +1,50 @@
 package web
 
 import (
-	"fmt"
-
 	"github.com/gofiber/fiber/v2"
 
-	"quern/internal/store"
+	"quern/internal/service"
 	"quern/web/internal/api"
 )
 
 func (h *handlers) ListConversations(c *fiber.Ctx, params api.ListConversationsParams) error {
-	return replyTo(c)(h.store.Conversations(c.UserContext(), callerOf(c), valueOf(params.Q), paging(params.Cursor, params.Limit)))
+	return replyTo(c)(h.service.Conversations(c.UserContext(), callerOf(c), valueOf(params.Q), paging(params.Cursor, params.Limit)))
 }
 
 func (h *handlers) CreateConversation(c *fiber.Ctx) error {
-	var body api.CreateConversationJSONBody
+	var body struct{ Title string }
 	if err := decode(c, &body); err != nil {
 		return err
 	}
-	return created(c)(h.store.CreateConversation(c.UserContext(), callerOf(c), valueOf(body.Title)))
+	return created(c)(h.service.CreateConversation(c.UserContext(), callerOf(c), body.Title))
 }
 
 func (h *handlers) GetConversation(c *fiber.Ctx, id string) error {
-	return replyTo(c)(h.store.Conversation(c.UserContext(), callerOf(c), id))
+	return replyTo(c)(h.service.Conversation(c.UserContext(), callerOf(c), id))
 }
 
 func (h *handlers) UpdateConversation(c *fiber.Ctx, id string) error {
-	var body api.UpdateConversationJSONBody
+	var body service.ConversationChange
 	if err := decode(c, &body); err != nil {
 		return err
 	}
-	conversation, err := h.store.UpdateConversation(c.UserContext(), callerOf(c), id, body.Title, body.Shared)
-	if err == nil && body.Shared != nil {
-		noteForAudit(c, fmt.Sprintf("shared %t", *body.Shared))
-		h.audit(c, callerOf(c), "updateConversation")
-	}
-	return replyTo(c)(conversation, err)
+	return replyTo(c)(h.service.UpdateConversation(c.UserContext(), callerOf(c), id, body))
 }
 
 func (h *handlers) DeleteConversation(c *fiber.Ctx, id string) error {
-	return noContent(c, h.worker.DeleteConversation(c.UserContext(), callerOf(c), id))
+	return noContent(c, h.service.DeleteConversation(c.UserContext(), callerOf(c), id))
 }
 
 func (h *handlers) ListConversationRuns(c *fiber.Ctx, id string, params api.ListConversationRunsParams) error {
-	runs, err := h.store.ConversationRuns(c.UserContext(), callerOf(c), id, paging(params.Cursor, params.Limit))
-	return replyTo(c)(store.MapList(runs, viewRun), err)
+	return replyTo(c)(h.service.ConversationRuns(c.UserContext(), callerOf(c), id, paging(params.Cursor, params.Limit)))
+}
+
+func (h *handlers) ExportNotebook(c *fiber.Ctx, id string) error {
+	notebook, err := h.service.ExportNotebook(c.UserContext(), callerOf(c), id)
+	if err != nil {
+		return err
+	}
+	setAttachment(c, notebook.Filename)
+	c.Set(fiber.HeaderContentType, "application/x-ipynb+json")
+	return c.Send(notebook.Content)
 }

@@ -10,8 +10,6 @@ import (
 
 	"quern/internal/apitest"
 	"quern/internal/local/pgtest"
-	"quern/internal/worker"
-	"quern/web"
 )
 
 func TestAConversationRunsOneAtATimeAndKeepsItsVariables(t *testing.T) {
@@ -29,7 +27,7 @@ func TestAConversationRunsOneAtATimeAndKeepsItsVariables(t *testing.T) {
 }
 
 func TestTheLeastRecentlyUsedSandboxGoesAndTheModelIsTold(t *testing.T) {
-	s := newServer(t, func(options *worker.Options, _ *web.Options) { options.MaxSandboxes = 2 })
+	s := newServer(t, func(options *setup) { options.service.MaxSandboxes = 2 })
 	var in [3]object
 	for i := range in {
 		_, in[i] = s.Conversation()

@@ -8,8 +8,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"quern/internal/store"
-	"quern/planner"
+	"quern/internal/service"
 	"quern/web/internal/api"
 )
 
@@ -17,75 +16,31 @@ import (
 const heartbeatInterval = 5 * time.Second
 
 func (h *handlers) StreamRunEvents(c *fiber.Ctx, id string, params api.StreamRunEventsParams) error {
-	stream := eventStream{handlers: h, caller: callerOf(c), runID: id, after: valueOf(params.LastEventID)}
-	if _, err := h.store.RunEnded(c.UserContext(), stream.caller, id); err != nil {
+	ctx := c.UserContext()
+	feed, err := h.service.RunEvents(ctx, callerOf(c), id, valueOf(params.LastEventID))
+	if err != nil {
 		return err
 	}
 	c.Set(fiber.HeaderContentType, "text/event-stream")
 	c.Set("X-Accel-Buffering", "no")
 	// The writer runs after this handler has returned, when c belongs to another request.
-	c.Context().SetBodyStreamWriter(stream.follow)
+	c.Context().SetBodyStreamWriter(func(out *bufio.Writer) {
+		// Any error ends the stream: the client reconnects with Last-Event-ID and loses nothing.
+		_ = feed.Follow(ctx, heartbeatInterval, func(events []service.Event) error { return writeEvents(out, events) })
+	})
 	return nil
 }
 
-type eventStream struct {
-	*handlers
-	caller store.Caller
-	runID  string
-	after  int
-}
-
-// follow ends on any error: the client reconnects with Last-Event-ID and loses nothing.
-func (s eventStream) follow(out *bufio.Writer) {
-	watch := s.worker.Watch(s.runID)
-	defer watch.Close()
-	var lastBeat time.Time
-	for {
-		if time.Since(lastBeat) > heartbeatInterval {
-			lastBeat = time.Now()
-			_, _ = out.WriteString(": heartbeat\n\n")
-		}
-		ended, err := s.sendNew(out)
-		if flushErr := out.Flush(); ended || err != nil || flushErr != nil || !watch.Next(s.serving) {
-			return
-		}
-	}
-}
-
-// sendNew asks whether the run has ended before it reads the events, so that the last of them is never missed.
-func (s *eventStream) sendNew(out *bufio.Writer) (ended bool, err error) {
-	if ended, err = s.store.RunEnded(s.serving, s.caller, s.runID); err != nil {
-		return false, err
-	}
-	events, err := s.store.Events(s.serving, s.runID, s.after)
-	if err != nil {
-		return false, err
+func writeEvents(out *bufio.Writer, events []service.Event) error {
+	if len(events) == 0 {
+		_, _ = out.WriteString(": heartbeat\n\n")
 	}
 	for _, event := range events {
-		name, payload, err := s.render(event)
+		data, err := json.Marshal(event.Payload)
 		if err != nil {
-			return false, err
+			return fmt.Errorf("encode event %d: %w", event.Seq, err)
 		}
-		data, err := json.Marshal(payload)
-		if err != nil {
-			return false, err
-		}
-		_, _ = fmt.Fprintf(out, "id: %d\nevent: %s\ndata: %s\n\n", event.Seq, name, data)
-		s.after, ended = event.Seq, ended || event.Kind == store.RunEnded
+		_, _ = fmt.Fprintf(out, "id: %d\nevent: %s\ndata: %s\n\n", event.Seq, event.Name, data)
 	}
-	return ended, nil
-}
-
-func (s *eventStream) render(event store.Event) (name string, payload any, err error) {
-	switch event.Kind {
-	case store.StepStarted, store.StepEnded:
-		return "step", event.Step, nil
-	case store.TurnTaken:
-		return "turn", event.Turn, nil
-	}
-	run, err := s.store.Run(s.serving, s.caller, s.runID)
-	if event.Kind == store.RunStarted {
-		run.Outcome, run.FinishedAt = planner.Outcome{Status: planner.Running}, nil
-	}
-	return "run", viewRun(run), err
+	return out.Flush()
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"quern/internal/apitest"
-	"quern/internal/local"
 	"quern/internal/local/pgtest"
 	"quern/internal/modeltest"
+	"quern/internal/runtimes"
+	"quern/internal/service"
 	"quern/internal/store"
-	"quern/internal/worker"
 	"quern/planner"
 	"quern/pyexec"
 	"quern/web"
@@ -58,21 +58,23 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-func sharedPool(ctx context.Context, profile pyexec.Profile) (*pyexec.Pool, error) {
+func sharedPool(ctx context.Context, profile pyexec.Profile) (pool *pyexec.Pool, stop func(), err error) {
 	pools.Lock()
 	defer pools.Unlock()
 	if pools.started[profile] == nil {
-		runtime, err := local.Install(ctx, local.Env(profile), io.Discard)
-		if err != nil {
-			return nil, err
-		}
-		pool, err := pyexec.Start(ctx, pyexec.Options{Runtime: runtime, Profile: profile})
-		if err != nil {
-			return nil, err
+		if pool, _, err = runtimes.InstallPool(pyexec.Options{}, io.Discard)(ctx, profile); err != nil {
+			return nil, nil, err
 		}
 		pools.started[profile] = pool
 	}
-	return pools.started[profile], nil
+	return pools.started[profile], nil, nil
+}
+
+// setup is what a test can change before its server starts.
+type setup struct {
+	runtimes runtimes.Options
+	service  service.Options
+	web      web.Options
 }
 
 // server is a whole Quern on a store of its own, with a scripted model. Its embedded client is the operator.
@@ -81,10 +83,10 @@ type server struct {
 	model    *modeltest.Server
 	store    *store.Store
 	storeURL string
-	worker   *worker.Worker
+	service  *service.Service
 }
 
-func newServer(t *testing.T, adjust ...func(*worker.Options, *web.Options)) *server {
+func newServer(t *testing.T, adjust ...func(*setup)) *server {
 	t.Helper()
 	s := &server{model: modeltest.New(t), storeURL: pgtest.Database(t, "")}
 	var err error
@@ -95,26 +97,28 @@ func newServer(t *testing.T, adjust ...func(*worker.Options, *web.Options)) *ser
 	require.NoError(t, err)
 
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	workerOptions := worker.Options{
-		Store: s.store, Logger: log, ScratchDir: t.TempDir(), Workers: 8, MaxSandboxes: 16, MaxSandboxBytes: 1 << 32, OpenPool: sharedPool,
-		OpenModel: func(context.Context) (*planner.Model, error) {
-			return planner.NewModel(planner.ModelOptions{BaseURL: s.model.URL, Name: modeltest.Name}), nil
-		},
+	options := setup{
+		runtimes: runtimes.Options{Logger: log, OpenPool: sharedPool, OpenModel: func(context.Context) (*planner.Model, func(), error) {
+			return planner.NewModel(planner.ModelOptions{BaseURL: s.model.URL, Name: modeltest.Name}), nil, nil
+		}},
+		service: service.Options{Store: s.store, Logger: log, ScratchDir: t.TempDir(), Workers: 8, MaxSandboxes: 16, MaxSandboxBytes: 1 << 32},
+		web:     web.Options{Logger: log},
 	}
-	webOptions := web.Options{Store: s.store, Logger: log}
 	for _, change := range adjust {
-		change(&workerOptions, &webOptions)
+		change(&options)
 	}
-	s.worker, err = worker.Start(t.Context(), workerOptions)
+	options.service.Runtimes = runtimes.New(options.runtimes)
+	t.Cleanup(options.service.Runtimes.Close)
+	s.service, err = service.Start(t.Context(), options.service)
 	require.NoError(t, err)
-	webOptions.Worker = s.worker
-	app, err := web.New(webOptions)
+	options.web.Service = s.service
+	app, err := web.New(options.web)
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	go func() { _ = app.Serve(listener) }()
 	t.Cleanup(func() {
-		s.worker.Drain(0)
+		s.service.Drain(0)
 		http.DefaultClient.CloseIdleConnections()
 		_ = app.Shutdown(time.Second)
 	})

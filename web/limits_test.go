@@ -10,8 +10,6 @@ import (
 
 	"quern/internal/apitest"
 	"quern/internal/local/pgtest"
-	"quern/internal/worker"
-	"quern/web"
 )
 
 func (s *server) pressures(plan string) map[any]object {
@@ -51,7 +49,7 @@ func TestASpentQuotaSaysWhenItResets(t *testing.T) {
 	id, _ := client.Conversation()
 	client.Run(object{"question": "Is it?", "conversation": id}).Succeeded()
 	client.Do(del, "/v1/conversations/"+id, nil).OK()
-	client.Do(post, "/v1/runs", object{"question": "Still?"}).Refused(429, "tokens a month is spent. It resets at")
+	client.Do(post, "/v1/runs", object{"question": "Still?"}).Refused(429, "tokens a month is spent. It resets in")
 
 	one := plan(nil, python("a", "1"))
 	client.Run(one).Succeeded()
@@ -85,7 +83,7 @@ func TestCoresAndLifetimesShowTheirPressure(t *testing.T) {
 }
 
 func TestABusyTenantDoesNotStarveAnother(t *testing.T) {
-	s := newServer(t, func(options *worker.Options, _ *web.Options) { options.Workers = 3 })
+	s := newServer(t, func(options *setup) { options.service.Workers = 3 })
 	name, busy := s.Tenant(object{"concurrent_runs": 2, "timeout_seconds": 300})
 	var backlog []apitest.Run
 	for range 6 {

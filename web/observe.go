@@ -28,13 +28,17 @@ func newObserver(registry prometheus.Registerer, h *handlers) fiber.Handler {
 }
 
 func (h *handlers) GetMetrics(c *fiber.Ctx) error {
-	return adaptor.HTTPHandler(promhttp.HandlerFor(h.worker.Metrics(), promhttp.HandlerOpts{}))(c)
+	metrics, err := h.service.Metrics(c.UserContext(), callerOf(c))
+	if err != nil {
+		return err
+	}
+	return adaptor.HTTPHandler(promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))(c)
 }
 
 func (h *handlers) GetHealth(c *fiber.Ctx) error { return c.JSON(fiber.Map{"status": "ok"}) }
 
 func (h *handlers) GetReadiness(c *fiber.Ctx) error {
-	if err := h.worker.Ready(c.UserContext()); err != nil {
+	if err := h.service.Ready(c.UserContext()); err != nil {
 		return fiber.NewError(fiber.StatusServiceUnavailable, "Not ready: "+err.Error()+".")
 	}
 	return h.GetHealth(c)

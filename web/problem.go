@@ -10,27 +10,33 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"quern/fault"
-	"quern/internal/store"
+	"quern/internal/refusal"
 )
 
-var statusOf = map[store.Reason]int{
-	store.NotFound:        fiber.StatusNotFound,
-	store.Unauthenticated: fiber.StatusUnauthorized,
-	store.Forbidden:       fiber.StatusForbidden,
-	store.Invalid:         fiber.StatusUnprocessableEntity,
-	store.Conflict:        fiber.StatusConflict,
-	store.Gone:            fiber.StatusGone,
-	store.TooLarge:        fiber.StatusRequestEntityTooLarge,
-	store.TooMany:         fiber.StatusTooManyRequests,
+var statusOf = map[refusal.Reason]int{
+	refusal.NotFound:        fiber.StatusNotFound,
+	refusal.Unauthenticated: fiber.StatusUnauthorized,
+	refusal.Forbidden:       fiber.StatusForbidden,
+	refusal.Invalid:         fiber.StatusUnprocessableEntity,
+	refusal.Conflict:        fiber.StatusConflict,
+	refusal.Gone:            fiber.StatusGone,
+	refusal.TooLarge:        fiber.StatusRequestEntityTooLarge,
+	refusal.TooMany:         fiber.StatusTooManyRequests,
+	refusal.Stale:           fiber.StatusPreconditionFailed,
+	refusal.Unfinished:      fiber.StatusGatewayTimeout,
 }
 
 // problem answers any error in the form of RFC 9457.
 func (h *handlers) problem(c *fiber.Ctx, err error) error {
 	status, detail := fiber.StatusInternalServerError, "Quern could not answer this request. The server's log has the cause."
-	if refusal, ok := errors.AsType[*store.Refusal](err); ok {
-		status, detail = statusOf[refusal.Reason], refusal.Message
-		if !refusal.ResetsAt.IsZero() {
-			c.Set(fiber.HeaderRetryAfter, strconv.Itoa(max(1, int(math.Ceil(time.Until(refusal.ResetsAt).Seconds())))))
+	problem := fiber.Map{"type": "about:blank"}
+	if refused := refusal.In(err); refused != nil {
+		status, detail = statusOf[refused.Reason], refused.Message
+		if refused.Field != "" {
+			problem["field"] = refused.Field
+		}
+		if !refused.ResetsAt.IsZero() {
+			c.Set(fiber.HeaderRetryAfter, strconv.Itoa(max(1, int(math.Ceil(time.Until(refused.ResetsAt).Seconds())))))
 		}
 	} else if failure, ok := errors.AsType[*fault.Error](err); ok {
 		status, detail = fiber.StatusBadGateway, failure.Error()
@@ -39,8 +45,6 @@ func (h *handlers) problem(c *fiber.Ctx, err error) error {
 		}
 	} else if known, ok := errors.AsType[*fiber.Error](err); ok {
 		status, detail = known.Code, known.Message
-	} else if store.UnstorableText(err) {
-		status, detail = fiber.StatusUnprocessableEntity, "A name or key holds a NUL, or is not UTF-8."
 	} else {
 		h.log.Error("request failed", "method", c.Method(), "route", c.Route().Path, "cause", err)
 	}
@@ -48,11 +52,11 @@ func (h *handlers) problem(c *fiber.Ctx, err error) error {
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 	}
 	c.Response().Header.Del(fiber.HeaderContentDisposition)
-	problem := fiber.Map{"type": "about:blank", "title": http.StatusText(status), "status": status, "detail": detail}
+	problem["title"], problem["status"], problem["detail"] = http.StatusText(status), status, detail
 	return c.Status(status).JSON(problem, "application/problem+json")
 }
 
-// replyTo gives a function that sends a call's value, or passes on its error: replyTo(c)(h.store.Thing(…)).
+// replyTo gives a function that sends a call's value, or passes on its error: replyTo(c)(h.service.Thing(…)).
 // The status is 200 unless it has been set.
 func replyTo(c *fiber.Ctx) func(any, error) error {
 	return func(value any, err error) error {
@@ -70,12 +74,4 @@ func noContent(c *fiber.Ctx, err error) error {
 		return err
 	}
 	return c.Status(fiber.StatusNoContent).Send(nil)
-}
-
-// orEmpty makes a list encode as [] rather than null.
-func orEmpty[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
 }

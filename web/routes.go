@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -8,7 +9,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/gofiber/fiber/v2"
 
-	"quern/internal/store"
+	"quern/internal/service"
 	"quern/web/internal/api"
 )
 
@@ -20,8 +21,8 @@ func loadDocument() (*openapi3.T, error) {
 	return document, nil
 }
 
-// guardedRouter puts every generated route behind what the OpenAPI document says of it, so that no handler can forget
-// its role, its validation or its audit entry.
+// guardedRouter puts every generated route behind what the OpenAPI document says of it, so that every handler
+// gets a known caller and a valid request.
 type guardedRouter struct {
 	fiber.Router
 	handlers *handlers
@@ -54,25 +55,23 @@ func (r guardedRouter) guard(method, path string, handler fiber.Handler) fiber.R
 	operation := r.document.Paths.Value(routeParameter.ReplaceAllString(path, "{$1}")).GetOperation(method)
 	public := operation.Security != nil && len(*operation.Security) == 0
 	name, _ := operation.Extensions["x-role"].(string)
-	role := store.Role(name)
-	audited := operation.Extensions["x-audit"] == true || method != fiber.MethodGet && (role == store.Admin || role == store.Operator)
+	role := service.Role(name)
 	if public && method == fiber.MethodGet {
 		r.Head(path, handler) // for uptime monitors
 	}
 	return r.Add(method, path, func(c *fiber.Ctx) error {
 		if !public {
-			if err := r.handlers.authorize(c, role); err != nil {
+			caller, err := r.handlers.authenticate(c)
+			// The service checks the role itself. Asking it now spares reading the body of a request that it will refuse.
+			if err := cmp.Or(err, service.Require(caller, role)); err != nil {
 				return err
 			}
+			c.Locals(callerKey, caller)
 		}
 		if err := validate(c, operation); err != nil {
 			return err
 		}
-		if err := handler(c); err != nil || !audited {
-			return err
-		}
-		r.handlers.audit(c, callerOf(c), operation.OperationID)
-		return nil
+		return handler(c)
 	})
 }
 

@@ -18,10 +18,8 @@ import (
 	"quern/frame"
 	"quern/internal/local/pgtest"
 	"quern/internal/modeltest"
-	"quern/internal/worker"
 	"quern/planner"
 	"quern/pyexec"
-	"quern/web"
 )
 
 const sales = `CREATE TABLE sales AS SELECT (DATE '2024-01-01' + n * INTERVAL '1 month')::date AS month, 100 + 37 * n AS takings
@@ -161,10 +159,10 @@ func TestARepeatedRequestRunsOnce(t *testing.T) {
 }
 
 func TestWithoutASandboxOrAModelTheRestStillWorks(t *testing.T) {
-	s := newServer(t, func(options *worker.Options, _ *web.Options) {
-		options.OpenModel = func(context.Context) (*planner.Model, error) { return nil, errors.New("set QUERN_MODEL") }
-		options.OpenPool = func(context.Context, pyexec.Profile) (*pyexec.Pool, error) {
-			return nil, fault.New(fault.SandboxUnavailable, "user namespaces are off")
+	s := newServer(t, func(options *setup) {
+		options.runtimes.OpenModel = func(context.Context) (*planner.Model, func(), error) { return nil, nil, errors.New("set QUERN_MODEL") }
+		options.runtimes.OpenPool = func(context.Context, pyexec.Profile) (*pyexec.Pool, func(), error) {
+			return nil, nil, fault.New(fault.SandboxUnavailable, "user namespaces are off")
 		}
 	})
 	database(t, s.Client, "")

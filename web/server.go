@@ -2,7 +2,6 @@
 package web
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net"
@@ -13,16 +12,14 @@ import (
 	"github.com/gofiber/fiber/v2/middleware/cors"
 	"github.com/gofiber/fiber/v2/middleware/recover"
 
-	"quern/internal/store"
-	"quern/internal/worker"
+	"quern/internal/service"
 	"quern/web/internal/api"
 )
 
 // Options configure a Server.
 type Options struct {
-	Store  *store.Store
-	Worker *worker.Worker
-	Logger *slog.Logger
+	Service *service.Service
+	Logger  *slog.Logger
 	// CORSOrigins may call the API from a browser, with a key. "*" allows any.
 	CORSOrigins []string
 	// TrustedProxies are the addresses or ranges whose X-Forwarded-For and X-Forwarded-Proto are believed.
@@ -30,18 +27,13 @@ type Options struct {
 }
 
 // Server answers HTTP for one replica.
-type Server struct {
-	app  *fiber.App
-	stop context.CancelFunc
-}
+type Server struct{ app *fiber.App }
 
-// handlers implements the OpenAPI document's operations. Each is reached only through the guard in routes.go.
+// handlers implements the OpenAPI document's operations. Each decodes a request, calls the service and encodes its reply.
 type handlers struct {
-	store  *store.Store
-	worker *worker.Worker
-	log    *slog.Logger
-	// serving ends at shutdown, and with it every wait and event stream.
-	serving context.Context
+	service *service.Service
+	proxies proxies
+	log     *slog.Logger
 }
 
 // New builds the routes from the OpenAPI document.
@@ -54,29 +46,25 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	serving, stop := context.WithCancel(context.Background())
-	h := &handlers{store: options.Store, worker: options.Worker, log: options.Logger, serving: serving}
+	h := &handlers{service: options.Service, proxies: parseProxies(options.TrustedProxies), log: options.Logger}
 	app := fiber.New(fiber.Config{
 		Immutable: true, CaseSensitive: true, DisableStartupMessage: true, ErrorHandler: h.problem,
 		// Uploads are read as they come, so body.go enforces every size limit.
 		StreamRequestBody: true, DisablePreParseMultipartForm: true, BodyLimit: 64 << 10,
 		ReadBufferSize: 16 << 10, ReadTimeout: 15 * time.Minute, IdleTimeout: 2 * time.Minute,
-		EnableTrustedProxyCheck: true, TrustedProxies: options.TrustedProxies, ProxyHeader: fiber.HeaderXForwardedFor, EnableIPValidation: true,
+		EnableTrustedProxyCheck: true, TrustedProxies: options.TrustedProxies,
 	})
-	app.Use(finishBody, newObserver(options.Worker.Metrics(), h), recover.New(), securityHeaders, crossOrigin, foldFilePath)
+	app.Use(finishBody, newObserver(options.Service.Registerer(), h), recover.New(), securityHeaders, crossOrigin, foldFilePath)
 	api.RegisterHandlers(guardedRouter{Router: app, handlers: h, document: document}, h)
 	serveUI(app)
-	return &Server{app: app, stop: stop}, nil
+	return &Server{app: app}, nil
 }
 
 // Serve answers on the listener until Shutdown.
 func (s *Server) Serve(listener net.Listener) error { return s.app.Listener(listener) }
 
-// Shutdown ends waits and event streams, and gives other requests until the timeout.
-func (s *Server) Shutdown(timeout time.Duration) error {
-	s.stop()
-	return s.app.ShutdownWithTimeout(timeout)
-}
+// Shutdown gives requests until the timeout. Drain the service first, which ends waits and event streams.
+func (s *Server) Shutdown(timeout time.Duration) error { return s.app.ShutdownWithTimeout(timeout) }
 
 // newCORS never allows credentials, so another origin cannot ride on a member's cookie.
 func newCORS(origins []string) (handler fiber.Handler, err error) {
@@ -92,8 +80,8 @@ func newCORS(origins []string) (handler fiber.Handler, err error) {
 	}
 	return cors.New(cors.Config{
 		AllowOrigins:  strings.Join(origins, ","),
-		AllowHeaders:  "Authorization,Content-Type,Idempotency-Key,Last-Event-ID",
-		ExposeHeaders: "Content-Disposition,Retry-After,Quern-Run,Quern-Truncated",
+		AllowHeaders:  "Authorization,Content-Type,Idempotency-Key,If-Match,If-None-Match,Last-Event-ID",
+		ExposeHeaders: strings.Join([]string{"Content-Disposition,ETag,Retry-After", runHeader, truncatedHeader, warningsHeader}, ","),
 		MaxAge:        600,
 	}), nil
 }

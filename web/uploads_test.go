@@ -13,9 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"quern/internal/apitest"
-	"quern/internal/worker"
 	_ "quern/sqlstep/duckdb"
-	"quern/web"
 )
 
 const shopFiles = "/v1/sources/upload-shop/files"
@@ -96,7 +94,7 @@ func TestACorrectionReadsTheOriginalAgain(t *testing.T) {
 	queryShop(s.Client, "SELECT x, y FROM t").HasRows(`[["code", "day"], ["1.50", "01/02/2024"]]`)
 
 	s.Do(patch, upload, object{"corrections": object{}}).OK()
-	queryShop(s.Client, "SELECT code, day FROM t").HasRows(`[[1.5, "2024-01-02"]]`)
+	queryShop(s.Client, "SELECT code, day FROM t").HasRows(`[["1.50", "2024-01-02"]]`)
 }
 
 func TestOnlyItsCreatorOrAnAdminChangesASourcesFiles(t *testing.T) {
@@ -126,14 +124,12 @@ func TestAnotherReplicaQueriesAnUpload(t *testing.T) {
 		content = fmt.Appendln(content, n*7919)
 	}
 	sendFiles(first.Client, shopFiles, "t.csv", string(content)).OK()
-	first.worker.Drain(0)
+	first.service.Drain(0)
 
 	scratch := t.TempDir()
 	abandoned := filepath.Join(scratch, "quern-replica-killed")
 	require.NoError(t, os.Mkdir(abandoned, 0o700))
-	second := newServer(t, func(w *worker.Options, h *web.Options) {
-		w.Store, h.Store, w.ScratchDir = first.store, first.store, scratch
-	})
+	second := newServer(t, func(options *setup) { options.service.Store, options.service.ScratchDir = first.store, scratch })
 	queryShop(second.Client, "SELECT count(*), max(n) FROM t").HasRows(`[[200000, 1583792081]]`)
 	assert.NoDirExists(t, abandoned)
 

@@ -8,13 +8,12 @@ import (
 	"mime"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"quern/internal/refusal"
+	"quern/internal/service"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/gofiber/fiber/v2"
-
-	"quern/internal/store"
 )
 
 // validate holds a request's query, headers and JSON body to its operation's schemas.
@@ -37,11 +36,8 @@ func validate(c *fiber.Ctx, operation *openapi3.Operation) error {
 	if err != nil {
 		return err
 	}
-	if len(bytes.TrimSpace(body)) == 0 {
-		body = []byte("{}")
-	}
 	var value any
-	if err := json.Unmarshal(body, &value); err != nil {
+	if err := json.Unmarshal(orEmptyObject(body), &value); err != nil {
 		return fiber.NewError(fiber.StatusBadRequest, "The body is not valid JSON: "+err.Error()+".")
 	}
 	c.Locals(bodyKey, body)
@@ -82,10 +78,15 @@ func describe(subject string, err error) error {
 	if !ok {
 		return invalid("%s does not fit the OpenAPI document.", subject)
 	}
-	if field := broken.JSONPointer(); len(field) > 0 {
-		subject = "Field " + strconv.Quote(strings.Join(field, "."))
+	field, reason := strings.Join(broken.JSONPointer(), "."), broken.Reason
+	if field != "" {
+		subject = "Field " + strconv.Quote(field)
 	}
-	return invalid("%s is wrong: %s.", subject, broken.Reason)
+	// A schema with a pattern says in words what that means.
+	if words, ok := broken.Schema.Extensions["x-must-be"].(string); ok && broken.SchemaField == "pattern" {
+		reason = "it must be " + words
+	}
+	return &refusal.Error{Reason: refusal.Invalid, Field: field, Message: subject + " is wrong: " + reason + "."}
 }
 
 func mediaType(c *fiber.Ctx) string {
@@ -93,10 +94,22 @@ func mediaType(c *fiber.Ctx) string {
 	return media
 }
 
-// decode reads the JSON body that the guard has validated.
-func decode(c *fiber.Ctx, into any) error {
+// jsonBody is the body that the guard has validated, as it came.
+func jsonBody(c *fiber.Ctx) []byte {
 	body, _ := c.Locals(bodyKey).([]byte)
-	err := json.Unmarshal(body, into)
+	return body
+}
+
+func orEmptyObject(body []byte) []byte {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return []byte("{}")
+	}
+	return body
+}
+
+// decode reads the JSON body.
+func decode(c *fiber.Ctx, into any) error {
+	err := json.Unmarshal(orEmptyObject(jsonBody(c)), into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return invalid("Field %q is wrong: it cannot be a %s.", wrong.Field, wrong.Value)
 	}
@@ -106,18 +119,7 @@ func decode(c *fiber.Ctx, into any) error {
 	return nil
 }
 
-// checkName keeps the names that callers choose usable in a URL, a prompt and a file's name.
-func checkName(kind, name string) error {
-	odd := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsMark(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-. ", r)
-	}
-	if name == "" || utf8.RuneCountInString(name) > 100 || strings.ContainsFunc(name, odd) || strings.Trim(name, ". ") != name {
-		return invalid("%q cannot name a %s: use up to 100 letters, digits, _ and -, with dots and spaces only inside.", name, kind)
-	}
-	return nil
-}
-
-func invalid(format string, args ...any) error { return store.Refuse(store.Invalid, format, args...) }
+func invalid(format string, args ...any) error { return refusal.New(refusal.Invalid, format, args...) }
 
 func valueOf[T any](pointer *T) (value T) {
 	if pointer != nil {
@@ -126,6 +128,6 @@ func valueOf[T any](pointer *T) (value T) {
 	return value
 }
 
-func paging(cursor *string, limit *int) store.Paging {
-	return store.Paging{Cursor: valueOf(cursor), Limit: valueOf(limit)}
+func paging(cursor *string, limit *int) service.Paging {
+	return service.Paging{Cursor: valueOf(cursor), Limit: valueOf(limit)}
 }

@@ -14,7 +14,9 @@ import (
 
 	"quern/internal/demo"
 	"quern/internal/eval"
+	"quern/internal/store"
 	"quern/planner"
+	"quern/pyexec"
 )
 
 func runAsk(ctx context.Context, args []string) error {
@@ -105,21 +107,17 @@ func (w *workbench) equip(ctx context.Context, request *planner.Request, from so
 	if err != nil {
 		return err
 	}
-	sandbox, end := w.sandboxes(ctx)()
-	w.atClose(end)
-	request.Source, request.Sources, request.Sandbox = source.Name, []planner.Source{source}, sandbox
-	if request.Plan != nil {
-		return nil
+	parts := w.runtimes(func(ctx context.Context) (*planner.Model, func(), error) { return openModel(ctx, os.Stderr) })
+	sandbox := parts.Sandbox(pyexec.Analysis)
+	w.atClose(sandbox.Close)
+	request.Source, request.Sources = source.Name, []planner.Source{source}
+	parts.Equip(ctx, request, store.DefaultLimits(), sandbox)
+	if request.Model != nil {
+		show(os.Stderr, "Asking the model\n")
+	} else if request.Plan == nil {
+		request.ModelUnavailable += ". With no model, try: quern ask --ready revenue-trend"
 	}
-	model, stop, err := openModel(ctx, os.Stderr)
-	w.atClose(stop)
-	if err != nil {
-		request.ModelUnavailable = err.Error() + ". With no model, try: quern ask --ready revenue-trend"
-		return ctx.Err()
-	}
-	request.Model = model
-	show(os.Stderr, "Asking the model\n")
-	return nil
+	return ctx.Err()
 }
 
 func showEvent(event planner.Event) error {

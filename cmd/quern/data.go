@@ -12,6 +12,7 @@ import (
 
 	"quern/internal/demo"
 	"quern/internal/local"
+	"quern/internal/refusal"
 	"quern/internal/store"
 	"quern/planner"
 	"quern/sqlstep"
@@ -138,18 +139,36 @@ func (d *serverData) addDemo(ctx context.Context) error {
 		return err
 	}
 	connection := store.Connection{URL: url, ShownURL: sqlstep.Redact(url), Engine: "postgres", Trusted: true}
-	if _, err := d.store.Source(ctx, operator.TenantID, demo.Name); !store.Refused(err, store.NotFound) {
-		// The private server's port may differ from one start to the next.
-		return d.store.SetSourceConnection(ctx, operator.TenantID, demo.Name, connection)
+	source, err := d.store.Source(ctx, operator.TenantID, demo.Name)
+	if refusal.Is(err, refusal.NotFound) {
+		return d.seedDemo(ctx, operator, connection)
+	} else if err != nil {
+		return err
 	}
+	// The private server's port may differ from one start to the next.
+	return d.store.SetSourceConnection(ctx, source, connection)
+}
+
+// seedDemo adds the source after its ready plans, so that a start that is cut short is repeated whole.
+func (d *serverData) seedDemo(ctx context.Context, operator store.Caller, connection store.Connection) error {
 	for _, ready := range demo.Plans() {
-		definition := store.Definition{Title: ready.Title, Question: ready.Question, Source: demo.Name, Plan: ready.Plan, Ready: true}
-		if err := d.store.PutAnalysis(ctx, operator, ready.Name, definition); err != nil {
+		_, err := d.store.PutAnalysis(ctx, operator, ready.Name, func(*store.Analysis) (store.Definition, error) {
+			return store.Definition{Title: ready.Title, Question: ready.Question, Source: demo.Name, Plan: ready.Plan, Ready: true}, nil
+		})
+		if err != nil {
 			return err
 		}
 	}
 	if err := d.store.CreateSource(ctx, operator, demo.Name, connection, false); err != nil {
 		return err
 	}
-	return d.store.EditKnowledge(ctx, operator.TenantID, demo.Name, func(knowledge *planner.Knowledge) { *knowledge = demo.Knowledge() })
+	source, err := d.store.Source(ctx, operator.TenantID, demo.Name)
+	if err != nil {
+		return err
+	}
+	_, err = d.store.EditKnowledge(ctx, source, func(knowledge *planner.Knowledge) error {
+		*knowledge = demo.Knowledge()
+		return nil
+	})
+	return err
 }

@@ -68,11 +68,11 @@ func checkJail(ctx context.Context, env local.Env, profile pyexec.Profile) (stri
 	if !ok {
 		return "", fmt.Errorf("its runtime is %w; `quern setup` gets it now", errNotYet)
 	}
-	pool, err := startPool(ctx, dir, profile)
+	pool, stop, err := openOnePool(ctx, profile)
 	if err != nil {
 		return "", err
 	}
-	defer pool.Close()
+	defer stop()
 	session := pool.Session(pyexec.SessionOptions{})
 	defer session.Close()
 	if _, err := session.Run(ctx, pyexec.Step{Kind: "python", Code: "pd.Series([1, 2]).sum()"}); err != nil {

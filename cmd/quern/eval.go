@@ -11,7 +11,9 @@ import (
 	"quern/internal/demo"
 	"quern/internal/eval"
 	"quern/internal/local"
+	"quern/internal/store"
 	"quern/planner"
+	"quern/pyexec"
 	"quern/sqlstep"
 )
 
@@ -53,7 +55,13 @@ func runEval(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	options.Model, options.Sandbox = planner.NewModel(model), bench.sandboxes(ctx)
+	parts := bench.runtimes(func(context.Context) (*planner.Model, func(), error) { return options.Model, nil, nil })
+	options.Model = planner.NewModel(model)
+	options.Equip = func(ctx context.Context, request *planner.Request) (end func()) {
+		sandbox := parts.Sandbox(pyexec.Analysis)
+		parts.Equip(ctx, request, store.DefaultLimits(), sandbox)
+		return sandbox.Close
+	}
 	options.Setup = fmt.Sprint(model.Name, model.ContextChars, *effort, sqlstep.Redact(*from.location), *from.knowledge)
 
 	results, err := eval.Run(ctx, eval.Sample(questions, int(*sample), *seed), options)

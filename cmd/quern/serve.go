@@ -12,8 +12,11 @@ import (
 
 	"golang.org/x/term"
 
+	"quern/internal/runtimes"
+	"quern/internal/service"
 	"quern/internal/store"
-	"quern/internal/worker"
+	"quern/planner"
+	"quern/pyexec"
 	"quern/web"
 )
 
@@ -66,30 +69,32 @@ func runServe(ctx context.Context, args []string) error {
 	defer data.close()
 
 	log := newLogger()
-	opened := &runtimes{log: log}
-	defer opened.close()
-	work, err := worker.Start(ctx, worker.Options{
-		Store: data.store, Logger: log, ScratchDir: data.scratch,
+	parts := runtimes.New(runtimes.Options{
+		OpenPool:  runtimes.InstallPool(pyexec.Options{Logger: log}, os.Stderr),
+		OpenModel: func(ctx context.Context) (*planner.Model, func(), error) { return openModel(ctx, os.Stderr) },
+		Logger:    log,
+	})
+	defer parts.Close()
+	quern, err := service.Start(ctx, service.Options{
+		Store: data.store, Runtimes: parts, SourceOptions: sourceOptions(), Logger: log, ScratchDir: data.scratch,
 		Workers: flags.workers, MaxSandboxes: flags.sandboxes, MaxSandboxBytes: int64(flags.sandboxMemMB) << 20,
-		OpenPool: opened.openPool, OpenModel: opened.openModel,
 	})
 	if err != nil {
 		return err
 	}
-	return serve(ctx, flags, listener, web.Options{
-		Store: data.store, Worker: work, Logger: log,
-		CORSOrigins: envList("QUERN_CORS_ORIGINS"), TrustedProxies: envList("QUERN_TRUSTED_PROXIES"),
+	return serve(ctx, flags, listener, data.store, web.Options{
+		Service: quern, Logger: log, CORSOrigins: envList("QUERN_CORS_ORIGINS"), TrustedProxies: envList("QUERN_TRUSTED_PROXIES"),
 	})
 }
 
-// serve keeps answering while the worker drains, so that callers who wait for a run get it.
-func serve(ctx context.Context, flags serveFlags, listener net.Listener, options web.Options) error {
+// serve keeps answering while the service drains, so that callers who wait for a run get it.
+func serve(ctx context.Context, flags serveFlags, listener net.Listener, data *store.Store, options web.Options) error {
 	server, err := web.New(options)
 	if err == nil {
-		err = announce(ctx, options.Store, listener.Addr(), flags.demo)
+		err = announce(ctx, data, listener.Addr(), flags.demo)
 	}
 	if err != nil {
-		options.Worker.Drain(0)
+		options.Service.Drain(0)
 		return err
 	}
 	failed := make(chan error, 1)
@@ -99,7 +104,7 @@ func serve(ctx context.Context, flags serveFlags, listener net.Listener, options
 	case <-ctx.Done():
 	}
 	options.Logger.Info("stopping")
-	options.Worker.Drain(flags.drain)
+	options.Service.Drain(flags.drain)
 	_ = server.Shutdown(2 * time.Second) // What is still open then is a slow download or an idle connection.
 	return err
 }

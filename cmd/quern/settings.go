@@ -14,6 +14,7 @@ import (
 
 	"quern/internal/local"
 	"quern/planner"
+	"quern/sqlstep"
 )
 
 const howToConnectModel = "To connect a model, set OPENAI_BASE_URL, OPENAI_API_KEY and QUERN_MODEL for any OpenAI-compatible server, " +
@@ -34,6 +35,11 @@ func defaultDataDir() string {
 // startPrivatePostgres joins the one server that all commands on a data directory share.
 func startPrivatePostgres(ctx context.Context, dataDir string, progress io.Writer) (*local.PostgresServer, error) {
 	return local.StartPostgres(ctx, local.PostgresOptions{Dir: filepath.Join(dataDir, "postgres"), Progress: progress})
+}
+
+// sourceOptions are the operator's settings for every source.
+func sourceOptions() sqlstep.Options {
+	return sqlstep.Options{AllowedFunctions: envList("QUERN_ALLOWED_FUNCTIONS")}
 }
 
 // modelSettings is what the environment says about the model.

@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"quern/fault"
 	"quern/internal/demo"
 	"quern/internal/ingest"
 	"quern/internal/local"
+	"quern/internal/runtimes"
+	"quern/internal/sources"
+	"quern/internal/store"
 	"quern/planner"
 	"quern/pyexec"
 	"quern/sqlstep"
@@ -90,12 +91,17 @@ func (w *workbench) source(ctx context.Context, flags sourceFlags) (source plann
 }
 
 func (w *workbench) connect(ctx context.Context, name, address string, knowledge planner.Knowledge) (planner.Source, error) {
-	db, err := sqlstep.Open(address, sqlstep.Options{Trusted: true})
+	options := sourceOptions()
+	options.Trusted = true
+	db, err := sqlstep.Open(address, options)
 	if err != nil {
 		return planner.Source{}, err
 	}
 	w.atClose(func() { _ = db.Close() })
-	_, err = db.Check(ctx)
+	warnings, err := db.Check(ctx)
+	for _, warning := range sources.Warnings(warnings) {
+		show(os.Stderr, "Warning: %s\n", warning.Message)
+	}
 	return planner.Source{Name: name, DB: db, Knowledge: knowledge}, err
 }
 
@@ -116,9 +122,9 @@ func (w *workbench) loadFile(ctx context.Context, path string) (address string, 
 	if err != nil {
 		return "", err
 	}
-	result, err := ingest.Read(ctx, path, filepath.Base(path), dir, ingest.Options{})
+	result, err := sources.ReadFile(ctx, path, filepath.Base(path), dir, store.DefaultLimits(), ingest.Options{})
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+		return "", err
 	}
 	for _, table := range result.Tables {
 		show(os.Stderr, "Read table %s: %d rows, %d columns\n", table.Name, table.RowCount, len(table.Columns))
@@ -126,7 +132,7 @@ func (w *workbench) loadFile(ctx context.Context, path string) (address string, 
 	for _, warning := range result.Warnings {
 		show(os.Stderr, "Warning: %s\n", warning.Message)
 	}
-	return (&url.URL{Scheme: "duckdb", Path: dir}).String(), nil
+	return sources.FolderURL(dir), nil
 }
 
 // parseFile names the file in a parser's error.
@@ -141,63 +147,16 @@ func parseFile[T any](path string, parse func([]byte) (T, error)) (parsed T, err
 	return parsed, nil
 }
 
-// sandboxes starts the analysis jail in the background, as many questions never need it. The
-// function that it returns makes a fresh sandbox.
-func (w *workbench) sandboxes(ctx context.Context) func() (planner.Sandbox, func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	starting := &startingPool{ready: make(chan struct{})}
-	dir, err := local.Install(ctx, local.Analysis, os.Stderr)
-	go func() {
-		defer close(starting.ready)
-		if starting.err = err; err == nil {
-			starting.pool, starting.err = startPool(ctx, dir, pyexec.Analysis)
-		}
-	}()
-	w.atClose(func() {
-		cancel()
-		if <-starting.ready; starting.err == nil {
-			starting.pool.Close()
-		}
-	})
-	return func() (planner.Sandbox, func()) {
-		sandbox := &lazySandbox{startingPool: starting}
-		return sandbox, sandbox.close
-	}
+// runtimes starts the analysis jail in the background, as many questions never need it.
+func (w *workbench) runtimes(openModel func(context.Context) (*planner.Model, func(), error)) *runtimes.Runtimes {
+	parts := runtimes.New(runtimes.Options{OpenPool: openOnePool, OpenModel: openModel, Logger: quiet})
+	w.atClose(parts.Close)
+	parts.StartPool(pyexec.Analysis)
+	return parts
 }
 
-func startPool(ctx context.Context, runtime string, profile pyexec.Profile) (*pyexec.Pool, error) {
-	return pyexec.Start(ctx, pyexec.Options{Runtime: runtime, Profile: profile, Spares: 1, Logger: slog.New(slog.DiscardHandler)})
-}
-
-type startingPool struct {
-	ready chan struct{} // closed once pool or err is set
-	pool  *pyexec.Pool
-	err   error
-}
-
-// lazySandbox waits for its pool only when there is code to run.
-type lazySandbox struct {
-	*startingPool
-	session *pyexec.Session
-}
-
-func (s *lazySandbox) Run(ctx context.Context, step pyexec.Step) (pyexec.Outcome, error) {
-	select {
-	case <-ctx.Done():
-		return pyexec.Outcome{}, ctx.Err()
-	case <-s.ready:
-	}
-	if s.err != nil {
-		return pyexec.Outcome{}, fault.From(s.err, fault.SandboxUnavailable)
-	}
-	if s.session == nil {
-		s.session = s.pool.Session(pyexec.SessionOptions{})
-	}
-	return s.session.Run(ctx, step)
-}
-
-func (s *lazySandbox) close() {
-	if s.session != nil {
-		s.session.Close()
-	}
-}
+var (
+	quiet = slog.New(slog.DiscardHandler)
+	// openOnePool keeps a single jail ready, as a command runs one step at a time.
+	openOnePool = runtimes.InstallPool(pyexec.Options{Spares: 1, Logger: quiet}, os.Stderr)
+)

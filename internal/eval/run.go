@@ -33,8 +33,8 @@ type Options struct {
 	Modes  []Mode
 	// Source returns the database that a question's "db" names.
 	Source func(ctx context.Context, db string) (planner.Source, error)
-	// Sandbox returns a fresh sandbox for one question, and the function that ends it.
-	Sandbox func() (planner.Sandbox, func())
+	// Equip gives one question its limits and a fresh sandbox, and returns the function that ends that.
+	Equip func(context.Context, *planner.Request) (end func())
 	// Journal is a file that gets each result as it comes. Results that it already has are reused. May be empty.
 	Journal  string
 	Progress io.Writer
@@ -204,12 +204,9 @@ func preview(table *frame.Frame) string {
 }
 
 func (o Options) askPlanner(ctx context.Context, source planner.Source, question Question) attempt {
-	sandbox, end := o.Sandbox()
-	defer end()
-	outcome := planner.Run(ctx, planner.Request{
-		Question: question.text(), Effort: o.Effort, Model: o.Model,
-		Source: source.Name, Sources: []planner.Source{source}, Sandbox: sandbox,
-	})
+	request := planner.Request{Question: question.text(), Effort: o.Effort, Model: o.Model, Source: source.Name, Sources: []planner.Source{source}}
+	defer o.Equip(ctx, &request)()
+	outcome := planner.Run(ctx, request)
 	tried := attempt{answer: outcome.Answer + outcome.Clarify, turns: outcome.Turns, failure: outcome.Error}
 	var code []string
 	for _, step := range outcome.Steps {

@@ -51,7 +51,7 @@ func petShop(t *testing.T) (*modeltest.Server, []Question, Options) {
 	return model, questions, Options{
 		Model: planner.NewModel(planner.ModelOptions{BaseURL: model.URL, Name: modeltest.Name}),
 		Modes: []Mode{Planner}, Progress: io.Discard, Journal: filepath.Join(folder, "results.jsonl"),
-		Sandbox: func() (planner.Sandbox, func()) { return nil, func() {} },
+		Equip: func(context.Context, *planner.Request) func() { return func() {} },
 		Source: func(context.Context, string) (planner.Source, error) {
 			return planner.Source{Name: "pets", DB: db, Knowledge: knowledge}, nil
 		},

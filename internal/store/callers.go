@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"quern/internal/refusal"
 )
 
 // Role is what a caller may do.
@@ -21,6 +23,12 @@ const (
 
 var ranking = []Role{Viewer, Analyst, Admin, Operator}
 
+// Scope narrows what a key sees. The empty scope is none.
+type Scope string
+
+// SavedOnly keys see what was saved or shared, and the runs that they started.
+const SavedOnly Scope = "saved"
+
 // Caller is a signed-in member or a key, with their tenant's service plan as it is now.
 type Caller struct {
 	TenantID     string `db:"tenant_id"`
@@ -31,7 +39,8 @@ type Caller struct {
 	MemberID     *string `db:"member_id"`
 	KeyID        *string `db:"key_id"`
 	DatabaseRole string  `db:"database_role"`
-	ServicePlan  string  `db:"service_plan"`
+	Scope        Scope
+	ServicePlan  string `db:"service_plan"`
 	Limits       Limits
 }
 
@@ -42,33 +51,36 @@ func (c Caller) Has(role Role) bool {
 }
 
 // Owner says whose a new row is. Keys belong to their tenant, so that replacing one loses nothing,
-// but keys with different database roles must not read each other's results.
+// but keys with different database roles must not read each other's results, and a narrowed key nobody's.
 func (c Caller) Owner() string {
-	if c.MemberID != nil {
+	switch {
+	case c.MemberID != nil:
 		return "member:" + *c.MemberID
+	case c.Scope == SavedOnly:
+		return "key:" + *c.KeyID
 	}
 	return "keys:" + c.DatabaseRole
 }
 
 const selectCaller = `
 	SELECT t.id AS tenant_id, t.name AS tenant, t.service_plan, p.limits,
-		who.name, who.role, who.operator, who.database_role, who.member_id, who.key_id
+		who.name, who.role, who.operator, who.database_role, who.scope, who.member_id, who.key_id
 	FROM (
-		SELECT tenant_id, name, role, operator, database_role, NULL::uuid AS member_id, id AS key_id, hash
+		SELECT tenant_id, name, role, operator, database_role, scope, NULL::uuid AS member_id, id AS key_id, hash
 		FROM api_keys WHERE revoked_at IS NULL
 		UNION ALL
-		SELECT tenant_id, email, role, false, database_role, id, NULL, NULL FROM members
+		SELECT tenant_id, email, role, false, database_role, '', id, NULL, NULL FROM members
 	) who
 	JOIN tenants t ON t.id = who.tenant_id
 	JOIN service_plans p ON p.name = t.service_plan `
 
-func (s *Store) caller(ctx context.Context, refusal, where string, args ...any) (Caller, error) {
+func (s *Store) caller(ctx context.Context, ifUnknown, where string, args ...any) (Caller, error) {
 	var caller Caller
 	err := s.db.GetContext(ctx, &caller, selectCaller+where+` LIMIT 1`, args...)
 	if errors.Is(err, sql.ErrNoRows) {
-		return caller, Refuse(Unauthenticated, "%s", refusal)
+		return caller, refusal.New(refusal.Unauthenticated, "%s", ifUnknown)
 	}
-	return caller, err
+	return caller, failed("identify the caller", err)
 }
 
 // CallerByKey finds who holds an API key.
@@ -100,7 +112,7 @@ func (s *Store) CallerBySession(ctx context.Context, kind SessionKind, token str
 // StartSession returns a token that stands for the caller until it expires, or their key or membership ends.
 func (s *Store) StartSession(ctx context.Context, caller Caller, kind SessionKind, lifetime time.Duration) (string, error) {
 	token := newToken("")
-	_, err := s.db.ExecContext(ctx, `
+	err := exec(ctx, s.db, "start a session", `
 		INSERT INTO sessions (hash, tenant_id, member_id, key_id, link, expires_at)
 		VALUES ($1, $2, $3, $4, $5, now() + make_interval(secs => $6))`,
 		hashToken(token), caller.TenantID, caller.MemberID, caller.KeyID, bool(kind), lifetime.Seconds())
@@ -109,6 +121,5 @@ func (s *Store) StartSession(ctx context.Context, caller Caller, kind SessionKin
 
 // EndSession makes a token worthless.
 func (s *Store) EndSession(ctx context.Context, token string) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM sessions WHERE hash = $1`, hashToken(token))
-	return err
+	return exec(ctx, s.db, "end a session", `DELETE FROM sessions WHERE hash = $1`, hashToken(token))
 }

@@ -5,46 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/lib/pq"
+
+	"quern/internal/refusal"
 )
-
-// Reason says why a request was refused.
-type Reason int
-
-// The reasons, each of which has an HTTP status.
-const (
-	NotFound Reason = iota + 1
-	Unauthenticated
-	Forbidden
-	Invalid
-	Conflict
-	Gone
-	TooLarge
-	TooMany
-)
-
-// Refusal is an error that the caller can mend. Its message is written for them.
-type Refusal struct {
-	Reason  Reason
-	Message string
-	// ResetsAt is when a spent quota is whole again.
-	ResetsAt time.Time
-}
-
-func (r *Refusal) Error() string { return r.Message }
-
-// Refuse formats a Refusal.
-func Refuse(reason Reason, format string, args ...any) error {
-	return &Refusal{Reason: reason, Message: fmt.Sprintf(format, args...)}
-}
-
-// Refused reports whether err is a Refusal for that reason.
-func Refused(err error, reason Reason) bool {
-	refusal, ok := errors.AsType[*Refusal](err)
-	return ok && refusal.Reason == reason
-}
 
 // PostgreSQL's error codes.
 const (
@@ -59,17 +24,25 @@ func hasCode(err error, code string) bool {
 	return ok && string(failure.Code) == code
 }
 
-// UnstorableText reports whether PostgreSQL refused text for holding a NUL or bytes that are not UTF-8.
-func UnstorableText(err error) bool { return hasCode(err, malformedText) }
+// failed names the operation in an error of the database. It keeps nil as nil, and a refusal as it was written.
+func failed(operation string, err error) error {
+	switch {
+	case err == nil, refusal.In(err) != nil, errors.Is(err, ErrNotHeld):
+		return err
+	case hasCode(err, malformedText):
+		return refusal.New(refusal.Invalid, "A name or key holds a NUL, or is not UTF-8.")
+	}
+	return fmt.Errorf("%s: %w", operation, err)
+}
 
-func notFound(what string) error { return Refuse(NotFound, "There is no %s.", what) }
+func notFound(what string) error { return refusal.New(refusal.NotFound, "There is no %s.", what) }
 
-// orNotFound counts an id that is not a UUID as one that names nothing.
+// orNotFound is failed for the reading of one row. An id that is not a UUID names nothing.
 func orNotFound(err error, what string) error {
 	if errors.Is(err, sql.ErrNoRows) || hasCode(err, malformedValue) {
 		return notFound(what)
 	}
-	return err
+	return failed("look up "+what, err)
 }
 
 func named(kind, name string) string { return fmt.Sprintf("%s %q", kind, name) }

@@ -2,8 +2,11 @@ package store
 
 import (
 	"context"
+	"errors"
 
-	"quern/planner"
+	"github.com/lib/pq"
+
+	"quern/internal/domain"
 )
 
 // EventKind says what happened in a run.
@@ -15,38 +18,38 @@ const (
 	StepStarted EventKind = "step_started"
 	StepEnded   EventKind = "step_ended"
 	TurnTaken   EventKind = "turn"
+	Noticed     EventKind = "notice"
 	RunEnded    EventKind = "run_ended"
 )
 
 // Event is a numbered moment of a run. It refers to its step, so that output and rows are stored once.
 type Event struct {
-	Seq  int
-	Kind EventKind
-	Step *planner.Step
-	Turn *planner.Turn
+	Seq    int
+	Kind   EventKind
+	Step   *domain.Step
+	Turn   *domain.Turn
+	Notice string
 }
 
 // Events reads a run's events that follow the one numbered after. The caller's right to the run has been checked.
-func (s *Store) Events(ctx context.Context, runID string, after int) ([]Event, error) {
-	var rows []struct {
+func (s *Store) Events(ctx context.Context, tenantID, runID string, after int) ([]Event, error) {
+	type row struct {
 		Seq        int
 		Kind       EventKind
 		Step, Turn any
+		Notice     string
 	}
-	err := s.db.SelectContext(ctx, &rows, `
-		SELECT e.seq, e.kind, s.body AS step, e.turn FROM events e LEFT JOIN steps s ON s.id = e.step_id
-		WHERE e.run_id = $1 AND e.seq > $2::bigint ORDER BY e.seq`, runID, after)
+	rows, err := all[row](ctx, s.db, "a run's events", `
+		SELECT e.seq, e.kind, s.body AS step, e.turn, coalesce(e.notice, '') AS notice FROM events e LEFT JOIN steps s ON s.id = e.step_id
+		WHERE e.tenant_id = $1 AND e.run_id = $2 AND e.seq > $3::bigint ORDER BY e.seq`, tenantID, runID, after)
 	if err != nil {
 		return nil, err
 	}
 	events := make([]Event, len(rows))
 	for i, row := range rows {
-		event := Event{Seq: row.Seq, Kind: row.Kind}
-		if err := scanJSON(row.Step, &event.Step); err != nil {
-			return nil, err
-		}
-		if err := scanJSON(row.Turn, &event.Turn); err != nil {
-			return nil, err
+		event := Event{Seq: row.Seq, Kind: row.Kind, Notice: row.Notice}
+		if err := errors.Join(scanJSON(row.Step, &event.Step), scanJSON(row.Turn, &event.Turn)); err != nil {
+			return nil, failed("decode an event", err)
 		}
 		if event.Kind == StepStarted {
 			event.Step = asStarted(event.Step)
@@ -56,9 +59,23 @@ func (s *Store) Events(ctx context.Context, runID string, after int) ([]Event, e
 	return events, nil
 }
 
-func asStarted(step *planner.Step) *planner.Step {
-	return &planner.Step{
-		ID: step.ID, Name: step.Name, Kind: step.Kind, Purpose: step.Purpose, Code: step.Code, Source: step.Source,
-		Inputs: step.Inputs, Files: step.Files[:0], Status: planner.Running, StartedAt: step.StartedAt,
+func asStarted(step *domain.Step) *domain.Step {
+	return &domain.Step{
+		ID: step.ID, Name: step.Name, Kind: step.Kind, Purpose: step.Purpose, Code: step.Code, Source: step.Source, SourceID: step.SourceID,
+		Inputs: step.Inputs, Files: step.Files[:0], Status: domain.Running, StartedAt: step.StartedAt,
 	}
+}
+
+// Progress is how far a run has come. It says nothing of what the run holds.
+type Progress struct {
+	RunID     string `db:"id"`
+	LastEvent int    `db:"last_event"`
+	Ended     bool
+}
+
+// ProgressOf looks at many runs in one statement. A run that is gone counts as ended.
+func (s *Store) ProgressOf(ctx context.Context, runIDs []string) ([]Progress, error) {
+	return all[Progress](ctx, s.db, "the progress of runs", `
+		SELECT id, coalesce(last_event, -1) AS last_event, finished_at IS NOT NULL OR last_event IS NULL AS ended
+		FROM unnest($1::uuid[]) given (id) LEFT JOIN runs USING (id)`, pq.StringArray(runIDs))
 }

@@ -5,20 +5,24 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"quern/planner"
+	"quern/internal/domain"
 )
 
 // Expire removes what has outlived its time: results, working files, sessions and bookkeeping. Any replica may call it.
 func (s *Store) Expire(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, `
+	err := exec(ctx, s.db, "remove what has expired", `
 		WITH lapsed AS (UPDATE conversations SET files_expire_at = NULL WHERE files_expire_at < now() RETURNING id),
 			dropped AS (DELETE FROM blobs WHERE id IN (SELECT id FROM files WHERE conversation_id IN (TABLE lapsed) AND current AND NOT kept)),
 			shelved AS (UPDATE files SET current = false WHERE conversation_id IN (TABLE lapsed) AND current AND kept),
 			signed_out AS (DELETE FROM sessions WHERE expires_at < now()),
-			closed AS (DELETE FROM rate_windows WHERE ends_at < now())
+			closed AS (DELETE FROM rate_windows WHERE ends_at < now()),
+			forgotten AS (
+				DELETE FROM conversations c WHERE deleted_at < now() - interval '366 days'
+					AND NOT EXISTS (SELECT FROM runs WHERE conversation_id = c.id AND feedback <> '')
+			)
 		DELETE FROM replicas WHERE seen_at < now() - interval '1 hour'`)
 	for more := true; more && err == nil; {
-		err = s.transact(ctx, func(tx *sqlx.Tx) (err error) {
+		err = s.transact(ctx, "expire results", func(tx *sqlx.Tx) (err error) {
 			more, err = expireResults(ctx, tx)
 			return err
 		})
@@ -47,7 +51,7 @@ func expireResults(ctx context.Context, tx *sqlx.Tx) (more bool, err error) {
 
 // ExpireResults drops the tables of an ended run now.
 func (s *Store) ExpireResults(ctx context.Context, run Run) error {
-	return s.transact(ctx, func(tx *sqlx.Tx) error { return expireRun(ctx, tx, run) })
+	return s.transact(ctx, "drop a run's tables", func(tx *sqlx.Tx) error { return expireRun(ctx, tx, run) })
 }
 
 func expireRun(ctx context.Context, tx *sqlx.Tx, run Run) error {
@@ -63,7 +67,7 @@ func expireRun(ctx context.Context, tx *sqlx.Tx, run Run) error {
 	}
 	outcome := run.Outcome
 	outcome.Steps, outcome.Turns, outcome.Chart = nil, nil, nil
-	outcome.Warnings = append(outcome.Warnings, planner.Warning{
+	outcome.Warnings = append(outcome.Warnings, domain.Warning{
 		Code: "RESULTS_EXPIRED", Message: "This run's tables and chart are no longer kept.",
 	})
 	body, err := jsonText(outcome)

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/jmoiron/sqlx"
+	"quern/internal/domain"
+	"quern/internal/refusal"
 
-	"quern/pyexec"
+	"github.com/jmoiron/sqlx"
 )
 
 // Files is a conversation's working directory. It is a pyexec.FileStore.
@@ -33,27 +34,28 @@ func CheckPath(path string) error {
 		tooLong = tooLong || len(part) > 255
 	}
 	if !fs.ValidPath(path) || path == "." || tooLong || strings.ContainsFunc(path, unicode.IsControl) {
-		return Refuse(Invalid, "%q is not a file's path: it must be relative, with no .. or control character, and 255 bytes a name at most.", path)
+		return refusal.New(refusal.Invalid, "%q is not a file's path: it must be relative, with no .. or control character, and 255 bytes a name at most.", path)
 	}
 	return nil
 }
 
 // List gives every file.
-func (f *Files) List(ctx context.Context) (files []pyexec.File, err error) {
-	err = f.store.db.SelectContext(ctx, &files, selectFile+`WHERE f.conversation_id = $1 AND current ORDER BY path`, f.conversationID)
-	return files, err
+func (f *Files) List(ctx context.Context) ([]domain.File, error) {
+	return all[domain.File](ctx, f.store.db, "files",
+		selectFile+`WHERE f.tenant_id = $1 AND f.conversation_id = $2 AND current ORDER BY path`, f.tenantID, f.conversationID)
 }
 
 // Page lists the files by path.
-func (f *Files) Page(ctx context.Context, paging Paging) (List[pyexec.File], error) {
-	return list(ctx, f.store.db, paging, func(file pyexec.File) string { return file.Path },
-		selectFile+`WHERE f.conversation_id = $3 AND current AND ($1::text IS NULL OR path > $1) ORDER BY path LIMIT $2`, f.conversationID)
+func (f *Files) Page(ctx context.Context, paging Paging) (List[domain.File], error) {
+	return list(ctx, f.store.db, "files", paging, func(file domain.File) string { return file.Path },
+		selectFile+`WHERE f.tenant_id = $3 AND f.conversation_id = $4 AND current AND ($1::text IS NULL OR path > $1) ORDER BY path LIMIT $2`,
+		f.tenantID, f.conversationID)
 }
 
 // Stat finds one file.
-func (f *Files) Stat(ctx context.Context, path string) (file pyexec.File, err error) {
-	err = f.store.db.GetContext(ctx, &file, selectFile+`WHERE f.conversation_id = $1 AND current AND path = $2`, f.conversationID, storable(path))
-	return file, orNotFound(err, named("file", path))
+func (f *Files) Stat(ctx context.Context, path string) (domain.File, error) {
+	return one[domain.File](ctx, f.store.db, named("file", path),
+		selectFile+`WHERE f.tenant_id = $1 AND f.conversation_id = $2 AND current AND path = $3`, f.tenantID, f.conversationID, storable(path))
 }
 
 // Open reads one file.
@@ -62,33 +64,40 @@ func (f *Files) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return io.NopCloser(f.store.ReadBlob(ctx, file.ID, file.Size)), nil
+	return io.NopCloser(f.store.ReadBlob(ctx, f.tenantID, file.ID, file.Size)), nil
 }
 
 // Save stores what a step made. Its card stays downloadable as long as the conversation does.
 // The sandbox has already held it to the disk limit, and may remove others only afterwards.
-func (f *Files) Save(ctx context.Context, path string, content io.Reader) (pyexec.File, error) {
-	return f.write(ctx, path, content, true)
+func (f *Files) Save(ctx context.Context, path string, content io.Reader) (domain.File, error) {
+	return f.write(ctx, path, true, func(tx *sqlx.Tx, blob Blob) (Blob, error) { return writeBlob(ctx, tx, blob, content) })
 }
 
 // Put stores what a caller sent, within the service plan's disk_mb.
-func (f *Files) Put(ctx context.Context, path string, content io.Reader) (pyexec.File, error) {
-	return f.write(ctx, path, content, false)
+func (f *Files) Put(ctx context.Context, path string, content io.Reader) (domain.File, error) {
+	return f.write(ctx, path, false, func(tx *sqlx.Tx, blob Blob) (Blob, error) { return writeBlob(ctx, tx, blob, content) })
 }
 
-func (f *Files) write(ctx context.Context, path string, content io.Reader, byStep bool) (file pyexec.File, err error) {
+// Copy puts a copy of one of the tenant's stored files here, within the service plan's disk_mb.
+func (f *Files) Copy(ctx context.Context, file domain.File) error {
+	_, err := f.write(ctx, file.Path, false, func(tx *sqlx.Tx, blob Blob) (Blob, error) { return copyBlob(ctx, tx, blob, file) })
+	return err
+}
+
+func (f *Files) write(ctx context.Context, path string, byStep bool, fill func(*sqlx.Tx, Blob) (Blob, error)) (file domain.File, err error) {
 	if err := CheckPath(path); err != nil {
 		return file, err
 	}
-	err = f.store.transact(ctx, func(tx *sqlx.Tx) error {
-		blob, err := writeBlob(ctx, tx, Blob{TenantID: f.tenantID, Owner: f.owner, ConversationID: &f.conversationID}, content)
+	err = f.store.transact(ctx, "save a file", func(tx *sqlx.Tx) error {
+		blob, err := fill(tx, Blob{TenantID: f.tenantID, Owner: f.owner, ConversationID: &f.conversationID})
 		if err != nil {
 			return err
 		}
-		file = pyexec.File{ID: blob.ID, Path: path, Size: blob.Size, SHA256: blob.SHA256}
+		file = domain.File{ID: blob.ID, Path: path, Size: blob.Size, SHA256: blob.SHA256}
 		// This also locks the conversation, which orders writes to its files.
-		_, err = tx.ExecContext(ctx, `UPDATE conversations SET files_expire_at = now() + $2 * interval '1 hour' WHERE id = $1`,
-			f.conversationID, f.limits.WorkspaceHours)
+		err = change(ctx, tx, named("conversation", f.conversationID), `
+			UPDATE conversations SET files_expire_at = now() + $3 * interval '1 hour' WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL`,
+			f.tenantID, f.conversationID, f.limits.WorkspaceHours)
 		if err == nil && !byStep {
 			err = f.checkRoom(ctx, tx, file)
 		}
@@ -105,7 +114,7 @@ func (f *Files) write(ctx context.Context, path string, content io.Reader, bySte
 	return file, err
 }
 
-func (f *Files) checkRoom(ctx context.Context, tx *sqlx.Tx, file pyexec.File) error {
+func (f *Files) checkRoom(ctx context.Context, tx *sqlx.Tx, file domain.File) error {
 	var used int64
 	var clash *string
 	err := tx.QueryRowContext(ctx, `
@@ -116,9 +125,9 @@ func (f *Files) checkRoom(ctx context.Context, tx *sqlx.Tx, file pyexec.File) er
 	case err != nil:
 		return err
 	case clash != nil:
-		return Refuse(Conflict, "%q cannot lie beside %q: a name is either a file or a folder.", file.Path, *clash)
+		return refusal.New(refusal.Conflict, "%q cannot lie beside %q: a name is either a file or a folder.", file.Path, *clash)
 	case used+file.Size > int64(f.limits.DiskMB)<<20:
-		return Refuse(TooLarge, "With %q, the conversation's files would pass the service plan's limit of %d MB (disk_mb).", file.Path, f.limits.DiskMB)
+		return refusal.OverLimit("disk_mb", "With %q, the conversation's files would pass the service plan's limit of %d MB (disk_mb).", file.Path, f.limits.DiskMB)
 	}
 	return nil
 }
@@ -129,17 +138,15 @@ func (f *Files) Remove(ctx context.Context, path string) error {
 }
 
 func (f *Files) retire(ctx context.Context, db sqlx.ExecerContext, path string) error {
-	_, err := db.ExecContext(ctx, `
+	return exec(ctx, db, "remove a file", `
 		WITH shelved AS (UPDATE files SET current = false WHERE conversation_id = $1 AND path = $2 AND current AND kept)
 		DELETE FROM blobs WHERE id = (SELECT id FROM files WHERE conversation_id = $1 AND path = $2 AND current AND NOT kept)`,
 		f.conversationID, path)
-	return err
 }
 
 // FileVersion finds a version of a file in any conversation that the caller may read.
-func (s *Store) FileVersion(ctx context.Context, caller Caller, id string) (file pyexec.File, err error) {
-	err = s.db.GetContext(ctx, &file, selectFile+`
+func (s *Store) FileVersion(ctx context.Context, caller Caller, id string) (domain.File, error) {
+	return one[domain.File](ctx, s.db, named("file", id), selectFile+`
 		JOIN conversations c ON c.id = f.conversation_id WHERE f.id = $3 AND c.tenant_id = $1 AND (c.owner = $2 OR c.shared)`,
 		caller.TenantID, caller.Owner(), storable(id))
-	return file, orNotFound(err, named("file", id))
 }

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 
+	"quern/internal/refusal"
+
 	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 )
@@ -24,7 +26,7 @@ type List[T any] struct {
 	NextCursor *string `json:"next_cursor"`
 }
 
-var errBadCursor = Refuse(Invalid, "The cursor is not one that this list gave.")
+var errBadCursor = refusal.New(refusal.Invalid, "The cursor is not one that this list gave.")
 
 // read gives the key of the last item seen, if any, and the size of the page.
 func (p Paging) read() (after *string, limit int, err error) {
@@ -40,14 +42,15 @@ func (p Paging) read() (after *string, limit int, err error) {
 }
 
 // list pages by key. In the query, $1 is the key of the last item seen, or null, and $2 the number of rows to read.
-func list[T any](ctx context.Context, db sqlx.QueryerContext, paging Paging, key func(T) string, query string, args ...any) (List[T], error) {
+func list[T any](
+	ctx context.Context, db sqlx.QueryerContext, what string, paging Paging, key func(T) string, query string, args ...any,
+) (List[T], error) {
 	after, limit, err := paging.read()
 	if err != nil {
 		return List[T]{}, err
 	}
-	items := []T{}
-	err = sqlx.SelectContext(ctx, db, &items, query, append([]any{after, limit + 1}, args...)...)
-	if failure, ok := errors.AsType[*pq.Error](err); ok && after != nil && failure.Code.Class() == "22" {
+	items, err := all[T](ctx, db, what, query, append([]any{after, limit + 1}, args...)...)
+	if failure, ok := errors.AsType[*pq.Error](err); after != nil && (ok && failure.Code.Class() == "22" || refusal.In(err) != nil) {
 		err = errBadCursor
 	}
 	return firstOf(items, limit, key), err

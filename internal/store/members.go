@@ -6,6 +6,10 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"quern/internal/refusal"
 )
 
 // Member is a person who signs in with a password.
@@ -35,50 +39,68 @@ func (s *Store) CreateMember(ctx context.Context, tenantID string, member Member
 		INSERT INTO members (tenant_id, email, role, database_role, password_hash) VALUES ($1, $2, $3, $4, $5)
 		RETURNING `+memberColumns, tenantID, NormalEmail(member.Email), member.Role, member.DatabaseRole, hashPassword(password))
 	if hasCode(err, uniqueViolation) {
-		return member, Refuse(Conflict, "%s is a member already.", member.Email)
+		return member, refusal.New(refusal.Conflict, "%s is a member already.", member.Email)
 	}
-	return member, err
+	return member, failed("add a member", err)
 }
 
 // Members lists a tenant's members by email.
 func (s *Store) Members(ctx context.Context, tenantID string, paging Paging) (List[Member], error) {
-	return list(ctx, s.db, paging, func(m Member) string { return m.Email }, `
+	return list(ctx, s.db, "members", paging, func(m Member) string { return m.Email }, `
 		SELECT `+memberColumns+` FROM members WHERE tenant_id = $3 AND ($1::text IS NULL OR email > $1) ORDER BY email LIMIT $2`, tenantID)
 }
 
+// MemberCheck can undo a change to a member, given how many admins the tenant's members would still include.
+type MemberCheck func(adminsLeft int) error
+
 // UpdateMember changes a member. A new password signs them out everywhere.
-func (s *Store) UpdateMember(ctx context.Context, tenantID, id string, change MemberChange) (Member, error) {
+func (s *Store) UpdateMember(ctx context.Context, tenantID, id string, change MemberChange, check MemberCheck) (Member, error) {
 	var hash *string
 	if change.Password != nil {
 		hash = new(hashPassword(*change.Password))
 	}
-	var member Member
-	err := s.db.GetContext(ctx, &member, `
+	return s.changeMember(ctx, tenantID, id, check, `
 		WITH ended AS (DELETE FROM sessions WHERE tenant_id = $1 AND member_id = $2 AND $5::text IS NOT NULL)
 		UPDATE members
-		SET role = coalesce($3, role), database_role = coalesce($4, database_role), password_hash = coalesce($5, password_hash)
-		WHERE tenant_id = $1 AND id = $2
-		RETURNING `+memberColumns, tenantID, id, change.Role, change.DatabaseRole, hash)
-	return member, orNotFound(err, named("member", id))
+		SET role = coalesce($3, role), database_role = coalesce($4, database_role), password_hash = coalesce($5, password_hash)`,
+		change.Role, change.DatabaseRole, hash)
 }
 
 // DeleteMember ends a membership. What the member shared or saved stays.
-func (s *Store) DeleteMember(ctx context.Context, tenantID, id string) error {
-	return change(ctx, s.db, named("member", id), `DELETE FROM members WHERE tenant_id = $1 AND id = $2`, tenantID, id)
+func (s *Store) DeleteMember(ctx context.Context, tenantID, id string, check MemberCheck) (Member, error) {
+	return s.changeMember(ctx, tenantID, id, check, `DELETE FROM members`)
+}
+
+// changeMember holds a lock, or two admins could demote each other at once.
+func (s *Store) changeMember(ctx context.Context, tenantID, id string, check MemberCheck, statement string, args ...any) (Member, error) {
+	var member Member
+	err := s.locked(ctx, "change a member", "members "+tenantID, func(tx *sqlx.Tx) (err error) {
+		member, err = one[Member](ctx, tx, named("member", id), statement+` WHERE tenant_id = $1 AND id = $2 RETURNING `+memberColumns,
+			append([]any{tenantID, storable(id)}, args...)...)
+		if err != nil || check == nil {
+			return err
+		}
+		admins, err := one[int](ctx, tx, "count of admins", `SELECT count(*) FROM members WHERE tenant_id = $1 AND role = 'admin'`, tenantID)
+		if err != nil {
+			return err
+		}
+		return check(admins)
+	})
+	return member, err
 }
 
 // CallerByPassword checks a member's password. The refusal does not say which part was wrong.
 func (s *Store) CallerByPassword(ctx context.Context, tenant, email, password string) (Caller, error) {
-	const refusal = "The tenant, email or password is wrong."
+	const wrong = "The tenant, email or password is wrong."
 	var id, hash string
 	err := s.db.QueryRowContext(ctx, `
 		SELECT m.id, m.password_hash FROM members m JOIN tenants t ON t.id = m.tenant_id WHERE t.name = $1 AND m.email = $2`,
 		storable(tenant), storable(NormalEmail(email))).Scan(&id, &hash)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return Caller{}, err
+		return Caller{}, failed("check a password", err)
 	}
 	if !passwordMatches(hash, password) {
-		return Caller{}, Refuse(Unauthenticated, refusal)
+		return Caller{}, refusal.New(refusal.Unauthenticated, wrong)
 	}
-	return s.caller(ctx, refusal, `WHERE who.member_id = $1`, id)
+	return s.caller(ctx, wrong, `WHERE who.member_id = $1`, id)
 }

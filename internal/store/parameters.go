@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"quern/internal/refusal"
 	"quern/sqlstep"
 )
 
@@ -47,7 +48,7 @@ func (p Parameter) Parse(text string) (value any, err error) {
 		}
 	}
 	if err != nil {
-		return nil, Refuse(Invalid, "Parameter %q must be %s, not %q.", p.Name, example, text)
+		return nil, refusal.New(refusal.Invalid, "Parameter %q must be %s, not %q.", p.Name, example, text)
 	}
 	return value, nil
 }
@@ -74,7 +75,7 @@ func (r Request) Parameter(name string) (Parameter, error) {
 	parameter := Parameter{Name: name, Type: "text", Default: raw}
 	var value any
 	if err := json.Unmarshal(raw, &value); err != nil {
-		return parameter, Refuse(Invalid, "Parameter %q is out of range.", name)
+		return parameter, refusal.New(refusal.Invalid, "Parameter %q is out of range.", name)
 	}
 	switch value.(type) {
 	case bool:
@@ -85,7 +86,7 @@ func (r Request) Parameter(name string) (Parameter, error) {
 			parameter.Type = "integer"
 		}
 	case []any, map[string]any:
-		return parameter, Refuse(Invalid, "Parameter %q must be text, a number, a boolean or null.", name)
+		return parameter, refusal.New(refusal.Invalid, "Parameter %q must be text, a number, a boolean or null.", name)
 	}
 	return parameter, nil
 }

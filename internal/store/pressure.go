@@ -20,7 +20,5 @@ type Pressure struct {
 
 // Pressures measures the last days of the tenants that are on a service plan. A limit with nothing to report is left out.
 func (s *Store) Pressures(ctx context.Context, plan string, days int) ([]Pressure, error) {
-	pressures := []Pressure{}
-	err := s.db.SelectContext(ctx, &pressures, pressureSQL, plan, days)
-	return pressures, err
+	return all[Pressure](ctx, s.db, "the pressure on limits", pressureSQL, plan, days)
 }

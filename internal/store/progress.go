@@ -4,12 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jmoiron/sqlx"
 
 	"quern/fault"
-	"quern/planner"
+	"quern/internal/domain"
+	"quern/internal/refusal"
 )
 
 // ErrNotHeld means that the run is not this replica's to write: it has ended, was deleted, or was claimed elsewhere.
@@ -24,56 +26,64 @@ type Claim struct {
 }
 
 // Claim starts a queued run. Of several jobs for one run, one wins and the others get ErrNotHeld.
-func (s *Store) Claim(ctx context.Context, runID, replica string) (Claim, error) {
+func (s *Store) Claim(ctx context.Context, tenantID, runID, replica string) (Claim, error) {
 	var row struct {
 		runRow
 		SandboxReplica string `db:"sandbox_replica"`
 	}
 	err := s.db.GetContext(ctx, &row, `
 		WITH r AS (
-			UPDATE runs SET status = 'running', replica_id = $2, started_at = now(), last_event = 1 WHERE id = $1 AND status = 'queued'
-			RETURNING *
+			UPDATE runs SET status = 'running', replica_id = $2, started_at = now(), last_event = 1
+			WHERE id = $1 AND tenant_id = $3 AND status = 'queued' RETURNING *
 		), event AS (
 			INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, 1, tenant_id, owner, 'run_started' FROM r
 		)
 		SELECT `+runColumns+`, coalesce((SELECT sandbox_replica::text FROM conversations WHERE id = r.conversation_id), '') AS sandbox_replica
-		FROM r`, runID, replica)
+		FROM r`, runID, replica, tenantID)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotHeld
 	}
-	return Claim{Run: row.run(), Replica: replica, SandboxReplica: row.SandboxReplica}, err
+	return Claim{Run: row.run(), Replica: replica, SandboxReplica: row.SandboxReplica}, failed("claim a run", err)
 }
 
 // NoteSandbox records that this replica is making a sandbox for the run's conversation, whose later runs must be told if it is lost.
 func (s *Store) NoteSandbox(ctx context.Context, claim Claim) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE conversations SET sandbox_replica = $2 WHERE id = $1`, claim.ConversationID, claim.Replica)
-	return err
+	return exec(ctx, s.db, "note a conversation's sandbox",
+		`UPDATE conversations SET sandbox_replica = $2 WHERE id = $1`, claim.ConversationID, claim.Replica)
 }
 
 // record runs a statement that begins by numbering the run's next event, which only its holder can do.
 func (s *Store) record(ctx context.Context, claim Claim, set, statement string, args ...any) error {
-	result, err := s.db.ExecContext(ctx, `
+	err := change(ctx, s.db, "the run's progress", `
 		WITH r AS (
 			UPDATE runs SET last_event = last_event + 1`+set+` WHERE id = $1 AND replica_id = $2 AND status = 'running'
 			RETURNING id, tenant_id, owner, last_event
 		), `+statement, append([]any{claim.ID, claim.Replica}, args...)...)
-	if err != nil {
-		return err
+	return orNotHeld(err)
+}
+
+func orNotHeld(err error) error {
+	if refusal.Is(err, refusal.NotFound) {
+		return ErrNotHeld
 	}
-	if rows, err := result.RowsAffected(); err != nil || rows > 0 {
-		return err
-	}
-	return ErrNotHeld
+	return err
+}
+
+// RecordNotice commits what the run is waiting for. An empty text says that the wait is over.
+func (s *Store) RecordNotice(ctx context.Context, claim Claim, text string) error {
+	return s.record(ctx, claim, `, notice = $3`, `said AS (SELECT $3::text AS notice)
+		INSERT INTO events (run_id, seq, tenant_id, owner, kind, notice) SELECT id, last_event, tenant_id, owner, 'notice', notice FROM r, said`,
+		storable(text))
 }
 
 // RecordStep commits a step's start or end together with its event and, if it has one, its whole table.
-func (s *Store) RecordStep(ctx context.Context, claim Claim, step planner.Step, parquet []byte) error {
+func (s *Store) RecordStep(ctx context.Context, claim Claim, step domain.Step, parquet []byte) error {
 	body, err := jsonText(step)
 	if err != nil {
-		return err
+		return failed("encode a step", err)
 	}
 	event := StepEnded
-	if step.Status == planner.Running {
+	if step.Status == domain.Running {
 		event = StepStarted
 	}
 	var rowCount *int
@@ -94,11 +104,11 @@ func (s *Store) RecordStep(ctx context.Context, claim Claim, step planner.Step, 
 }
 
 // RecordTurn commits a model call with its event, and charges its tokens to the tenant.
-func (s *Store) RecordTurn(ctx context.Context, claim Claim, turn planner.Turn) error {
+func (s *Store) RecordTurn(ctx context.Context, claim Claim, turn domain.Turn) error {
 	turn.Model, turn.Problem = storable(turn.Model), storable(turn.Problem)
 	body, err := jsonText(turn)
 	if err != nil {
-		return err
+		return failed("encode a turn", err)
 	}
 	return s.record(ctx, claim, `, turns = turns || $3::jsonb`, `charged AS (
 			INSERT INTO usage AS u (tenant_id, month, tokens) SELECT tenant_id, `+thisMonth+`, $4 FROM r
@@ -109,9 +119,9 @@ func (s *Store) RecordTurn(ctx context.Context, claim Claim, turn planner.Turn) 
 }
 
 // Finish ends a claimed run. sandboxFor is how long this replica keeps the conversation's sandbox, and zero if it has none.
-func (s *Store) Finish(ctx context.Context, claim Claim, outcome planner.Outcome, sandboxFor time.Duration) (ready []Ready, err error) {
-	err = s.inTenant(ctx, claim.TenantID, func(tx *sqlx.Tx) error {
-		if err := end(ctx, tx, claim.ID, planner.Running, outcome); err != nil {
+func (s *Store) Finish(ctx context.Context, claim Claim, outcome domain.Outcome, sandboxFor time.Duration) (ready []Ready, err error) {
+	err = s.inTenant(ctx, "finish a run", claim.TenantID, func(tx *sqlx.Tx) error {
+		if err := end(ctx, tx, claim.ID, domain.Running, outcome); err != nil {
 			return err
 		}
 		if claim.ConversationID != nil {
@@ -129,8 +139,8 @@ func (s *Store) Finish(ctx context.Context, claim Claim, outcome planner.Outcome
 
 // Cancel ends a queued run, or asks the replica that holds a running one to end it.
 func (s *Store) Cancel(ctx context.Context, run Run) (ready []Ready, err error) {
-	err = s.inTenant(ctx, run.TenantID, func(tx *sqlx.Tx) error {
-		err := end(ctx, tx, run.ID, planner.Queued, planner.Outcome{Status: planner.Cancelled})
+	err = s.inTenant(ctx, "cancel a run", run.TenantID, func(tx *sqlx.Tx) error {
+		err := end(ctx, tx, run.ID, domain.Queued, domain.Outcome{Status: domain.Cancelled})
 		if errors.Is(err, ErrNotHeld) {
 			_, err = tx.ExecContext(ctx, `UPDATE runs SET cancel_requested = true WHERE id = $1 AND finished_at IS NULL`, run.ID)
 			return err
@@ -144,7 +154,8 @@ func (s *Store) Cancel(ctx context.Context, run Run) (ready []Ready, err error) 
 }
 
 // end commits the last status with the last event, if the run still has the status that the caller expects.
-func end(ctx context.Context, tx *sqlx.Tx, runID string, from planner.Status, outcome planner.Outcome) error {
+func end(ctx context.Context, tx *sqlx.Tx, runID string, from domain.Status, outcome domain.Outcome) error {
+	cause := causeOf(outcome)
 	outcome.Steps, outcome.Turns = nil, nil // They are stored as they happen.
 	body, err := jsonText(outcome)
 	if err != nil {
@@ -152,15 +163,27 @@ func end(ctx context.Context, tx *sqlx.Tx, runID string, from planner.Status, ou
 	}
 	err = change(ctx, tx, "run", `
 		WITH r AS (
-			UPDATE runs SET status = $3, outcome = $4, error_class = $5, finished_at = clock_timestamp(), last_event = last_event + 1
+			UPDATE runs SET status = $3, outcome = $4, error_class = $5, notice = '', finished_at = clock_timestamp(), last_event = last_event + 1
 			WHERE id = $1 AND status = $2 RETURNING id, tenant_id, owner, last_event
+		), counted AS (
+			INSERT INTO failures AS f (tenant_id, month, class, count) SELECT tenant_id, `+thisMonth+`, $6, 1 FROM r WHERE $6::text IS NOT NULL
+			ON CONFLICT (tenant_id, month, class) DO UPDATE SET count = f.count + 1
 		)
 		INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, last_event, tenant_id, owner, 'run_ended' FROM r`,
-		runID, from, outcome.Status, body, errorClass(outcome.Error))
-	if Refused(err, NotFound) {
-		return ErrNotHeld
+		runID, from, outcome.Status, body, errorClass(outcome.Error), cause)
+	return orNotHeld(err)
+}
+
+// causeOf is the class under which usage counts a failed run. A model that ran out of repairs against a limit counts
+// under that limit, since that is what an admin can change.
+func causeOf(outcome domain.Outcome) *fault.Class {
+	if outcome.Error != nil && outcome.Error.Class == fault.PlanFailure && len(outcome.Steps) > 0 {
+		last := outcome.Steps[len(outcome.Steps)-1].Error
+		if last != nil && slices.Contains([]fault.Class{fault.Timeout, fault.MemoryLimit, fault.OutputLimit, fault.RowLimit}, last.Class) {
+			return &last.Class
+		}
 	}
-	return err
+	return errorClass(outcome.Error)
 }
 
 func errorClass(failure *fault.Error) *fault.Class {

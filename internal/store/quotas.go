@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"quern/internal/refusal"
+
 	"github.com/jmoiron/sqlx"
 )
 
@@ -25,45 +27,63 @@ func throttle(ctx context.Context, db sqlx.QueryerContext, name string, allowed 
 			ends_at = CASE WHEN w.ends_at > now() THEN w.ends_at ELSE excluded.ends_at END
 		RETURNING count, ends_at`, storable(name), window.Seconds()).Scan(&count, &endsAt)
 	if err != nil || count <= allowed {
-		return err
+		return failed("count "+what, err)
 	}
-	return spent(fmt.Sprintf("The limit of %d %s", allowed, what), endsAt)
+	return Spent(fmt.Sprintf("The limit of %d %s", allowed, what), "", endsAt)
 }
 
 // ResetThrottle forgets the uses of name.
 func (s *Store) ResetThrottle(ctx context.Context, name string) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM rate_windows WHERE name = md5($1)`, storable(name))
+	return exec(ctx, s.db, "reset a rate limit", `DELETE FROM rate_windows WHERE name = md5($1)`, storable(name))
+}
+
+// Spent refuses a request until a quota is whole again. limit is the service plan's field, if the quota is one.
+func Spent(quota, limit string, resetsAt time.Time) error {
+	message := fmt.Sprintf("%s is spent. It resets in %s.", quota, roughly(time.Until(resetsAt)))
+	return &refusal.Error{Reason: refusal.TooMany, Message: message, Limit: limit, ResetsAt: resetsAt}
+}
+
+// roughly rounds a wait up to a unit that a person would use.
+func roughly(wait time.Duration) string {
+	unit, name := time.Second, "second"
+	switch {
+	case wait > 48*time.Hour:
+		unit, name = 24*time.Hour, "day"
+	case wait > 2*time.Hour:
+		unit, name = time.Hour, "hour"
+	case wait > 2*time.Minute:
+		unit, name = time.Minute, "minute"
+	}
+	if wait <= unit {
+		return "a " + name
+	}
+	return fmt.Sprintf("%d %ss", (wait+unit-1)/unit, name)
+}
+
+// Meter reads and spends a tenant's quotas within the transaction that accepts a run, so that requests cannot race past them.
+type Meter struct {
+	tx       *sqlx.Tx
+	tenantID string
+}
+
+// TokensThisMonth counts the model's tokens in this UTC month.
+func (m Meter) TokensThisMonth(ctx context.Context) (int64, error) {
+	return one[int64](ctx, m.tx, "count of tokens",
+		`SELECT coalesce(sum(tokens), 0) FROM usage WHERE tenant_id = $1 AND month = `+thisMonth, m.tenantID)
+}
+
+// SpendRequest counts a request that starts a run, and refuses it if this minute has had its share.
+func (m Meter) SpendRequest(ctx context.Context, allowed int) error {
+	err := throttle(ctx, m.tx, "runs "+m.tenantID, allowed, time.Minute, "requests a minute")
+	if refused := refusal.In(err); refused != nil {
+		refused.Limit = "requests_per_minute"
+	}
 	return err
-}
-
-func spent(quota string, resetsAt time.Time) error {
-	message := fmt.Sprintf("%s is spent. It resets at %s.", quota, resetsAt.UTC().Format(time.RFC3339))
-	return &Refusal{Reason: TooMany, Message: message, ResetsAt: resetsAt}
-}
-
-// checkQuotas returns the name of the limit that refuses a new run, with the refusal. Only a question needs tokens.
-func checkQuotas(ctx context.Context, tx *sqlx.Tx, caller Caller, needsModel bool) (limit string, err error) {
-	if quota := caller.Limits.TokensPerMonth; quota != nil && needsModel {
-		var used int64
-		err := tx.GetContext(ctx, &used, `SELECT coalesce(sum(tokens), 0) FROM usage WHERE tenant_id = $1 AND month = `+thisMonth, caller.TenantID)
-		if err != nil {
-			return "", err
-		}
-		if used >= *quota {
-			year, month, _ := time.Now().UTC().Date()
-			return "tokens_per_month", spent(fmt.Sprintf("The quota of %d model tokens a month", *quota), time.Date(year, month+1, 1, 0, 0, 0, 0, time.UTC))
-		}
-	}
-	if rate := caller.Limits.RequestsPerMinute; rate != nil {
-		return "requests_per_minute", throttle(ctx, tx, "runs "+caller.TenantID, *rate, time.Minute, "requests a minute")
-	}
-	return "", nil
 }
 
 // CountRefusal notes that a limit, named as in Limits' JSON, turned a request away.
 func (s *Store) CountRefusal(ctx context.Context, tenantID, limit string) error {
-	_, err := s.db.ExecContext(ctx, `
+	return exec(ctx, s.db, "count a refusal", `
 		INSERT INTO refusals AS r (tenant_id, day, limit_name, count) VALUES ($1, current_date, $2, 1)
 		ON CONFLICT (tenant_id, day, limit_name) DO UPDATE SET count = r.count + 1`, tenantID, limit)
-	return err
 }

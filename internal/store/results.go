@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+
+	"quern/internal/refusal"
 )
 
 // Result is a step's whole table.
@@ -43,9 +45,9 @@ func (s *Store) StepTable(ctx context.Context, tenantID, stepID string) ([]byte,
 func (r Result) missing() error {
 	switch {
 	case r.Expired:
-		return Refuse(Gone, "The table of step %q has expired. Run the step again.", r.Name)
+		return refusal.New(refusal.Gone, "The table of step %q has expired. Run the step again.", r.Name)
 	case len(r.Parquet) == 0:
-		return Refuse(NotFound, "Step %q has no table.", r.Name)
+		return refusal.New(refusal.NotFound, "Step %q has no table.", r.Name)
 	}
 	return nil
 }

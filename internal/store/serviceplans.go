@@ -3,6 +3,10 @@ package store
 import (
 	"context"
 	"database/sql/driver"
+
+	"github.com/jmoiron/sqlx"
+
+	"quern/internal/refusal"
 )
 
 // Limits are what a service plan allows. A nil limit is no limit, except that QueryTimeoutSeconds then follows TimeoutSeconds.
@@ -62,34 +66,43 @@ func (r servicePlanRow) plan() ServicePlan { return ServicePlan{Name: r.Name, Li
 
 // ServicePlan reads one plan.
 func (s *Store) ServicePlan(ctx context.Context, name string) (ServicePlan, error) {
-	var row servicePlanRow
-	err := s.db.GetContext(ctx, &row, `SELECT name, limits FROM service_plans WHERE name = $1`, name)
-	return row.plan(), orNotFound(err, named("service plan", name))
+	row, err := one[servicePlanRow](ctx, s.db, named("service plan", name), `SELECT name, limits FROM service_plans WHERE name = $1`, name)
+	return row.plan(), err
 }
 
 // ServicePlans lists the plans by name.
 func (s *Store) ServicePlans(ctx context.Context, paging Paging) (List[ServicePlan], error) {
-	rows, err := list(ctx, s.db, paging, func(r servicePlanRow) string { return r.Name },
+	rows, err := list(ctx, s.db, "service plans", paging, func(r servicePlanRow) string { return r.Name },
 		`SELECT name, limits FROM service_plans WHERE $1::text IS NULL OR name > $1 ORDER BY name LIMIT $2`)
 	return MapList(rows, servicePlanRow.plan), err
 }
 
-// PutServicePlan creates or replaces a plan. Runs that were already accepted keep their limits.
-func (s *Store) PutServicePlan(ctx context.Context, plan ServicePlan) error {
-	_, err := s.db.ExecContext(ctx, `
-		INSERT INTO service_plans (name, limits) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET limits = excluded.limits`, plan.Name, plan.Limits)
-	return err
+// PutServicePlan creates or replaces a plan, if check accepts the limits that it has now, which are nil for a new one.
+// Runs that were already accepted keep their limits.
+func (s *Store) PutServicePlan(ctx context.Context, plan ServicePlan, check func(current *Limits) error) error {
+	return s.locked(ctx, "save a service plan", "service plans", func(tx *sqlx.Tx) error {
+		current, err := optional[Limits](ctx, tx, "a service plan", `SELECT limits FROM service_plans WHERE name = $1`, plan.Name)
+		if err != nil {
+			return err
+		}
+		if err := check(current); err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `
+			INSERT INTO service_plans (name, limits) VALUES ($1, $2)
+			ON CONFLICT (name) DO UPDATE SET limits = excluded.limits`, plan.Name, plan.Limits)
+		return err
+	})
 }
 
 // DeleteServicePlan removes a plan that no tenant is on.
 func (s *Store) DeleteServicePlan(ctx context.Context, name string) error {
 	if name == DefaultName {
-		return Refuse(Conflict, "The default service plan always exists.")
+		return refusal.New(refusal.Conflict, "The default service plan always exists.")
 	}
 	err := change(ctx, s.db, named("service plan", name), `DELETE FROM service_plans WHERE name = $1`, name)
 	if hasCode(err, foreignKeyViolation) {
-		return Refuse(Conflict, "A tenant is still on service plan %q.", name)
+		return refusal.New(refusal.Conflict, "A tenant is still on service plan %q.", name)
 	}
 	return err
 }

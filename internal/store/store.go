@@ -1,4 +1,7 @@
-// Package store keeps Quern's own data in PostgreSQL. Whatever a caller can name is looked up within their tenant.
+// Package store keeps Quern's own data in PostgreSQL.
+//
+// Every method that reads a tenant's rows names the tenant: by its id, or through a Caller, Run or Source that carries it.
+// The exceptions find out who a caller is, give the operator totals, or keep the queue moving by ids alone.
 package store
 
 import (
@@ -6,7 +9,6 @@ import (
 	"crypto/cipher"
 	"database/sql"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"time"
@@ -52,7 +54,7 @@ func Open(ctx context.Context, url, secretKey string) (*Store, error) {
 		return nil, errors.Join(err, s.queue.Close())
 	}
 	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("prepare the store: %w", err), s.Close())
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
@@ -68,7 +70,7 @@ func IsEmpty(ctx context.Context, url string) (empty bool, err error) {
 		return false, err
 	}
 	err = db.GetContext(ctx, &empty, `SELECT to_regclass('quern_store') IS NULL`)
-	return empty, errors.Join(err, db.Close())
+	return empty, errors.Join(failed("look for a store", err), db.Close())
 }
 
 func parseURL(url string) (pq.Config, error) {
@@ -96,10 +98,7 @@ func pool(config pq.Config, size int) (*sqlx.DB, error) {
 
 // migrate holds a lock throughout, as replicas may start together.
 func (s *Store) migrate(ctx context.Context) error {
-	return s.transact(ctx, func(tx *sqlx.Tx) error {
-		if err := lock(ctx, tx, "migrations"); err != nil {
-			return err
-		}
+	return s.locked(ctx, "prepare the store", "migrations", func(*sqlx.Tx) error {
 		provider, err := goose.NewProvider(goose.DialectPostgres, s.queue.DB, migrations.Files)
 		if err != nil {
 			return err
@@ -120,37 +119,9 @@ func (s *Store) migrate(ctx context.Context) error {
 func (s *Store) Queue() *sql.DB { return s.queue.DB }
 
 // Ping checks that the store answers.
-func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
+func (s *Store) Ping(ctx context.Context) error {
+	return failed("reach the store", s.db.PingContext(ctx))
+}
 
 // Close ends the connections.
 func (s *Store) Close() error { return errors.Join(s.db.Close(), s.queue.Close()) }
-
-func (s *Store) transact(ctx context.Context, work func(*sqlx.Tx) error) error {
-	tx, err := s.db.BeginTxx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback()
-		return err
-	}
-	return tx.Commit()
-}
-
-// lock waits for a named lock, which the transaction holds until it ends.
-func lock(ctx context.Context, tx *sqlx.Tx, name string) error {
-	_, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, "quern:"+name)
-	return err
-}
-
-// change runs a statement that must touch a row; what names that row in the error if it touches none.
-func change(ctx context.Context, db sqlx.ExecerContext, what, statement string, args ...any) error {
-	result, err := db.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return orNotFound(err, what)
-	}
-	if rows, err := result.RowsAffected(); err != nil || rows > 0 {
-		return err
-	}
-	return notFound(what)
-}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"strings"
 
+	"quern/internal/refusal"
+
 	"github.com/google/uuid"
 	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
@@ -16,22 +18,23 @@ import (
 type Submission struct {
 	Request        Request
 	ConversationID *string
-	// Replaces is a run of that conversation to hide.
-	Replaces *string
 	// A submission that repeats an IdempotencyKey gets the earlier run, provided that the Fingerprint is the same too.
 	IdempotencyKey *string
 	Fingerprint    string
+	// Afford can refuse the run by the tenant's quotas. It is not called for a repeat.
+	Afford func(Meter) error
 }
 
 // Submit stores a run with a copy of the caller's limits, and returns its id with the runs that may now start.
 func (s *Store) Submit(ctx context.Context, caller Caller, submission Submission) (id string, ready []Ready, err error) {
-	var limit string
-	err = s.inTenant(ctx, caller.TenantID, func(tx *sqlx.Tx) (err error) {
+	err = s.inTenant(ctx, "accept a run", caller.TenantID, func(tx *sqlx.Tx) (err error) {
 		if id, err = repeated(ctx, tx, caller, submission); err != nil || id != "" {
 			return err
 		}
-		if limit, err = checkQuotas(ctx, tx, caller, submission.Request.Plan == nil); err != nil {
-			return err
+		if submission.Afford != nil {
+			if err := submission.Afford(Meter{tx: tx, tenantID: caller.TenantID}); err != nil {
+				return err
+			}
 		}
 		id = uuid.Must(uuid.NewV7()).String()
 		if err := insertRun(ctx, tx, id, caller, submission); err != nil {
@@ -45,9 +48,6 @@ func (s *Store) Submit(ctx context.Context, caller Caller, submission Submission
 		ready, err = admit(ctx, tx, caller.TenantID)
 		return err
 	})
-	if Refused(err, TooMany) {
-		err = errors.Join(err, s.CountRefusal(ctx, caller.TenantID, limit))
-	}
 	return id, ready, err
 }
 
@@ -62,7 +62,7 @@ func repeated(ctx context.Context, tx *sqlx.Tx, caller Caller, submission Submis
 	case errors.Is(err, sql.ErrNoRows):
 		return "", nil
 	case err == nil && fingerprint != submission.Fingerprint:
-		return "", Refuse(Invalid, "This Idempotency-Key was used for a different request.")
+		return "", refusal.New(refusal.Invalid, "This Idempotency-Key was used for a different request.")
 	}
 	return id, err
 }
@@ -77,7 +77,7 @@ func insertRun(ctx context.Context, tx *sqlx.Tx, id string, caller Caller, submi
 		)
 		INSERT INTO runs (id, tenant_id, owner, conversation_id, question, request, service_plan, limits, idempotency_key, fingerprint, thread_id)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($4::uuid, (SELECT thread_id FROM runs WHERE id = $11), $1::uuid))`,
-		id, caller.TenantID, caller.Owner(), submission.ConversationID, storable(request.Question), request,
+		id, caller.TenantID, caller.Owner(), submission.ConversationID, storable(request.searchText()), request,
 		caller.ServicePlan, caller.Limits, submission.IdempotencyKey, submission.Fingerprint, request.Continues)
 	if hasCode(err, foreignKeyViolation) {
 		return notFound("such conversation")
@@ -91,14 +91,17 @@ func joinConversation(ctx context.Context, tx *sqlx.Tx, caller Caller, submissio
 	for i, file := range request.Attachments {
 		attached[i] = file.ID
 	}
-	_, err := tx.ExecContext(ctx, `
+	var sourceID *string
+	if id, ok := request.SourceIDs[request.Source]; ok {
+		sourceID = &id
+	}
+	return change(ctx, tx, "such conversation", `
 		WITH hidden AS (UPDATE runs SET replaced = true WHERE conversation_id = $1 AND id = $4),
 			attached AS (UPDATE files SET kept = true WHERE id = ANY ($5::uuid[]))
 		UPDATE conversations
 		SET updated_at = now(), title = coalesce(nullif(title, ''), left($2, 120)), source = coalesce(nullif($3, ''), source),
-			files_expire_at = now() + $6 * interval '1 hour'
-		WHERE id = $1`,
+			source_id = coalesce($7, source_id), files_expire_at = now() + $6 * interval '1 hour'
+		WHERE id = $1 AND deleted_at IS NULL`,
 		submission.ConversationID, storable(strings.Join(strings.Fields(cmp.Or(request.Question, request.Title)), " ")),
-		request.Source, submission.Replaces, attached, caller.Limits.WorkspaceHours)
-	return err
+		request.Source, request.Replaces, attached, caller.Limits.WorkspaceHours, sourceID)
 }

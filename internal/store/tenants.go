@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"quern/internal/refusal"
+
 	"github.com/lib/pq"
 )
 
@@ -21,14 +23,18 @@ type Tenant struct {
 
 // Tenant reads one tenant.
 func (s *Store) Tenant(ctx context.Context, name string) (Tenant, error) {
-	var tenant Tenant
-	err := s.db.GetContext(ctx, &tenant, `SELECT * FROM tenants WHERE name = $1`, name)
-	return tenant, orNotFound(err, named("tenant", name))
+	return one[Tenant](ctx, s.db, named("tenant", name), `SELECT * FROM tenants WHERE name = $1`, name)
+}
+
+// TenantName gives the name of the tenant that someone means by typing it in any case, or else what they typed.
+func (s *Store) TenantName(ctx context.Context, typed string) (string, error) {
+	return one[string](ctx, s.db, named("tenant", typed), `
+		SELECT coalesce((SELECT name FROM tenants WHERE lower(name) = lower($1) ORDER BY name = $1 DESC, created_at LIMIT 1), $1)`, storable(typed))
 }
 
 // Tenants lists the tenants by name.
 func (s *Store) Tenants(ctx context.Context, paging Paging) (List[Tenant], error) {
-	return list(ctx, s.db, paging, func(t Tenant) string { return t.Name },
+	return list(ctx, s.db, "tenants", paging, func(t Tenant) string { return t.Name },
 		`SELECT * FROM tenants WHERE $1::text IS NULL OR name > $1 ORDER BY name LIMIT $2`)
 }
 
@@ -41,7 +47,7 @@ func (s *Store) PutTenant(ctx context.Context, name string, plan *string, allowe
 		SET service_plan = coalesce($2, t.service_plan), allowed_hosts = coalesce($3, t.allowed_hosts)
 		RETURNING *`, name, plan, pq.StringArray(allowedHosts))
 	if hasCode(err, foreignKeyViolation) {
-		return tenant, Refuse(Invalid, "There is no service plan %q.", *plan)
+		return tenant, refusal.New(refusal.Invalid, "There is no service plan %q.", *plan)
 	}
-	return tenant, err
+	return tenant, failed("save a tenant", err)
 }

@@ -6,8 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"strings"
 	"time"
+
+	"quern/internal/refusal"
 
 	"github.com/jmoiron/sqlx"
 )
@@ -34,62 +35,53 @@ type Reading struct {
 // StoredTable is one table of a source of uploads. Its ID is a blob's.
 type StoredTable struct {
 	ID, Name string
+	UploadID string `db:"upload_id"`
 	Size     int64
 }
 
 const selectUpload = `SELECT u.id, filename, b.size, tables, warnings, corrections, created_at FROM uploads u JOIN blobs b USING (id) `
 
-// analystsPrefix starts the names of the sources that analysts may create. All other names are the admins' to give.
-const analystsPrefix = "upload-"
-
-// CheckUploader refuses a caller who may not change the source's files: only an admin and the source's creator may.
-func (s *Store) CheckUploader(ctx context.Context, caller Caller, source string) error {
-	var found filesSource
-	err := s.db.GetContext(ctx, &found, `SELECT id, engine, owner FROM sources WHERE tenant_id = $1 AND name = $2`, caller.TenantID, storable(source))
-	switch {
-	case err == nil:
-		return found.admit(caller, source)
-	case !errors.Is(err, sql.ErrNoRows):
-		return err
-	case !caller.Has(Admin) && !strings.HasPrefix(source, analystsPrefix):
-		return Refuse(Forbidden, "Only an admin may create a source %q. An analyst may create %q.", source, analystsPrefix+source)
-	}
-	return nil
+// UploadTarget is a source of uploads that a caller wants to change. It is made if there is none of that name.
+type UploadTarget struct {
+	Caller Caller
+	Source string
+	// Admit can refuse the source that the name turns out to mean, once that is locked.
+	Admit func(Source) error
 }
 
-type filesSource struct{ ID, Engine, Owner string }
-
-func (f filesSource) admit(caller Caller, name string) error {
-	switch {
-	case f.Engine != FilesEngine:
-		return Refuse(Conflict, "Source %q is a database, so it takes no files. Upload to a source with another name.", name)
-	case f.Owner != caller.Owner() && !caller.Has(Admin):
-		return Refuse(Forbidden, "Only an admin, or whoever created source %q, may change its files.", name)
-	}
-	return nil
-}
-
-// changeFiles runs change on a locked source, made if need be, and tells every replica that its tables are others now.
-func (s *Store) changeFiles(ctx context.Context, caller Caller, name string, change func(filesChange) error) error {
-	return s.transact(ctx, func(tx *sqlx.Tx) error {
-		var source filesSource
-		err := tx.GetContext(ctx, &source, `
+// changeFiles runs change on a locked source, notes the tables that it removed, and tells every replica that they are others now.
+func (s *Store) changeFiles(ctx context.Context, target UploadTarget, change func(filesChange) error) error {
+	caller := target.Caller
+	return s.transact(ctx, "change a source's uploads", func(tx *sqlx.Tx) error {
+		source, err := one[Source](ctx, tx, named("source", target.Source), `
 			INSERT INTO sources AS s (tenant_id, owner, name, engine) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (tenant_id, name) DO UPDATE SET version = s.version + 1
-			RETURNING id, engine, owner`, caller.TenantID, caller.Owner(), name, FilesEngine)
+			RETURNING id, name, engine, owner`, caller.TenantID, caller.Owner(), target.Source, FilesEngine)
 		if err != nil {
 			return err
 		}
-		if err := source.admit(caller, name); err != nil {
+		if err := target.Admit(source); err != nil {
 			return err
 		}
-		return change(filesChange{tx: tx, blob: Blob{TenantID: caller.TenantID, Owner: caller.Owner(), SourceID: &source.ID}})
+		// Every table is listed as removed, and those that the source has afterwards are struck off again.
+		err = exec(ctx, tx, "note removed tables", `
+			INSERT INTO removed_tables (source_id, name, filename, removed_by)
+			SELECT t.source_id, name, filename, $2 FROM upload_tables t JOIN uploads u ON u.id = t.upload_id WHERE t.source_id = $1`,
+			source.ID, storable(caller.Name))
+		if err != nil {
+			return err
+		}
+		if err := change(filesChange{tx: tx, blob: Blob{TenantID: caller.TenantID, Owner: caller.Owner(), SourceID: &source.ID}}); err != nil {
+			return err
+		}
+		return exec(ctx, tx, "note removed tables", `
+			DELETE FROM removed_tables WHERE source_id = $1 AND name IN (SELECT name FROM upload_tables WHERE source_id = $1)`, source.ID)
 	})
 }
 
 // AddUpload stores the file at path and its tables, in place of any upload with the same file name.
-func (s *Store) AddUpload(ctx context.Context, caller Caller, source, filename, path string, reading Reading) (upload Upload, err error) {
-	err = s.changeFiles(ctx, caller, source, func(c filesChange) error {
+func (s *Store) AddUpload(ctx context.Context, target UploadTarget, filename, path string, reading Reading) (upload Upload, err error) {
+	err = s.changeFiles(ctx, target, func(c filesChange) error {
 		_, err := c.tx.ExecContext(ctx, deleteUpload+`filename = $2)`, c.blob.SourceID, filename)
 		if err != nil {
 			return err
@@ -108,8 +100,8 @@ func (s *Store) AddUpload(ctx context.Context, caller Caller, source, filename, 
 }
 
 // CorrectUpload replaces an upload's tables with those of another reading.
-func (s *Store) CorrectUpload(ctx context.Context, caller Caller, source, id string, reading Reading) (upload Upload, err error) {
-	err = s.changeFiles(ctx, caller, source, func(c filesChange) error {
+func (s *Store) CorrectUpload(ctx context.Context, target UploadTarget, id string, reading Reading) (upload Upload, err error) {
+	err = s.changeFiles(ctx, target, func(c filesChange) error {
 		upload, err = c.storeReading(ctx, id, reading)
 		return err
 	})
@@ -121,8 +113,8 @@ const deleteUpload = `
 		SELECT unnest(ARRAY[u.id, t.id]) FROM uploads u JOIN upload_tables t ON t.upload_id = u.id WHERE u.source_id = $1 AND `
 
 // DeleteUpload removes a file and its tables. The source stays, with its knowledge, even if it is empty then.
-func (s *Store) DeleteUpload(ctx context.Context, caller Caller, source, id string) error {
-	return s.changeFiles(ctx, caller, source, func(c filesChange) error {
+func (s *Store) DeleteUpload(ctx context.Context, target UploadTarget, id string) error {
+	return s.changeFiles(ctx, target, func(c filesChange) error {
 		return change(ctx, c.tx, named("upload", id), deleteUpload+`u.id = $2)`, c.blob.SourceID, storable(id))
 	})
 }
@@ -171,7 +163,7 @@ func (c filesChange) storeTable(ctx context.Context, uploadID, name, path string
 	err := c.tx.GetContext(ctx, &rival, `
 		SELECT filename FROM upload_tables t JOIN uploads u ON u.id = t.upload_id WHERE t.source_id = $1 AND name = $2`, c.blob.SourceID, name)
 	if err == nil {
-		return Refuse(Conflict, "The source has a table %s already, from %q. Delete that upload, or give this file another name.", name, rival)
+		return refusal.New(refusal.Conflict, "The source has a table %s already, from %q. Delete that upload, or give this file another name.", name, rival)
 	} else if !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
@@ -182,20 +174,44 @@ func (c filesChange) storeTable(ctx context.Context, uploadID, name, path string
 	return err
 }
 
-// Upload reads one upload of a source that the caller has found.
-func (s *Store) Upload(ctx context.Context, sourceID, id string) (upload Upload, err error) {
-	err = s.db.GetContext(ctx, &upload, selectUpload+`WHERE u.source_id = $1 AND u.id = $2`, sourceID, storable(id))
-	return upload, orNotFound(err, named("upload", id))
+// Upload reads one upload of a source.
+func (s *Store) Upload(ctx context.Context, source Source, id string) (Upload, error) {
+	return one[Upload](ctx, s.db, named("upload", id),
+		selectUpload+`WHERE b.tenant_id = $1 AND u.source_id = $2 AND u.id = $3`, source.TenantID, source.ID, storable(id))
 }
 
-// Uploads lists the uploads of a source that the caller has found, by file name.
-func (s *Store) Uploads(ctx context.Context, sourceID string, paging Paging) (List[Upload], error) {
-	return list(ctx, s.db, paging, func(u Upload) string { return u.Filename },
-		selectUpload+`WHERE u.source_id = $3 AND ($1::text IS NULL OR filename > $1) ORDER BY filename LIMIT $2`, sourceID)
+// UploadNamed reads the upload that has a file name, or gives nil.
+func (s *Store) UploadNamed(ctx context.Context, source Source, filename string) (*Upload, error) {
+	return optional[Upload](ctx, s.db, "an upload",
+		selectUpload+`WHERE b.tenant_id = $1 AND u.source_id = $2 AND filename = $3`, source.TenantID, source.ID, filename)
+}
+
+// Uploads lists the uploads of a source, by file name.
+func (s *Store) Uploads(ctx context.Context, source Source, paging Paging) (List[Upload], error) {
+	return list(ctx, s.db, "uploads", paging, func(u Upload) string { return u.Filename },
+		selectUpload+`WHERE b.tenant_id = $3 AND u.source_id = $4 AND ($1::text IS NULL OR filename > $1) ORDER BY filename LIMIT $2`,
+		source.TenantID, source.ID)
 }
 
 // StoredTables lists the tables of a source of uploads.
-func (s *Store) StoredTables(ctx context.Context, sourceID string) (tables []StoredTable, err error) {
-	err = s.db.SelectContext(ctx, &tables, `SELECT id, name, size FROM upload_tables t JOIN blobs USING (id) WHERE t.source_id = $1`, sourceID)
-	return tables, err
+func (s *Store) StoredTables(ctx context.Context, source Source) ([]StoredTable, error) {
+	return all[StoredTable](ctx, s.db, "a source's tables", `
+		SELECT id, upload_id, name, size FROM upload_tables t JOIN blobs USING (id) WHERE tenant_id = $1 AND t.source_id = $2`,
+		source.TenantID, source.ID)
+}
+
+// RemovedTable is a table that a source of uploads has lost.
+type RemovedTable struct {
+	Name, Filename string
+	RemovedBy      string    `db:"removed_by"`
+	RemovedAt      time.Time `db:"removed_at"`
+	// Replaced says that the source still has a file of that name, which no longer gives the table.
+	Replaced bool
+}
+
+// RemovedTables lists the tables that a source once had.
+func (s *Store) RemovedTables(ctx context.Context, tenantID, sourceID string) ([]RemovedTable, error) {
+	return all[RemovedTable](ctx, s.db, "a source's removed tables", `
+		SELECT r.name, filename, removed_by, removed_at, EXISTS (SELECT FROM uploads WHERE source_id = s.id AND filename = r.filename) AS replaced
+		FROM removed_tables r JOIN sources s ON s.id = r.source_id WHERE s.tenant_id = $1 AND s.id = $2`, tenantID, sourceID)
 }

@@ -20,19 +20,21 @@ type Failures map[string]int64
 // Scan reads a JSON object.
 func (f *Failures) Scan(column any) error { return scanJSON(column, f) }
 
-// Usage lists one tenant's usage, or with nil everyone's, by name.
-func (s *Store) Usage(ctx context.Context, tenantID *string, paging Paging) (List[Usage], error) {
-	return list(ctx, s.db, paging, func(u Usage) string { return u.Tenant }, `
-		WITH failed AS (
-			SELECT tenant_id, error_class, count(*) FROM runs
-			WHERE error_class IS NOT NULL AND created_at >= date_trunc('month', now(), 'UTC') GROUP BY 1, 2
-		)
-		SELECT t.name AS tenant, t.service_plan, coalesce(u.runs, 0) AS runs, coalesce(u.tokens, 0) AS tokens,
-			(p.limits->>'tokens_per_month')::bigint AS token_quota,
-			(SELECT coalesce(json_object_agg(error_class, count), '{}') FROM failed WHERE tenant_id = t.id) AS failures
-		FROM tenants t
-		JOIN service_plans p ON p.name = t.service_plan
-		LEFT JOIN usage u ON u.tenant_id = t.id AND u.month = `+thisMonth+`
-		WHERE ($3::uuid IS NULL OR t.id = $3) AND ($1::text IS NULL OR t.name > $1)
-		ORDER BY t.name LIMIT $2`, tenantID)
+const selectUsage = `
+	SELECT t.name AS tenant, t.service_plan, coalesce(u.runs, 0) AS runs, coalesce(u.tokens, 0) AS tokens,
+		(p.limits->>'tokens_per_month')::bigint AS token_quota,
+		(SELECT coalesce(json_object_agg(class, count), '{}') FROM failures WHERE tenant_id = t.id AND month = ` + thisMonth + `) AS failures
+	FROM tenants t
+	JOIN service_plans p ON p.name = t.service_plan
+	LEFT JOIN usage u ON u.tenant_id = t.id AND u.month = ` + thisMonth
+
+// Usage reads one tenant's usage.
+func (s *Store) Usage(ctx context.Context, tenantID string) (Usage, error) {
+	return one[Usage](ctx, s.db, "such tenant", selectUsage+` WHERE t.id = $1`, tenantID)
+}
+
+// UsageByTenant lists every tenant's totals, by name.
+func (s *Store) UsageByTenant(ctx context.Context, paging Paging) (List[Usage], error) {
+	return list(ctx, s.db, "usage", paging, func(u Usage) string { return u.Tenant },
+		selectUsage+` WHERE $1::text IS NULL OR t.name > $1 ORDER BY t.name LIMIT $2`)
 }

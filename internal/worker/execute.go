@@ -1,38 +1,36 @@
 package worker
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"runtime/debug"
 	"time"
 
 	"quern/fault"
-	"quern/frame"
+	"quern/internal/domain"
 	"quern/internal/store"
-	"quern/planner"
 )
 
 // execute takes a claimed run to its last status.
 func (w *Worker) execute(ctx context.Context, claim store.Claim) {
 	began := time.Now()
-	sandbox := w.sandboxFor(claim)
-	outcome := w.plan(ctx, claim, sandbox)
-	if outcome.Status == planner.Cancelled && errors.Is(context.Cause(ctx), errShuttingDown) {
+	progress := &progress{worker: w, claim: claim, ctx: context.WithoutCancel(ctx)}
+	result := w.perform(ctx, claim, progress)
+	outcome := result.Outcome
+	if outcome.Status == domain.Cancelled && errors.Is(context.Cause(ctx), errShuttingDown) {
 		outcome = store.Interrupted()
 	}
 
-	// The sandbox is put back first, as finishing lets the conversation's next run start.
-	keptFor := sandbox.putBack()
 	var ready []store.Ready
 	err := w.persist(ctx, func(ctx context.Context) (err error) {
-		ready, err = w.store.Finish(ctx, claim, outcome, keptFor)
+		ready, err = w.store.Finish(ctx, claim, outcome, result.SandboxFor)
 		return err
 	})
 	w.watchers.notify(claim.ID, true)
 	w.dispatch(ctx, ready)
-	sandbox.discard()
+	for _, work := range progress.afterEnd {
+		work()
+	}
 
 	w.metrics.observeRun(outcome, claim, time.Since(began))
 	log := w.log.With("run", claim.ID, "tenant", claim.TenantID)
@@ -46,46 +44,15 @@ func (w *Worker) execute(ctx context.Context, claim store.Claim) {
 	log.Info("run ended", "status", outcome.Status, "steps", len(outcome.Steps), "ms", time.Since(began).Milliseconds())
 }
 
-func (w *Worker) plan(ctx context.Context, claim store.Claim, sandbox *runSandbox) (outcome planner.Outcome) {
+func (w *Worker) perform(ctx context.Context, claim store.Claim, progress Progress) (result Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			w.log.Error("a run panicked", "run", claim.ID, "cause", cause, "stack", string(debug.Stack()))
-			outcome = failure(errors.New("a fault in Quern ended this run; the server's log has the details"))
+			failure := fault.New(fault.Interrupted, "a fault in Quern ended this run; the server's log has the details")
+			result = Result{Outcome: domain.Outcome{Status: domain.Failed, Error: failure}}
 		}
 	}()
-	request, release, err := w.request(ctx, claim, sandbox)
-	defer release()
-	switch {
-	case ctx.Err() != nil:
-		return planner.Outcome{Status: planner.Cancelled}
-	case err != nil:
-		return failure(err)
-	}
-	request.OnEvent = func(event planner.Event) error { return w.record(ctx, claim, event) }
-	return planner.Run(ctx, request)
-}
-
-func failure(err error) planner.Outcome {
-	return planner.Outcome{Status: planner.Failed, Error: fault.From(err, fault.Interrupted)}
-}
-
-func messageOf(err error) string { return fault.From(err, fault.Interrupted).Message }
-
-func (w *Worker) record(ctx context.Context, claim store.Claim, event planner.Event) error {
-	defer w.watchers.notify(claim.ID, false)
-	w.metrics.observeEvent(event)
-	// A failed write is not repeated, as one whose reply was lost may have been committed: the run is interrupted instead.
-	ctx = context.WithoutCancel(ctx)
-	if event.Turn != nil {
-		return w.store.RecordTurn(ctx, claim, *event.Turn)
-	}
-	var table bytes.Buffer
-	if event.Step.Table != nil {
-		if err := event.Step.Table.Write(&table, frame.WriteOptions{Format: frame.Parquet}); err != nil {
-			return fmt.Errorf("store the table of step %s: %w", event.Step.Name, err)
-		}
-	}
-	return w.store.RecordStep(ctx, claim, *event.Step, table.Bytes())
+	return w.performer.Perform(ctx, claim, progress)
 }
 
 // persist repeats a write that is safe to repeat while the store restarts.

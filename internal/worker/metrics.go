@@ -6,23 +6,19 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"quern/internal/domain"
 	"quern/internal/store"
-	"quern/planner"
 )
 
 type metrics struct {
-	registry                  *prometheus.Registry
 	runs, tokens              *prometheus.CounterVec
 	runTime, queueTime, turns prometheus.Histogram
 	steps                     *prometheus.HistogramVec
 }
 
-func newMetrics(w *Worker) *metrics {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+func newMetrics(w *Worker, registry prometheus.Registerer) *metrics {
 	factory := promauto.With(registry)
 	gauge := func(name, help string, read func() float64) {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
@@ -40,16 +36,7 @@ func newMetrics(w *Worker) *metrics {
 		}
 		return float64(waiting)
 	})
-	gauge("quern_idle_sandboxes", "Sandboxes that idle conversations keep.", func() float64 {
-		conversations, _ := w.sandboxes.census()
-		return float64(len(conversations))
-	})
-	gauge("quern_idle_sandbox_bytes", "Memory of the sandboxes that idle conversations keep.", func() float64 {
-		_, bytes := w.sandboxes.census()
-		return float64(bytes)
-	})
 	return &metrics{
-		registry:  registry,
 		runs:      factory.NewCounterVec(prometheus.CounterOpts{Name: "quern_runs_total", Help: "Runs ended here."}, []string{"status", "class"}),
 		tokens:    factory.NewCounterVec(prometheus.CounterOpts{Name: "quern_model_tokens_total", Help: "Model tokens used."}, []string{"kind"}),
 		runTime:   factory.NewHistogram(duration("quern_run_seconds", "Time from a run's start to its end.")),
@@ -59,10 +46,7 @@ func newMetrics(w *Worker) *metrics {
 	}
 }
 
-// Metrics is this replica's Prometheus registry.
-func (w *Worker) Metrics() *prometheus.Registry { return w.metrics.registry }
-
-func (m *metrics) observeRun(outcome planner.Outcome, claim store.Claim, took time.Duration) {
+func (m *metrics) observeRun(outcome domain.Outcome, claim store.Claim, took time.Duration) {
 	class := ""
 	if outcome.Error != nil {
 		class = string(outcome.Error.Class)
@@ -72,13 +56,13 @@ func (m *metrics) observeRun(outcome planner.Outcome, claim store.Claim, took ti
 	m.queueTime.Observe(claim.StartedAt.Sub(claim.CreatedAt).Seconds())
 }
 
-func (m *metrics) observeEvent(event planner.Event) {
+func (m *metrics) observeEvent(event domain.Event) {
 	if turn := event.Turn; turn != nil {
 		m.turns.Observe(turn.DurationMS / 1000)
 		m.tokens.WithLabelValues("prompt").Add(float64(max(turn.PromptTokens, 0)))
 		m.tokens.WithLabelValues("completion").Add(float64(max(turn.CompletionTokens, 0)))
 	}
-	if step := event.Step; step != nil && step.Status != planner.Running {
+	if step := event.Step; step != nil && step.Status != domain.Running {
 		m.steps.WithLabelValues(step.Kind, string(step.Status)).Observe(step.DurationMS / 1000)
 	}
 }

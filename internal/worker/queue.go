@@ -15,7 +15,8 @@ import (
 // runJob invites a replica to claim a run. The run's row is the truth: a repeated job finds nothing to claim,
 // and a lost one is sent again by the upkeep.
 type runJob struct {
-	Run string `json:"run"`
+	Run    string `json:"run"`
+	Tenant string `json:"tenant"`
 }
 
 func (runJob) Kind() string { return "run" }
@@ -24,7 +25,7 @@ func (runJob) Kind() string { return "run" }
 func (w *Worker) startQueue(ctx context.Context, workers int) (err error) {
 	handlers := river.NewWorkers()
 	river.AddWorker(handlers, river.WorkFunc(func(ctx context.Context, job *river.Job[runJob]) error {
-		return w.work(ctx, job.Args.Run)
+		return w.work(ctx, job.Args)
 	}))
 	w.queue, err = river.NewClient(riverdatabasesql.New(w.store.Queue()), &river.Config{
 		ID:      w.id,
@@ -52,7 +53,7 @@ func (w *Worker) dispatch(ctx context.Context, ready []store.Ready) {
 		if run.Replica != nil {
 			options.Queue = *run.Replica
 		}
-		if _, err := w.queue.Insert(context.WithoutCancel(ctx), runJob{Run: run.RunID}, &options); err != nil {
+		if _, err := w.queue.Insert(context.WithoutCancel(ctx), runJob{Run: run.RunID, Tenant: run.TenantID}, &options); err != nil {
 			w.log.Warn("could not queue a run; it will be tried again", "run", run.RunID, "cause", err)
 		}
 	}
@@ -79,23 +80,27 @@ func (w *Worker) Cancel(ctx context.Context, run store.Run) error {
 	return nil
 }
 
-// DeleteConversation removes a conversation and, if it is here, its sandbox. Other replicas notice by themselves.
-func (w *Worker) DeleteConversation(ctx context.Context, caller store.Caller, id string) error {
-	if err := w.store.DeleteConversation(ctx, caller, id); err != nil {
-		return err
+// DeleteConversation ends a conversation's runs and empties it. Whichever replica works on one of them notices by itself.
+func (w *Worker) DeleteConversation(ctx context.Context, tenantID, id string) error {
+	ready, err := w.store.DeleteConversation(ctx, tenantID, id)
+	if err == nil {
+		w.dispatch(ctx, ready)
 	}
-	w.sandboxes.dropIf(func(kept *keptSandbox) bool { return kept.conversation == id })
-	return nil
+	return err
 }
 
-func (w *Worker) work(ctx context.Context, runID string) error {
+func (w *Worker) work(ctx context.Context, job runJob) error {
+	if job.Tenant == "" {
+		return nil // An earlier release queued it. The upkeep queues its run again.
+	}
+	runID := job.Run
 	// The run is known here before it is claimed, so that no cancel can fall between the two.
 	runCtx, first := w.active.add(ctx, runID)
 	if !first {
 		return nil
 	}
 	defer w.active.remove(runID)
-	claim, err := w.store.Claim(ctx, runID, w.id)
+	claim, err := w.store.Claim(ctx, job.Tenant, runID, w.id)
 	if errors.Is(err, store.ErrNotHeld) {
 		return nil
 	}

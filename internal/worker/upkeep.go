@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"slices"
 	"time"
 )
 
@@ -10,11 +9,9 @@ func (w *Worker) startUpkeep(ctx context.Context) {
 	w.every(ctx, time.Second, "heartbeat", func(ctx context.Context) error { return w.store.Heartbeat(ctx, w.id) })
 	w.every(ctx, pollInterval, "cancels", w.stopUnwanted)
 	w.every(ctx, time.Second, "rescue", w.rescue)
-	w.every(ctx, 2*time.Second, "sandboxes", w.expireSandboxes)
-	w.every(ctx, 30*time.Second, "expiry", func(ctx context.Context) error {
-		w.sources.closeUnused()
-		return w.store.Expire(ctx)
-	})
+	w.every(ctx, pollInterval, "watched runs", w.pollWatched)
+	w.every(ctx, 2*time.Second, "sandboxes", w.performer.Tidy)
+	w.every(ctx, 30*time.Second, "expiry", w.store.Expire)
 }
 
 // every repeats a task until ctx ends, and logs only the first failure of a series.
@@ -62,16 +59,5 @@ func (w *Worker) rescue(ctx context.Context) error {
 	}
 	ready, err := w.store.Stalled(ctx)
 	w.dispatch(ctx, ready)
-	return err
-}
-
-func (w *Worker) expireSandboxes(ctx context.Context) (err error) {
-	var deleted []string
-	if conversations, _ := w.sandboxes.census(); len(conversations) > 0 {
-		deleted, err = w.store.DeletedConversations(ctx, conversations)
-	}
-	w.sandboxes.dropIf(func(kept *keptSandbox) bool {
-		return time.Now().After(kept.expiresAt) || slices.Contains(deleted, kept.conversation)
-	})
 	return err
 }

@@ -2,19 +2,30 @@ package worker
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
+	"quern/internal/refusal"
 	"quern/internal/store"
 )
 
 // pollInterval bounds how long news from another replica takes to arrive.
 const pollInterval = 200 * time.Millisecond
 
-// watchers are woken by this replica's commits. That is only a hint: they also poll, for other replicas' commits.
+// watchers are woken at once by this replica's commits, and by one poll for all of them when another replica commits.
 type watchers struct {
 	mu   sync.Mutex
-	runs map[string]map[*Watch]struct{}
+	runs map[string]*watchedRun
+}
+
+type watchedRun struct {
+	watches map[*Watch]struct{}
+	// polledEvent is the run's last event at the last poll.
+	polledEvent int
 }
 
 // Watch waits for news of one run.
@@ -22,55 +33,78 @@ type Watch struct {
 	all     *watchers
 	runID   string
 	onlyEnd bool
-	hint    chan struct{}
+	news    chan struct{}
 }
 
 // Watch starts listening for a run's events. Read the store after this call, so that none is missed, and Close it when done.
 func (w *Worker) Watch(runID string) *Watch { return w.watchers.add(runID, false) }
 
 func (all *watchers) add(runID string, onlyEnd bool) *Watch {
-	watch := &Watch{all: all, runID: runID, onlyEnd: onlyEnd, hint: make(chan struct{}, 1)}
+	id, _ := uuid.Parse(runID) // Anything else becomes the nil UUID, which is no run's.
+	watch := &Watch{all: all, runID: id.String(), onlyEnd: onlyEnd, news: make(chan struct{}, 1)}
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.runs == nil {
-		all.runs = map[string]map[*Watch]struct{}{}
+		all.runs = map[string]*watchedRun{}
 	}
-	if all.runs[runID] == nil {
-		all.runs[runID] = map[*Watch]struct{}{}
+	if all.runs[watch.runID] == nil {
+		all.runs[watch.runID] = &watchedRun{watches: map[*Watch]struct{}{}}
 	}
-	all.runs[runID][watch] = struct{}{}
+	all.runs[watch.runID].watches[watch] = struct{}{}
 	return watch
 }
 
 func (all *watchers) notify(runID string, ended bool) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	for watch := range all.runs[runID] {
+	if run := all.runs[runID]; run != nil {
+		run.wake(ended)
+	}
+}
+
+func (r *watchedRun) wake(ended bool) {
+	for watch := range r.watches {
 		if ended || !watch.onlyEnd {
 			select {
-			case watch.hint <- struct{}{}:
+			case watch.news <- struct{}{}:
 			default:
 			}
 		}
 	}
 }
 
-// Next returns when the store is worth reading again, or false when ctx has ended.
-func (w *Watch) Next(ctx context.Context) bool {
-	select {
-	case <-w.hint:
-	case <-time.After(pollInterval):
-	case <-ctx.Done():
+// pollWatched asks the store about every watched run in one statement.
+func (w *Worker) pollWatched(ctx context.Context) error {
+	all := &w.watchers
+	all.mu.Lock()
+	ids := slices.Collect(maps.Keys(all.runs))
+	all.mu.Unlock()
+	if len(ids) == 0 {
+		return nil
 	}
-	return ctx.Err() == nil
+	polled, err := w.store.ProgressOf(ctx, ids)
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, now := range polled {
+		// An ended run wakes its watchers at every poll, as their reading of it may have failed.
+		if run := all.runs[now.RunID]; run != nil && (now.Ended || now.LastEvent != run.polledEvent) {
+			run.polledEvent = now.LastEvent
+			run.wake(now.Ended)
+		}
+	}
+	return err
 }
+
+// News has a value when the store is worth reading again.
+func (w *Watch) News() <-chan struct{} { return w.news }
 
 // Close stops listening.
 func (w *Watch) Close() {
 	w.all.mu.Lock()
 	defer w.all.mu.Unlock()
-	delete(w.all.runs[w.runID], w)
-	if len(w.all.runs[w.runID]) == 0 {
+	run := w.all.runs[w.runID]
+	delete(run.watches, w)
+	if len(run.watches) == 0 {
 		delete(w.all.runs, w.runID)
 	}
 }
@@ -81,12 +115,15 @@ func (w *Worker) Await(waiting context.Context, caller store.Caller, runID strin
 	watch := w.watchers.add(runID, true)
 	defer watch.Close()
 	for waiting.Err() == nil {
-		ended, err := w.store.RunEnded(ctx, caller, runID)
+		progress, err := w.store.RunProgress(ctx, caller, runID)
 		// A store that is restarting is worth waiting for; a run that is not there is not.
-		if ended || store.Refused(err, store.NotFound) {
+		if progress.Ended || refusal.Is(err, refusal.NotFound) {
 			break
 		}
-		watch.Next(waiting)
+		select {
+		case <-watch.News():
+		case <-waiting.Done():
+		}
 	}
 	return w.store.Run(ctx, caller, runID)
 }

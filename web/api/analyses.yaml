@@ -25,25 +25,24 @@ paths:
       summary: Read a saved analysis
       x-role: viewer
       responses:
-        "200": {description: The analysis, content: {application/json: {schema: {$ref: "#/components/schemas/Analysis"}}}}
+        "200": {description: The analysis, headers: {ETag: {$ref: "#/components/headers/ETag"}}, content: {application/json: {schema: {$ref: "#/components/schemas/Analysis"}}}}
     put:
       operationId: putAnalysis
       tags: [Saved analyses]
       summary: Save a run's working steps, or a plan
-      description: Only its owner or an admin may replace one.
+      description: Only its owner or an admin may replace one. Files that the run's code read are saved with it.
       x-role: analyst
-      x-audit: true
+      parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/NewAnalysis"}}}
       responses:
-        "200": {description: Saved, content: {application/json: {schema: {$ref: "#/components/schemas/Analysis"}}}}
+        "200": {description: Saved, headers: {ETag: {$ref: "#/components/headers/ETag"}}, content: {application/json: {schema: {$ref: "#/components/schemas/Analysis"}}}}
     delete:
       operationId: deleteAnalysis
       tags: [Saved analyses]
       summary: Remove a saved analysis
       x-role: analyst
-      x-audit: true
       responses:
         "204": {description: Removed}
   /v1/analyses/{name}/result:
@@ -55,6 +54,7 @@ paths:
       description: >-
         Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names
         its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id; its trace is kept and its tables are not.
+        `Quern-Warnings` lists the codes of its warnings, if it has any.
       x-role: viewer
       parameters:
         - {name: format, in: query, description: "`vega-lite` gives the chart", schema: {type: string, enum: [json, csv, arrow, parquet, xlsx, vega-lite], default: json}}
@@ -72,11 +72,13 @@ paths:
       requestBody:
         content:
           application/json:
+            example: {params: {}}
             schema:
               type: object
               properties:
                 params: {type: object, additionalProperties: true}
                 conversation: {type: string, description: One of the caller's own to run it in}
+                chart: {type: boolean, default: true}
       responses:
         "200": {$ref: "#/components/responses/EndedRun"}
         "202": {$ref: "#/components/responses/PendingRun"}
@@ -87,12 +89,12 @@ components:
       description: "Bound as `:name` in SQL, and `params['name']` in Python."
       required: [name, type]
       properties:
-        name: {type: string, pattern: "^[A-Za-z_][A-Za-z0-9_]*$", maxLength: 63}
+        name: {type: string, pattern: "^[A-Za-z_][A-Za-z0-9_]*$", maxLength: 63, x-must-be: "letters, digits and _, with no digit first"}
         type: {type: string, enum: [text, integer, number, boolean, date, timestamp]}
-        default: {nullable: true, description: Without one a rerun must give a value}
+        default: {nullable: true, description: "Without one a rerun must give a value. Null is a default too: the parameter is then NULL unless it is given"}
     Analysis:
       type: object
-      required: [name, title, question, source, plan, parameters, ready, updated_at]
+      required: [name, title, question, source, plan, parameters, files, ready, can_change, updated_at]
       properties:
         name: {type: string}
         title: {type: string}
@@ -100,10 +102,13 @@ components:
         source: {type: string}
         plan: {$ref: "#/components/schemas/Plan"}
         parameters: {type: array, items: {$ref: "#/components/schemas/Parameter"}}
+        files: {type: array, items: {$ref: "#/components/schemas/File"}, description: Those that its code reads}
+        can_change: {type: boolean, description: The caller may replace or remove it}
         ready: {type: boolean, description: A ready plan that ships with the demo; no model wrote it at run time}
         updated_at: {type: string, format: date-time}
     NewAnalysis:
       type: object
+      example: {title: Orders, source: demo, plan: {steps: [{name: counted, kind: sql, code: "SELECT count(*) AS n FROM orders"}], answer: "There are {{counted.n}} orders."}}
       description: Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
       properties:
         run: {type: string}

@@ -4,6 +4,7 @@ info:
   version: "1"
   description: >-
     Ask questions of your databases and files. Send `Authorization: Bearer KEY` with every request under `/v1`.
+    An admin makes a key under **Admin, API keys**; the operator's is printed at the first start, or set as `QUERN_ADMIN_KEY`.
     A request that is wrong gets an RFC 9457 problem; a run that fails is a 200 whose `status` says so.
     `x-role` is the least role that may call an operation: viewer, analyst, admin or operator.
 security:
@@ -48,6 +49,10 @@ components:
     Name: {name: name, in: path, required: true, schema: {type: string}}
     Cursor: {name: cursor, in: query, description: The `next_cursor` of the page before, schema: {type: string}}
     Limit: {name: limit, in: query, description: Items on a page, schema: {type: integer, minimum: 1, maximum: 500, default: 100}}
+    IfMatch: {name: If-Match, in: header, description: "The ETag that you read. If it has changed since, the reply is 412 and nothing is saved", schema: {type: string}}
+    IfNoneMatch: {name: If-None-Match, in: header, description: "`*` only creates: if the name is taken, the reply is 412", schema: {type: string}}
+  headers:
+    ETag: {description: "This version, for If-Match", schema: {type: string}}
   responses:
     Problem:
       description: The request was refused; `detail` names the cause
@@ -66,8 +71,10 @@ components:
         title: {type: string}
         status: {type: integer}
         detail: {type: string}
+        field: {type: string, description: The field of the body that is wrong}
     NextCursor: {type: string, nullable: true, description: Null on the last page}
     Role: {type: string, enum: [viewer, analyst, admin]}
+    Scope: {type: string, enum: ["", saved], description: "A key of scope `saved` sees only what was saved or shared, and the runs that it started"}
     Warning:
       type: object
       required: [code, message]
@@ -77,6 +84,7 @@ components:
         step_id: {type: string}
     ServicePlan:
       type: object
+      example: {timeout_seconds: 60, memory_mb: 1024}
       description: A tenant's limits. Fields left out take their defaults.
       additionalProperties: false
       properties:

@@ -29,6 +29,7 @@ paths:
       requestBody:
         content:
           application/json:
+            example: {title: March review}
             schema:
               type: object
               properties:
@@ -53,6 +54,7 @@ paths:
         required: true
         content:
           application/json:
+            example: {shared: true}
             schema:
               type: object
               properties:
@@ -81,11 +83,13 @@ components:
   schemas:
     Conversation:
       type: object
-      required: [id, title, source, shared, mine, sandbox_expires_at, files_expire_at, created_at, updated_at]
+      required: [id, title, source, source_removed, shared, mine, orphaned, sandbox_expires_at, files_expire_at, created_at, updated_at]
       properties:
         id: {type: string}
         title: {type: string, description: The first question until it is renamed}
         source: {type: string, description: The source of its latest run that named one}
+        source_removed: {type: boolean, description: "No source has that name any more, so a follow-up must name its own"}
+        orphaned: {type: boolean, description: "Its owner has been removed, so an admin may withdraw or delete it"}
         shared: {type: boolean, description: Everyone in the tenant may read it}
         mine: {type: boolean, description: Only its owner may run in it or change it}
         sandbox_expires_at: {type: string, format: date-time, nullable: true, description: When its variables go. Null with no live sandbox}

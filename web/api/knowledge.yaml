@@ -10,6 +10,7 @@ paths:
       responses:
         "200":
           description: The knowledge
+          headers: {ETag: {$ref: "#/components/headers/ETag"}}
           content:
             application/json: {schema: {$ref: "#/components/schemas/Knowledge"}}
             application/yaml: {schema: {$ref: "#/components/schemas/Knowledge"}}
@@ -17,14 +18,16 @@ paths:
       operationId: putKnowledge
       tags: [Knowledge]
       summary: Replace or import a source's knowledge
+      description: An empty body or an unknown key is a 422. `{}` erases all of it.
       x-role: admin
+      parameters: [{$ref: "#/components/parameters/IfMatch"}]
       requestBody:
         required: true
         content:
           application/json: {schema: {$ref: "#/components/schemas/Knowledge"}}
           application/yaml: {schema: {type: string}}
       responses:
-        "200": {description: Saved, content: {application/json: {schema: {$ref: "#/components/schemas/Knowledge"}}}}
+        "200": {description: Saved, headers: {ETag: {$ref: "#/components/headers/ETag"}}, content: {application/json: {schema: {$ref: "#/components/schemas/Knowledge"}}}}
   /v1/runs/{id}/feedback:
     parameters: [{$ref: "#/components/parameters/ID"}]
     put:
@@ -45,6 +48,14 @@ paths:
       tags: [Knowledge]
       summary: Make a run's question and code a verified pair of its source
       x-role: admin
+      requestBody:
+        content:
+          application/json:
+            example: {question: "What was revenue last month?"}
+            schema:
+              type: object
+              properties:
+                question: {type: string, maxLength: 20000, description: By default the question that the run answers}
       responses:
         "200": {description: The source's knowledge, content: {application/json: {schema: {$ref: "#/components/schemas/Knowledge"}}}}
   /v1/feedback:
@@ -65,21 +76,44 @@ paths:
                 properties:
                   items: {type: array, items: {$ref: "#/components/schemas/Feedback"}}
                   next_cursor: {$ref: "#/components/schemas/NextCursor"}
+  /v1/feedback/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    patch:
+      operationId: updateFeedback
+      tags: [Knowledge]
+      summary: Mark the feedback on a run as dealt with
+      x-role: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {handled: true}
+            schema:
+              type: object
+              required: [handled]
+              properties:
+                handled: {type: boolean}
+      responses:
+        "204": {description: Marked}
 components:
   schemas:
     Rating:
       type: object
+      example: {rating: down, comment: Refunds should be left out.}
       required: [rating]
       properties:
         rating: {type: string, enum: [up, down, none]}
         comment: {type: string, maxLength: 2000}
     Feedback:
       type: object
-      required: [run, rating, comment, question, answer, source, plan, created_at]
+      required: [run, rating, comment, sender, handled, promoted, question, answer, source, plan, created_at]
       properties:
         run: {type: string}
         rating: {type: string, enum: [up, down]}
         comment: {type: string}
+        sender: {type: string, description: A member's email or a key's name; empty if it is not known}
+        handled: {type: boolean}
+        promoted: {type: boolean}
         question: {type: string}
         answer: {type: string}
         source: {type: string}
@@ -87,8 +121,12 @@ components:
         created_at: {type: string, format: date-time}
     Knowledge:
       type: object
+      example: {description: An online shop., time_zone: Europe/Berlin, glossary: [{term: churn, meaning: No order for 90 days}]}
       properties:
         description: {type: string}
+        time_zone: {type: string, description: "Such as Europe/Berlin. By default the zone that the database's sessions start in"}
+        locale: {type: string, description: "Such as de-DE. By default en-US"}
+        fiscal_year_start: {type: integer, description: "A month from 1 to 12. By default 1"}
         tables:
           type: array
           items:

@@ -25,18 +25,19 @@ paths:
       summary: Read a service plan
       x-role: operator
       responses:
-        "200": {description: The plan, content: {application/json: {schema: {$ref: "#/components/schemas/ServicePlan"}}}}
+        "200": {description: The plan, headers: {ETag: {$ref: "#/components/headers/ETag"}}, content: {application/json: {schema: {$ref: "#/components/schemas/ServicePlan"}}}}
     put:
       operationId: putServicePlan
       tags: [Operator]
       summary: Create or replace a service plan
       description: It applies to the next run.
       x-role: operator
+      parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/ServicePlan"}}}
       responses:
-        "200": {description: The plan, content: {application/json: {schema: {$ref: "#/components/schemas/ServicePlan"}}}}
+        "200": {description: The plan, headers: {ETag: {$ref: "#/components/headers/ETag"}}, content: {application/json: {schema: {$ref: "#/components/schemas/ServicePlan"}}}}
     delete:
       operationId: deleteServicePlan
       tags: [Operator]
@@ -114,6 +115,14 @@ paths:
         "201": {description: The key is shown this once, content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
   /v1/admin/tenants/{name}/members:
     parameters: [{$ref: "#/components/parameters/Name"}]
+    get:
+      operationId: listTenantMembers
+      tags: [Operator]
+      summary: List a tenant's members
+      x-role: operator
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {$ref: "#/components/responses/Members"}
     post:
       operationId: createTenantMember
       tags: [Operator]
@@ -124,6 +133,18 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/NewMember"}}}
       responses:
         "201": {description: Added, content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}}
+  /v1/admin/tenants/{name}/members/{id}:
+    parameters: [{$ref: "#/components/parameters/Name"}, {$ref: "#/components/parameters/ID"}]
+    patch:
+      operationId: updateTenantMember
+      tags: [Operator]
+      summary: Change a tenant's member, as to give a team its admin back
+      x-role: operator
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/MemberChange"}}}
+      responses:
+        "200": {description: Changed, content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}}
   /v1/admin/usage:
     get:
       operationId: listAllUsage
@@ -185,6 +206,7 @@ components:
         created_at: {type: string, format: date-time}
     TenantChange:
       type: object
+      example: {plan: default, allowed_hosts: [db.example.com]}
       description: A field left out stays as it was.
       properties:
         plan: {type: string}

@@ -2,7 +2,8 @@ components:
   schemas:
     Run:
       type: object
-      required: [id, status, question, title, source, conversation, effort, attachments, continues, answer, clarify, figures, steps,
+      required: [id, status, question, title, source, conversation, effort, attachments, continues, replaces, asked, edited_step, notice, promoted,
+        answer, clarify, figures, steps,
         turns, chart, warnings, error, verified, alternatives, plan, feedback, created_at, started_at, finished_at]
       properties:
         id: {type: string}
@@ -14,6 +15,13 @@ components:
         effort: {type: string}
         attachments: {type: array, items: {$ref: "#/components/schemas/File"}}
         continues: {type: string, nullable: true, description: The run that this one carries on from}
+        replaces: {type: string, nullable: true, description: The run that this one rewords}
+        asked: {type: string, description: "The question that its plan answers: a saved analysis's, or that of the run which was edited"}
+        edited_step: {type: string, description: "In the run that an edit started, the name of the edited step"}
+        notice: {type: string, description: "What a running run is waiting for, if that may take long"}
+        promoted: {type: boolean, description: It became a verified pair}
+        locale: {type: string, description: How its answer writes numbers and dates}
+        time_zone: {type: string, description: The zone in which its answer shows instants}
         answer: {type: string}
         clarify: {type: string, description: The model's question when the status is needs_input}
         figures: {type: array, items: {$ref: "#/components/schemas/Figure"}}
@@ -71,6 +79,7 @@ components:
             title: {type: string}
         answer: {type: string, description: "Text with placeholders such as `{{step.column[0]|,.0f}}`"}
         clarify: {type: string}
+        locale: {type: string, description: "Such as de-DE. By default the source's"}
     StepKind: {type: string, enum: [sql, python, shell, javascript]}
     Step:
       type: object
@@ -82,6 +91,7 @@ components:
         purpose: {type: string}
         code: {type: string}
         source: {type: string}
+        source_id: {type: string, description: Differs between two sources that had the same name}
         inputs: {type: array, items: {type: string}}
         status: {type: string, enum: [running, succeeded, failed, timed_out, cancelled]}
         started_at: {type: string, format: date-time}
@@ -112,6 +122,7 @@ components:
         rows: {type: array, items: {type: array, items: {nullable: true}}}
         row_count: {type: integer}
         truncated: {type: boolean, description: The row limit cut the query}
+        time_zone: {type: string, description: "The zone to show its instants in, if not UTC"}
     Figure:
       type: object
       description: A value in the answer, and the cell that it came from.

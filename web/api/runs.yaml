@@ -38,7 +38,7 @@ paths:
       summary: Follow a run
       description: >-
         Server-sent events, each with an `id`. `step` carries a Step when it starts and when it ends, `turn` a Turn,
-        and `run` the Run when it starts and when it ends. The stream closes once the run has ended.
+        `notice` a `text` that says what the run is waiting for, and `run` the Run when it starts and when it ends. The stream closes once the run has ended.
       x-role: viewer
       parameters:
         - {name: Last-Event-ID, in: header, description: Resume after this event, schema: {type: integer, minimum: 0}}
@@ -59,10 +59,32 @@ paths:
     post:
       operationId: continueRun
       tags: [Runs]
-      summary: Have the model pick up a cancelled or failed run
-      description: Replies with the new run that carries on.
+      summary: Pick up a cancelled or failed run
+      description: Replies with the new run that carries on. Your own plan runs again with no model, unless it needs mending and there is a model.
       x-role: analyst
       parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      responses:
+        "200": {$ref: "#/components/responses/EndedRun"}
+        "202": {$ref: "#/components/responses/PendingRun"}
+  /v1/runs/{id}/steps/{name}/edit:
+    parameters: [{$ref: "#/components/parameters/ID"}, {name: name, in: path, required: true, description: A step's id, schema: {type: string}}]
+    post:
+      operationId: editStep
+      tags: [Runs]
+      summary: Run it again with new code in one step
+      description: Replies with a new run in the same conversation, which has the same parameters and uses no model.
+      x-role: analyst
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {code: SELECT 2 AS n}
+            schema:
+              type: object
+              required: [code]
+              properties:
+                code: {type: string}
       responses:
         "200": {$ref: "#/components/responses/EndedRun"}
         "202": {$ref: "#/components/responses/PendingRun"}
@@ -78,8 +100,9 @@ paths:
         - {$ref: "#/components/parameters/Raw"}
         - {name: offset, in: query, description: Rows to skip (JSON only), schema: {type: integer, minimum: 0}}
         - {name: limit, in: query, description: Rows to return (JSON only), schema: {type: integer, minimum: 1}}
-        - {name: sort, in: query, description: A column to sort the whole table by (JSON only), schema: {type: string}}
+        - {name: sort, in: query, description: A column to sort the whole table by, schema: {type: string}}
         - {name: descending, in: query, schema: {type: boolean}}
+        - {name: zone, in: query, description: "`source` writes instants in the source's time zone", schema: {type: string, enum: [utc, source], default: utc}}
       responses:
         "200": {$ref: "#/components/responses/Table"}
   /v1/runs/{id}/steps/{name}/chart:
@@ -140,6 +163,7 @@ components:
   schemas:
     RunRequest:
       type: object
+      example: {source: demo, plan: {steps: [{name: one, kind: sql, code: SELECT 1 AS n}], answer: "It is {{one.n}}."}}
       description: Either `question` or `plan`.
       properties:
         question: {type: string, nullable: true, maxLength: 20000}

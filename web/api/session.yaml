@@ -6,10 +6,12 @@ paths:
       summary: Sign in
       description: "Takes a sign-in link's token, an API key, or a member's password, and sets the session cookie. Needs `X-Requested-With: quern`."
       security: []
+      parameters: [{name: X-Requested-With, in: header, description: Shows that no other site's form sent this, example: quern, schema: {type: string, default: quern}}]
       requestBody:
         required: true
         content:
           application/json:
+            example: {tenant: default, email: ana@example.com, password: her own password}
             schema:
               type: object
               properties:
@@ -38,12 +40,14 @@ components:
   schemas:
     Session:
       type: object
-      required: [tenant, name, role, operator, member, service_plan, model, sandbox]
+      required: [tenant, name, role, scope, operator, member, can_connect, service_plan, model, sandbox]
       properties:
         tenant: {type: string}
         name: {type: string, description: The member's email or the key's name}
         role: {$ref: "#/components/schemas/Role"}
+        scope: {$ref: "#/components/schemas/Scope"}
         operator: {type: boolean}
+        can_connect: {type: boolean, description: There is a host on which the caller may add a database}
         member: {type: boolean, description: False for an API key}
         service_plan: {$ref: "#/components/schemas/ServicePlan"}
         model: {$ref: "#/components/schemas/Availability"}

@@ -25,39 +25,41 @@ paths:
       summary: Read a skill
       x-role: viewer
       responses:
-        "200": {description: The skill, content: {application/json: {schema: {$ref: "#/components/schemas/Skill"}}}}
+        "200": {description: The skill, headers: {ETag: {$ref: "#/components/headers/ETag"}}, content: {application/json: {schema: {$ref: "#/components/schemas/Skill"}}}}
     put:
       operationId: putSkill
       tags: [Skills]
       summary: Save a run that worked, or files of your own, as a skill
-      description: Only its owner or an admin may replace one. A skill grants no extra rights.
+      description: Only its owner or an admin may replace one, and only an admin a built-in one. A skill grants no extra rights.
       x-role: analyst
-      x-audit: true
+      parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/NewSkill"}}}
       responses:
-        "200": {description: Saved, content: {application/json: {schema: {$ref: "#/components/schemas/Skill"}}}}
+        "200": {description: Saved, headers: {ETag: {$ref: "#/components/headers/ETag"}}, content: {application/json: {schema: {$ref: "#/components/schemas/Skill"}}}}
     delete:
       operationId: deleteSkill
       tags: [Skills]
       summary: Remove one of the tenant's skills
       x-role: analyst
-      x-audit: true
       responses:
         "204": {description: Removed}
 components:
   schemas:
     Skill:
       type: object
-      required: [name, description, builtin, files]
+      required: [name, description, builtin, can_change, offered, files]
       properties:
         name: {type: string}
         description: {type: string}
         builtin: {type: boolean}
+        can_change: {type: boolean, description: The caller may replace it}
+        offered: {type: boolean, description: The model gets it on the caller's service plan}
         files: {type: object, additionalProperties: {type: string}, description: Text by path}
     NewSkill:
       type: object
+      example: {description: How we report churn, files: {SKILL.md: "Count a customer as lost after 90 days without an order."}}
       description: Either `run`, or `files` with a SKILL.md.
       required: [description]
       properties:

@@ -27,6 +27,7 @@ paths:
         required: true
         content:
           application/json:
+            example: {name: shop, url: "postgres://reader:secret@db.example.com/shop"}
             schema:
               type: object
               required: [name, url]
@@ -46,11 +47,13 @@ paths:
         required: true
         content:
           application/json:
+            example: {url: "postgres://reader:secret@db.example.com/shop"}
             schema:
               type: object
               required: [url]
               properties:
                 url: {type: string, minLength: 1, maxLength: 4096}
+                source: {type: string, description: "A source whose stored password the URL gets, if its user, host and port are the same"}
       responses:
         "200":
           description: It connects. A failure is a 422 that names the cause
@@ -75,15 +78,18 @@ paths:
       operationId: updateSource
       tags: [Sources]
       summary: Change a source's URL or privacy switch
-      x-role: admin
+      description: This is for admins, except that an analyst may make a source of their own uploads private.
+      x-role: analyst
       requestBody:
         required: true
         content:
           application/json:
+            example: {private: true}
             schema:
               type: object
               properties:
                 url: {type: string, minLength: 1, maxLength: 4096}
+                keep_password: {type: boolean, description: "The URL gets the stored password, if its user, host and port are the same"}
                 private: {type: boolean}
       responses:
         "200": {description: Changed, content: {application/json: {schema: {$ref: "#/components/schemas/Source"}}}}
@@ -91,7 +97,8 @@ paths:
       operationId: deleteSource
       tags: [Sources]
       summary: Remove a source, with its knowledge and uploads
-      x-role: admin
+      description: This is for admins, except that an analyst may remove a source of their own uploads.
+      x-role: analyst
       responses:
         "204": {description: Removed}
   /v1/sources/{name}/catalog:
@@ -116,7 +123,7 @@ components:
   schemas:
     Source:
       type: object
-      required: [name, engine, url, private, warnings, suggestions, created_at]
+      required: [name, engine, url, private, warnings, suggestions, can_change, created_at]
       properties:
         name: {type: string}
         engine: {type: string, description: "`files` for a source of uploads"}
@@ -124,6 +131,7 @@ components:
         private: {type: boolean, description: No stored value or result row reaches the model}
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
         suggestions: {type: array, items: {type: string}, description: Example questions from the source's knowledge}
+        can_change: {type: boolean, description: "The caller may remove it, make it private and change its files"}
         created_at: {type: string, format: date-time}
     Catalog:
       type: object

@@ -7,16 +7,7 @@ paths:
       x-role: admin
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200":
-          description: By email
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [items, next_cursor]
-                properties:
-                  items: {type: array, items: {$ref: "#/components/schemas/Member"}}
-                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        "200": {$ref: "#/components/responses/Members"}
     post:
       operationId: createMember
       tags: [Team]
@@ -52,7 +43,6 @@ paths:
       tags: [Session]
       summary: Change one's own password
       x-role: viewer
-      x-audit: true
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/PasswordChange"}}}
@@ -88,6 +78,24 @@ paths:
         "201": {description: The key is shown this once, content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
   /v1/keys/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
+    patch:
+      operationId: narrowKey
+      tags: [Team]
+      summary: Narrow a key to what was saved or shared
+      description: It can no longer read the runs of the tenant's keys, its own earlier ones included. This cannot be undone.
+      x-role: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {scope: saved}
+            schema:
+              type: object
+              required: [scope]
+              properties:
+                scope: {type: string, enum: [saved]}
+      responses:
+        "200": {description: Narrowed, content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
     delete:
       operationId: revokeKey
       tags: [Team]
@@ -122,6 +130,17 @@ paths:
                   items: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
                   next_cursor: {$ref: "#/components/schemas/NextCursor"}
 components:
+  responses:
+    Members:
+      description: By email
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, next_cursor]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Member"}}
+              next_cursor: {$ref: "#/components/schemas/NextCursor"}
   schemas:
     DatabaseRole: {type: string, maxLength: 63, description: "The PostgreSQL role that their queries and prompts are limited to, or empty"}
     Password: {type: string, minLength: 10, maxLength: 1024}
@@ -133,46 +152,54 @@ components:
         email: {type: string}
         role: {$ref: "#/components/schemas/Role"}
         database_role: {$ref: "#/components/schemas/DatabaseRole"}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}, description: "After a change, the sources that cannot be read with its database role"}
         created_at: {type: string, format: date-time}
     NewMember:
       type: object
+      example: {email: ana@example.com, password: a long first password, role: analyst}
       required: [email, password, role]
       properties:
-        email: {type: string, maxLength: 320, pattern: "^[^@]+@[^@]+$"}
+        email: {type: string, maxLength: 320, pattern: "^[^@]+@[^@]+$", x-must-be: an address such as ana@example.com}
         password: {$ref: "#/components/schemas/Password"}
         role: {$ref: "#/components/schemas/Role"}
         database_role: {$ref: "#/components/schemas/DatabaseRole"}
     MemberChange:
       type: object
+      example: {role: admin}
       properties:
         password: {$ref: "#/components/schemas/Password"}
         role: {$ref: "#/components/schemas/Role"}
         database_role: {$ref: "#/components/schemas/DatabaseRole"}
     PasswordChange:
       type: object
+      example: {current: a long first password, password: her own password}
       required: [current, password]
       properties:
         current: {type: string, maxLength: 1024}
         password: {$ref: "#/components/schemas/Password"}
     Key:
       type: object
-      required: [id, name, role, database_role, prefix, created_at, revoked_at]
+      required: [id, name, role, database_role, scope, prefix, created_at, revoked_at]
       properties:
         id: {type: string}
         name: {type: string}
         role: {$ref: "#/components/schemas/Role"}
         database_role: {$ref: "#/components/schemas/DatabaseRole"}
+        scope: {$ref: "#/components/schemas/Scope"}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}, description: "After a change, the sources that cannot be read with its database role"}
         prefix: {type: string, description: Its first characters}
         key: {type: string, description: Only when it has just been made}
         created_at: {type: string, format: date-time}
         revoked_at: {type: string, format: date-time, nullable: true}
     NewKey:
       type: object
+      example: {name: Power BI, role: viewer, scope: saved}
       required: [role]
       properties:
         name: {type: string, maxLength: 100}
         role: {$ref: "#/components/schemas/Role"}
         database_role: {$ref: "#/components/schemas/DatabaseRole"}
+        scope: {$ref: "#/components/schemas/Scope"}
     Usage:
       type: object
       description: In this calendar month (UTC).
@@ -183,7 +210,7 @@ components:
         runs: {type: integer, format: int64}
         tokens: {type: integer, format: int64}
         tokens_per_month: {type: integer, format: int64, nullable: true}
-        failures: {type: object, additionalProperties: {type: integer}, description: Failed runs by error class}
+        failures: {type: object, additionalProperties: {type: integer}, description: "Failed runs by error class. One whose repairs ran out against a limit counts under that limit"}
     AuditEntry:
       type: object
       required: [id, tenant, actor, action, target, detail, at]

@@ -23,12 +23,11 @@ paths:
       tags: [Uploads]
       summary: Turn a CSV, TSV, XLSX, XLS, Parquet or JSON lines file into tables
       description: >-
-        Creates the source if need be, and replaces an upload with the same file name. An analyst may create only a source whose
+        Creates the source if need be, and replaces an upload with the same file name, whose corrections it keeps. An analyst may create only a source whose
         name starts with `upload-`. Only an admin or the source's creator
         may change its files. A file that cannot be read is a 422, one beyond a limit a 413, and one that gives a table which
         another file gave a 409; the source is then as it was.
       x-role: analyst
-      x-audit: true
       requestBody:
         required: true
         content:
@@ -55,11 +54,11 @@ paths:
       summary: Read an upload again, with another header row or other types
       description: The corrections replace the earlier ones, so `{}` goes back to Quern's own reading.
       x-role: analyst
-      x-audit: true
       requestBody:
         required: true
         content:
           application/json:
+            example: {corrections: {sales: {header_row: 2, types: {zip: text}}}}
             schema:
               type: object
               required: [corrections]
@@ -72,7 +71,6 @@ paths:
       tags: [Uploads]
       summary: Remove an upload and its tables
       x-role: analyst
-      x-audit: true
       responses:
         "204": {description: Removed}
 components:
@@ -96,9 +94,10 @@ components:
         columns:
           type: array
           items: {type: object, required: [name, type], properties: {name: {type: string}, type: {type: string}}}
+        sheet: {type: string, description: In a workbook}
         row_count: {type: integer, format: int64}
         header_row: {type: integer, description: "The line or sheet row with the column names, from 1; 0 where there is none"}
-        preview: {type: array, description: "The first 20 rows, with long values cut", items: {type: array, items: {nullable: true}}}
+        preview: {type: array, description: "The first 20 rows, with long values cut. Empty for a viewer", items: {type: array, items: {nullable: true}}}
     UploadWarning:
       type: object
       required: [code, message, table]
@@ -106,6 +105,7 @@ components:
         code: {type: string}
         message: {type: string}
         table: {type: string}
+        sheet: {type: string}
         column: {type: string}
         line: {type: integer}
     UploadCorrections:
@@ -120,9 +120,9 @@ components:
         types:
           type: object
           description: By column name. A value that the type cannot hold becomes null, with a warning
-          additionalProperties: {type: string, enum: [text, integer, decimal, float, boolean, date, timestamp, timestamptz, time]}
+          additionalProperties: {type: string, enum: [text, integer, decimal, float, boolean, date, timestamp, timestamptz, time, interval]}
         date_order: {type: string, enum: [day_first, month_first], description: For the columns that could be either}
-        decimal_mark: {type: string, pattern: "^[.,]$", description: For the columns that could be either}
+        decimal_mark: {type: string, pattern: "^[.,]$", x-must-be: a point or a comma, description: For the columns that could be either}
         keep_all_rows: {type: boolean, description: "Keep what looks like a row of units, a repeated header, a total or a footnote"}
         encoding: {type: string, maxLength: 40, example: windows-1250}
         separator: {type: string, maxLength: 1}

@@ -104,6 +104,24 @@ func (e RunRequestEffort) Valid() bool {
 	}
 }
 
+// Defines values for Scope.
+const (
+	ScopeEmpty Scope = ""
+	ScopeSaved Scope = "saved"
+)
+
+// Valid indicates whether the value is a known member of the Scope enum.
+func (e Scope) Valid() bool {
+	switch e {
+	case ScopeEmpty:
+		return true
+	case ScopeSaved:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ServicePlanSandbox.
 const (
 	ServicePlanSandboxAnalysis  ServicePlanSandbox = "analysis"
@@ -171,6 +189,7 @@ const (
 	UploadCorrectionTypesDecimal     UploadCorrectionTypes = "decimal"
 	UploadCorrectionTypesFloat       UploadCorrectionTypes = "float"
 	UploadCorrectionTypesInteger     UploadCorrectionTypes = "integer"
+	UploadCorrectionTypesInterval    UploadCorrectionTypes = "interval"
 	UploadCorrectionTypesText        UploadCorrectionTypes = "text"
 	UploadCorrectionTypesTime        UploadCorrectionTypes = "time"
 	UploadCorrectionTypesTimestamp   UploadCorrectionTypes = "timestamp"
@@ -189,6 +208,8 @@ func (e UploadCorrectionTypes) Valid() bool {
 	case UploadCorrectionTypesFloat:
 		return true
 	case UploadCorrectionTypesInteger:
+		return true
+	case UploadCorrectionTypesInterval:
 		return true
 	case UploadCorrectionTypesText:
 		return true
@@ -233,6 +254,21 @@ func (e GetAnalysisResultParamsFormat) Valid() bool {
 	}
 }
 
+// Defines values for NarrowKeyJSONBodyScope.
+const (
+	NarrowKeyJSONBodyScopeSaved NarrowKeyJSONBodyScope = "saved"
+)
+
+// Valid indicates whether the value is a known member of the NarrowKeyJSONBodyScope enum.
+func (e NarrowKeyJSONBodyScope) Valid() bool {
+	switch e {
+	case NarrowKeyJSONBodyScopeSaved:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for GetStepResultParamsFormat.
 const (
 	GetStepResultParamsFormatArrow   GetStepResultParamsFormat = "arrow"
@@ -254,6 +290,24 @@ func (e GetStepResultParamsFormat) Valid() bool {
 	case GetStepResultParamsFormatParquet:
 		return true
 	case GetStepResultParamsFormatXlsx:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetStepResultParamsZone.
+const (
+	GetStepResultParamsZoneSource GetStepResultParamsZone = "source"
+	GetStepResultParamsZoneUtc    GetStepResultParamsZone = "utc"
+)
+
+// Valid indicates whether the value is a known member of the GetStepResultParamsZone enum.
+func (e GetStepResultParamsZone) Valid() bool {
+	switch e {
+	case GetStepResultParamsZoneSource:
+		return true
+	case GetStepResultParamsZoneUtc:
 		return true
 	default:
 		return false
@@ -284,10 +338,13 @@ type AllowedHosts = []string
 // DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
 type DatabaseRole = string
 
-// Knowledge defines model for Knowledge.
+// Knowledge Example: {"description":"An online shop.","glossary":[{"meaning":"No order for 90 days","term":"churn"}],"time_zone":"Europe/Berlin"}
 type Knowledge struct {
 	Description *string `json:"description,omitempty"`
-	Glossary    *[]struct {
+
+	// FiscalYearStart A month from 1 to 12. By default 1
+	FiscalYearStart *int `json:"fiscal_year_start,omitempty"`
+	Glossary        *[]struct {
 		Meaning string `json:"meaning"`
 		Term    string `json:"term"`
 	} `json:"glossary,omitempty"`
@@ -296,6 +353,9 @@ type Knowledge struct {
 		On    string `json:"on"`
 		Right string `json:"right"`
 	} `json:"joins,omitempty"`
+
+	// Locale Such as de-DE. By default en-US
+	Locale  *string `json:"locale,omitempty"`
 	Metrics *[]struct {
 		Description *string `json:"description,omitempty"`
 		Name        string  `json:"name"`
@@ -313,6 +373,9 @@ type Knowledge struct {
 		Name        string  `json:"name"`
 	} `json:"tables,omitempty"`
 
+	// TimeZone Such as Europe/Berlin. By default the zone that the database's sessions start in
+	TimeZone *string `json:"time_zone,omitempty"`
+
 	// Verified Each has either `sql` or `plan`
 	Verified *[]struct {
 		// Plan In a run, its working steps with the earlier ones that they need. Post it again, edited or not, to rerun it.
@@ -322,7 +385,7 @@ type Knowledge struct {
 	} `json:"verified,omitempty"`
 }
 
-// MemberChange defines model for MemberChange.
+// MemberChange Example: {"role":"admin"}
 type MemberChange struct {
 	// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
 	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
@@ -331,6 +394,8 @@ type MemberChange struct {
 }
 
 // NewAnalysis Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
+//
+// Example: {"plan":{"answer":"There are {{counted.n}} orders.","steps":[{"code":"SELECT count(*) AS n FROM orders","kind":"sql","name":"counted"}]},"source":"demo","title":"Orders"}
 type NewAnalysis struct {
 	// Parameters By default those that the run was given, with their values as defaults
 	Parameters *[]Parameter    `json:"parameters,omitempty"`
@@ -341,15 +406,18 @@ type NewAnalysis struct {
 	Title      *string         `json:"title,omitempty"`
 }
 
-// NewKey defines model for NewKey.
+// NewKey Example: {"name":"Power BI","role":"viewer","scope":"saved"}
 type NewKey struct {
 	// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
 	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
 	Name         *string       `json:"name,omitempty"`
 	Role         Role          `json:"role"`
+
+	// Scope A key of scope `saved` sees only what was saved or shared, and the runs that it started
+	Scope *Scope `json:"scope,omitempty"`
 }
 
-// NewMember defines model for NewMember.
+// NewMember Example: {"email":"ana@example.com","password":"a long first password","role":"analyst"}
 type NewMember struct {
 	// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
 	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
@@ -359,6 +427,8 @@ type NewMember struct {
 }
 
 // NewSkill Either `run`, or `files` with a SKILL.md.
+//
+// Example: {"description":"How we report churn","files":{"SKILL.md":"Count a customer as lost after 90 days without an order."}}
 type NewSkill struct {
 	// Description When the model should use it
 	Description string             `json:"description"`
@@ -368,7 +438,7 @@ type NewSkill struct {
 
 // Parameter Bound as `:name` in SQL, and `params['name']` in Python.
 type Parameter struct {
-	// Default Without one a rerun must give a value
+	// Default Without one a rerun must give a value. Null is a default too: the parameter is then NULL unless it is given
 	Default any           `json:"default"`
 	Name    string        `json:"name"`
 	Type    ParameterType `json:"type"`
@@ -380,7 +450,7 @@ type ParameterType string
 // Password defines model for Password.
 type Password = string
 
-// PasswordChange defines model for PasswordChange.
+// PasswordChange Example: {"current":"a long first password","password":"her own password"}
 type PasswordChange struct {
 	Current  string   `json:"current"`
 	Password Password `json:"password"`
@@ -399,7 +469,10 @@ type Plan struct {
 		Y     *string `json:"y,omitempty"`
 	} `json:"chart"`
 	Clarify *string `json:"clarify,omitempty"`
-	Steps   *[]struct {
+
+	// Locale Such as de-DE. By default the source's
+	Locale *string `json:"locale,omitempty"`
+	Steps  *[]struct {
 		Code    string    `json:"code"`
 		Inputs  *[]string `json:"inputs"`
 		Kind    StepKind  `json:"kind"`
@@ -409,7 +482,7 @@ type Plan struct {
 	} `json:"steps"`
 }
 
-// Rating defines model for Rating.
+// Rating Example: {"comment":"Refunds should be left out.","rating":"down"}
 type Rating struct {
 	Comment *string      `json:"comment,omitempty"`
 	Rating  RatingRating `json:"rating"`
@@ -422,6 +495,8 @@ type RatingRating string
 type Role string
 
 // RunRequest Either `question` or `plan`.
+//
+// Example: {"plan":{"answer":"It is {{one.n}}.","steps":[{"code":"SELECT 1 AS n","kind":"sql","name":"one"}]},"source":"demo"}
 type RunRequest struct {
 	// Attachments Paths of the conversation's files that this message is about
 	Attachments *[]string `json:"attachments,omitempty"`
@@ -453,7 +528,12 @@ type RunRequest struct {
 // RunRequestEffort Thorough samples several plans and votes on their results
 type RunRequestEffort string
 
+// Scope A key of scope `saved` sees only what was saved or shared, and the runs that it started
+type Scope string
+
 // ServicePlan A tenant's limits. Fields left out take their defaults.
+//
+// Example: {"memory_mb":1024,"timeout_seconds":60}
 type ServicePlan struct {
 	// ConcurrentRuns Further runs wait in the queue
 	ConcurrentRuns *int     `json:"concurrent_runs,omitempty"`
@@ -509,6 +589,8 @@ type ServicePlanSandbox string
 type StepKind string
 
 // TenantChange A field left out stays as it was.
+//
+// Example: {"allowed_hosts":["db.example.com"],"plan":"default"}
 type TenantChange struct {
 	// AllowedHosts Where the tenant's admins may add sources: `db.example.com`, `*.example.com` or `*`, each with an optional `:port`, or a CIDR range. None by default.
 	AllowedHosts *AllowedHosts `json:"allowed_hosts,omitempty"`
@@ -555,6 +637,12 @@ type ID = string
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
 
+// IfMatch defines model for IfMatch.
+type IfMatch = string
+
+// IfNoneMatch defines model for IfNoneMatch.
+type IfNoneMatch = string
+
 // Limit defines model for Limit.
 type Limit = int
 
@@ -588,6 +676,15 @@ type ListServicePlansParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// PutServicePlanParams defines parameters for PutServicePlan.
+type PutServicePlanParams struct {
+	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch `*` only creates: if the name is taken, the reply is 412
+	IfNoneMatch *IfNoneMatch `json:"If-None-Match,omitempty"`
+}
+
 // GetPressureParams defines parameters for GetPressure.
 type GetPressureParams struct {
 	Days *int `form:"days,omitempty" json:"days,omitempty"`
@@ -595,6 +692,15 @@ type GetPressureParams struct {
 
 // ListTenantsParams defines parameters for ListTenants.
 type ListTenantsParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListTenantMembersParams defines parameters for ListTenantMembers.
+type ListTenantMembersParams struct {
 	// Cursor The `next_cursor` of the page before
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 
@@ -620,6 +726,15 @@ type ListAnalysesParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// PutAnalysisParams defines parameters for PutAnalysis.
+type PutAnalysisParams struct {
+	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch `*` only creates: if the name is taken, the reply is 412
+	IfNoneMatch *IfNoneMatch `json:"If-None-Match,omitempty"`
+}
+
 // GetAnalysisResultParams defines parameters for GetAnalysisResult.
 type GetAnalysisResultParams struct {
 	// Format `vega-lite` gives the chart
@@ -634,6 +749,8 @@ type GetAnalysisResultParamsFormat string
 
 // RunAnalysisJSONBody defines body for RunAnalysis for application/json ContentType.
 type RunAnalysisJSONBody struct {
+	Chart *bool `json:"chart,omitempty"`
+
 	// Conversation One of the caller's own to run it in
 	Conversation *string         `json:"conversation,omitempty"`
 	Params       *map[string]any `json:"params,omitempty"`
@@ -659,7 +776,9 @@ type ListAuditParams struct {
 
 // TestConnectionJSONBody defines body for TestConnection for application/json ContentType.
 type TestConnectionJSONBody struct {
-	URL string `json:"url"`
+	// Source A source whose stored password the URL gets, if its user, host and port are the same
+	Source *string `json:"source,omitempty"`
+	URL    string  `json:"url"`
 }
 
 // ListConversationsParams defines parameters for ListConversations.
@@ -721,6 +840,11 @@ type ListFeedbackParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// UpdateFeedbackJSONBody defines body for UpdateFeedback for application/json ContentType.
+type UpdateFeedbackJSONBody struct {
+	Handled bool `json:"handled"`
+}
+
 // ListKeysParams defines parameters for ListKeys.
 type ListKeysParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -729,6 +853,14 @@ type ListKeysParams struct {
 	// Limit Items on a page
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
+
+// NarrowKeyJSONBody defines body for NarrowKey for application/json ContentType.
+type NarrowKeyJSONBody struct {
+	Scope NarrowKeyJSONBodyScope `json:"scope"`
+}
+
+// NarrowKeyJSONBodyScope defines model for NarrowKeyJSONBody.Scope.
+type NarrowKeyJSONBodyScope string
 
 // ListMembersParams defines parameters for ListMembers.
 type ListMembersParams struct {
@@ -778,12 +910,32 @@ type StreamRunEventsParams struct {
 	LastEventID *int `json:"Last-Event-ID,omitempty"`
 }
 
+// PromoteRunJSONBody defines body for PromoteRun for application/json ContentType.
+type PromoteRunJSONBody struct {
+	// Question By default the question that the run answers
+	Question *string `json:"question,omitempty"`
+}
+
 // GetStepChartParams defines parameters for GetStepChart.
 type GetStepChartParams struct {
 	Mark  *string `form:"mark,omitempty" json:"mark,omitempty"`
 	X     *string `form:"x,omitempty" json:"x,omitempty"`
 	Y     *string `form:"y,omitempty" json:"y,omitempty"`
 	Color *string `form:"color,omitempty" json:"color,omitempty"`
+}
+
+// EditStepJSONBody defines body for EditStep for application/json ContentType.
+type EditStepJSONBody struct {
+	Code string `json:"code"`
+}
+
+// EditStepParams defines parameters for EditStep.
+type EditStepParams struct {
+	// Wait Seconds to wait for the run to end; more than 600 counts as 600
+	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+
+	// IdempotencyKey A repeat gets the first request's run. The same key with another request is a 422.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
 // GetStepResultParams defines parameters for GetStepResult.
@@ -799,13 +951,19 @@ type GetStepResultParams struct {
 	// Limit Rows to return (JSON only)
 	Limit *int `form:"limit,omitempty" json:"limit,omitempty"`
 
-	// Sort A column to sort the whole table by (JSON only)
+	// Sort A column to sort the whole table by
 	Sort       *string `form:"sort,omitempty" json:"sort,omitempty"`
 	Descending *bool   `form:"descending,omitempty" json:"descending,omitempty"`
+
+	// Zone `source` writes instants in the source's time zone
+	Zone *GetStepResultParamsZone `form:"zone,omitempty" json:"zone,omitempty"`
 }
 
 // GetStepResultParamsFormat defines parameters for GetStepResult.
 type GetStepResultParamsFormat string
+
+// GetStepResultParamsZone defines parameters for GetStepResult.
+type GetStepResultParamsZone string
 
 // SignInJSONBody defines body for SignIn for application/json ContentType.
 type SignInJSONBody struct {
@@ -816,6 +974,12 @@ type SignInJSONBody struct {
 	Token    *string `json:"token,omitempty"`
 }
 
+// SignInParams defines parameters for SignIn.
+type SignInParams struct {
+	// XRequestedWith Shows that no other site's form sent this
+	XRequestedWith *string `json:"X-Requested-With,omitempty"`
+}
+
 // ListSkillsParams defines parameters for ListSkills.
 type ListSkillsParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -823,6 +987,15 @@ type ListSkillsParams struct {
 
 	// Limit Items on a page
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// PutSkillParams defines parameters for PutSkill.
+type PutSkillParams struct {
+	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch `*` only creates: if the name is taken, the reply is 412
+	IfNoneMatch *IfNoneMatch `json:"If-None-Match,omitempty"`
 }
 
 // ListSourcesParams defines parameters for ListSources.
@@ -845,8 +1018,10 @@ type CreateSourceJSONBody struct {
 
 // UpdateSourceJSONBody defines body for UpdateSource for application/json ContentType.
 type UpdateSourceJSONBody struct {
-	Private *bool   `json:"private,omitempty"`
-	URL     *string `json:"url,omitempty"`
+	// KeepPassword The URL gets the stored password, if its user, host and port are the same
+	KeepPassword *bool   `json:"keep_password,omitempty"`
+	Private      *bool   `json:"private,omitempty"`
+	URL          *string `json:"url,omitempty"`
 }
 
 // ListUploadsParams defines parameters for ListUploads.
@@ -877,6 +1052,12 @@ type GetKnowledgeParams struct {
 // GetKnowledgeParamsFormat defines parameters for GetKnowledge.
 type GetKnowledgeParamsFormat string
 
+// PutKnowledgeParams defines parameters for PutKnowledge.
+type PutKnowledgeParams struct {
+	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+}
+
 // PutServicePlanJSONRequestBody defines body for PutServicePlan for application/json ContentType.
 type PutServicePlanJSONRequestBody = ServicePlan
 
@@ -888,6 +1069,9 @@ type CreateTenantKeyJSONRequestBody = NewKey
 
 // CreateTenantMemberJSONRequestBody defines body for CreateTenantMember for application/json ContentType.
 type CreateTenantMemberJSONRequestBody = NewMember
+
+// UpdateTenantMemberJSONRequestBody defines body for UpdateTenantMember for application/json ContentType.
+type UpdateTenantMemberJSONRequestBody = MemberChange
 
 // PutAnalysisJSONRequestBody defines body for PutAnalysis for application/json ContentType.
 type PutAnalysisJSONRequestBody = NewAnalysis
@@ -904,8 +1088,14 @@ type CreateConversationJSONRequestBody CreateConversationJSONBody
 // UpdateConversationJSONRequestBody defines body for UpdateConversation for application/json ContentType.
 type UpdateConversationJSONRequestBody UpdateConversationJSONBody
 
+// UpdateFeedbackJSONRequestBody defines body for UpdateFeedback for application/json ContentType.
+type UpdateFeedbackJSONRequestBody UpdateFeedbackJSONBody
+
 // CreateKeyJSONRequestBody defines body for CreateKey for application/json ContentType.
 type CreateKeyJSONRequestBody = NewKey
+
+// NarrowKeyJSONRequestBody defines body for NarrowKey for application/json ContentType.
+type NarrowKeyJSONRequestBody NarrowKeyJSONBody
 
 // CreateMemberJSONRequestBody defines body for CreateMember for application/json ContentType.
 type CreateMemberJSONRequestBody = NewMember
@@ -918,6 +1108,12 @@ type CreateRunJSONRequestBody = RunRequest
 
 // RateRunJSONRequestBody defines body for RateRun for application/json ContentType.
 type RateRunJSONRequestBody = Rating
+
+// PromoteRunJSONRequestBody defines body for PromoteRun for application/json ContentType.
+type PromoteRunJSONRequestBody PromoteRunJSONBody
+
+// EditStepJSONRequestBody defines body for EditStep for application/json ContentType.
+type EditStepJSONRequestBody EditStepJSONBody
 
 // SignInJSONRequestBody defines body for SignIn for application/json ContentType.
 type SignInJSONRequestBody SignInJSONBody
@@ -971,7 +1167,7 @@ type ServerInterface interface {
 	GetServicePlan(c *fiber.Ctx, name Name) error
 	// PutServicePlan Create or replace a service plan
 	// (PUT /v1/admin/plans/{name})
-	PutServicePlan(c *fiber.Ctx, name Name) error
+	PutServicePlan(c *fiber.Ctx, name Name, params PutServicePlanParams) error
 	// GetPressure How often each limit was hit, and how near work came to it
 	// (GET /v1/admin/plans/{name}/pressure)
 	GetPressure(c *fiber.Ctx, name Name, params GetPressureParams) error
@@ -987,9 +1183,15 @@ type ServerInterface interface {
 	// CreateTenantKey Make an API key for a tenant
 	// (POST /v1/admin/tenants/{name}/keys)
 	CreateTenantKey(c *fiber.Ctx, name Name) error
+	// ListTenantMembers List a tenant's members
+	// (GET /v1/admin/tenants/{name}/members)
+	ListTenantMembers(c *fiber.Ctx, name Name, params ListTenantMembersParams) error
 	// CreateTenantMember Add a member to a tenant
 	// (POST /v1/admin/tenants/{name}/members)
 	CreateTenantMember(c *fiber.Ctx, name Name) error
+	// UpdateTenantMember Change a tenant's member, as to give a team its admin back
+	// (PATCH /v1/admin/tenants/{name}/members/{id})
+	UpdateTenantMember(c *fiber.Ctx, name Name, id ID) error
 	// ListAllUsage Usage and failures by tenant
 	// (GET /v1/admin/usage)
 	ListAllUsage(c *fiber.Ctx, params ListAllUsageParams) error
@@ -1004,7 +1206,7 @@ type ServerInterface interface {
 	GetAnalysis(c *fiber.Ctx, name Name) error
 	// PutAnalysis Save a run's working steps, or a plan
 	// (PUT /v1/analyses/{name})
-	PutAnalysis(c *fiber.Ctx, name Name) error
+	PutAnalysis(c *fiber.Ctx, name Name, params PutAnalysisParams) error
 	// GetAnalysisResult Run it on today's data and download the last table
 	// (GET /v1/analyses/{name}/result)
 	GetAnalysisResult(c *fiber.Ctx, name Name, params GetAnalysisResultParams) error
@@ -1053,6 +1255,9 @@ type ServerInterface interface {
 	// ListFeedback List rated answers
 	// (GET /v1/feedback)
 	ListFeedback(c *fiber.Ctx, params ListFeedbackParams) error
+	// UpdateFeedback Mark the feedback on a run as dealt with
+	// (PATCH /v1/feedback/{id})
+	UpdateFeedback(c *fiber.Ctx, id ID) error
 	// GetFileVersion Download a file as a step left it, or as it was attached
 	// (GET /v1/files/{id})
 	GetFileVersion(c *fiber.Ctx, id ID) error
@@ -1068,6 +1273,9 @@ type ServerInterface interface {
 	// RevokeKey Revoke an API key
 	// (DELETE /v1/keys/{id})
 	RevokeKey(c *fiber.Ctx, id ID) error
+	// NarrowKey Narrow a key to what was saved or shared
+	// (PATCH /v1/keys/{id})
+	NarrowKey(c *fiber.Ctx, id ID) error
 	// ListMembers List the tenant's members
 	// (GET /v1/members)
 	ListMembers(c *fiber.Ctx, params ListMembersParams) error
@@ -1092,7 +1300,7 @@ type ServerInterface interface {
 	// CancelRun Stop a run
 	// (POST /v1/runs/{id}/cancel)
 	CancelRun(c *fiber.Ctx, id ID) error
-	// ContinueRun Have the model pick up a cancelled or failed run
+	// ContinueRun Pick up a cancelled or failed run
 	// (POST /v1/runs/{id}/continue)
 	ContinueRun(c *fiber.Ctx, id ID, params ContinueRunParams) error
 	// StreamRunEvents Follow a run
@@ -1107,6 +1315,9 @@ type ServerInterface interface {
 	// GetStepChart Chart a step's table
 	// (GET /v1/runs/{id}/steps/{name}/chart)
 	GetStepChart(c *fiber.Ctx, id ID, name StepName, params GetStepChartParams) error
+	// EditStep Run it again with new code in one step
+	// (POST /v1/runs/{id}/steps/{name}/edit)
+	EditStep(c *fiber.Ctx, id ID, name string, params EditStepParams) error
 	// GetStepResult Download a step's whole table, or read a page of it
 	// (GET /v1/runs/{id}/steps/{name}/result)
 	GetStepResult(c *fiber.Ctx, id ID, name StepName, params GetStepResultParams) error
@@ -1118,7 +1329,7 @@ type ServerInterface interface {
 	GetSession(c *fiber.Ctx) error
 	// SignIn Sign in
 	// (POST /v1/session)
-	SignIn(c *fiber.Ctx) error
+	SignIn(c *fiber.Ctx, params SignInParams) error
 	// ChangePassword Change one's own password
 	// (PUT /v1/session/password)
 	ChangePassword(c *fiber.Ctx) error
@@ -1133,7 +1344,10 @@ type ServerInterface interface {
 	GetSkill(c *fiber.Ctx, name Name) error
 	// PutSkill Save a run that worked, or files of your own, as a skill
 	// (PUT /v1/skills/{name})
-	PutSkill(c *fiber.Ctx, name Name) error
+	PutSkill(c *fiber.Ctx, name Name, params PutSkillParams) error
+	// GetSkillDependents List what rests on a skill
+	// (GET /v1/skills/{name}/dependents)
+	GetSkillDependents(c *fiber.Ctx, name Name) error
 	// ListSources List sources
 	// (GET /v1/sources)
 	ListSources(c *fiber.Ctx, params ListSourcesParams) error
@@ -1152,6 +1366,9 @@ type ServerInterface interface {
 	// GetCatalog The tables and views that the caller may read
 	// (GET /v1/sources/{name}/catalog)
 	GetCatalog(c *fiber.Ctx, name Name) error
+	// GetSourceDependents List what rests on a source
+	// (GET /v1/sources/{name}/dependents)
+	GetSourceDependents(c *fiber.Ctx, name Name) error
 	// ListUploads List a source's uploads, with their tables and warnings
 	// (GET /v1/sources/{name}/files)
 	ListUploads(c *fiber.Ctx, name Name, params ListUploadsParams) error
@@ -1167,12 +1384,15 @@ type ServerInterface interface {
 	// CorrectUpload Read an upload again, with another header row or other types
 	// (PATCH /v1/sources/{name}/files/{id})
 	CorrectUpload(c *fiber.Ctx, name Name, id ID) error
+	// GetUploadDependents List what rests on an upload
+	// (GET /v1/sources/{name}/files/{id}/dependents)
+	GetUploadDependents(c *fiber.Ctx, name Name, id ID) error
 	// GetKnowledge Read or export a source's knowledge
 	// (GET /v1/sources/{name}/knowledge)
 	GetKnowledge(c *fiber.Ctx, name Name, params GetKnowledgeParams) error
 	// PutKnowledge Replace or import a source's knowledge
 	// (PUT /v1/sources/{name}/knowledge)
-	PutKnowledge(c *fiber.Ctx, name Name) error
+	PutKnowledge(c *fiber.Ctx, name Name, params PutKnowledgeParams) error
 	// RefreshCatalog Read the catalog again
 	// (POST /v1/sources/{name}/refresh)
 	RefreshCatalog(c *fiber.Ctx, name Name) error
@@ -1422,8 +1642,47 @@ func (siw *ServerInterfaceWrapper) PutServicePlan(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutServicePlanParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-Match: %w", err).Error())
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfNoneMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-None-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err).Error())
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
 	handler := func(c *fiber.Ctx) error {
-		return siw.Handler.PutServicePlan(c, name)
+		return siw.Handler.PutServicePlan(c, name, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -1613,6 +1872,58 @@ func (siw *ServerInterfaceWrapper) CreateTenantKey(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ListTenantMembers operation middleware
+func (siw *ServerInterfaceWrapper) ListTenantMembers(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListTenantMembersParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListTenantMembers(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // CreateTenantMember operation middleware
 func (siw *ServerInterfaceWrapper) CreateTenantMember(c *fiber.Ctx) error {
 
@@ -1629,6 +1940,43 @@ func (siw *ServerInterfaceWrapper) CreateTenantMember(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.CreateTenantMember(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// UpdateTenantMember operation middleware
+func (siw *ServerInterfaceWrapper) UpdateTenantMember(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.UpdateTenantMember(c, name, id)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -1802,8 +2150,47 @@ func (siw *ServerInterfaceWrapper) PutAnalysis(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutAnalysisParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-Match: %w", err).Error())
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfNoneMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-None-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err).Error())
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
 	handler := func(c *fiber.Ctx) error {
-		return siw.Handler.PutAnalysis(c, name)
+		return siw.Handler.PutAnalysis(c, name, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -2462,6 +2849,35 @@ func (siw *ServerInterfaceWrapper) ListFeedback(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// UpdateFeedback operation middleware
+func (siw *ServerInterfaceWrapper) UpdateFeedback(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.UpdateFeedback(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // GetFileVersion operation middleware
 func (siw *ServerInterfaceWrapper) GetFileVersion(c *fiber.Ctx) error {
 
@@ -2598,6 +3014,35 @@ func (siw *ServerInterfaceWrapper) RevokeKey(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.RevokeKey(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// NarrowKey operation middleware
+func (siw *ServerInterfaceWrapper) NarrowKey(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.NarrowKey(c, id)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3152,6 +3597,78 @@ func (siw *ServerInterfaceWrapper) GetStepChart(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// EditStep operation middleware
+func (siw *ServerInterfaceWrapper) EditStep(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	// ------------- Path parameter "name" -------------
+	var name string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params EditStepParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", query, &params.Wait, runtime.BindQueryParameterOptions{Type: "number", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
+	}
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName Idempotency-Key, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter Idempotency-Key: %w", err).Error())
+		}
+
+		params.IdempotencyKey = &IdempotencyKey
+
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.EditStep(c, id, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // GetStepResult operation middleware
 func (siw *ServerInterfaceWrapper) GetStepResult(c *fiber.Ctx) error {
 
@@ -3225,6 +3742,13 @@ func (siw *ServerInterfaceWrapper) GetStepResult(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter descending: %w", err).Error())
 	}
 
+	// ------------- Optional query parameter "zone" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "zone", query, &params.Zone, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter zone: %w", err).Error())
+	}
+
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetStepResult(c, id, name, params)
 	}
@@ -3279,8 +3803,33 @@ func (siw *ServerInterfaceWrapper) GetSession(c *fiber.Ctx) error {
 // SignIn operation middleware
 func (siw *ServerInterfaceWrapper) SignIn(c *fiber.Ctx) error {
 
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SignInParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "X-Requested-With" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("X-Requested-With")]; found {
+		var XRequestedWith string
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName X-Requested-With, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "X-Requested-With", valueList[0], &XRequestedWith, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter X-Requested-With: %w", err).Error())
+		}
+
+		params.XRequestedWith = &XRequestedWith
+
+	}
+
 	handler := func(c *fiber.Ctx) error {
-		return siw.Handler.SignIn(c)
+		return siw.Handler.SignIn(c, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3428,8 +3977,76 @@ func (siw *ServerInterfaceWrapper) PutSkill(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutSkillParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-Match: %w", err).Error())
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfNoneMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-None-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err).Error())
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
 	handler := func(c *fiber.Ctx) error {
-		return siw.Handler.PutSkill(c, name)
+		return siw.Handler.PutSkill(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetSkillDependents operation middleware
+func (siw *ServerInterfaceWrapper) GetSkillDependents(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetSkillDependents(c, name)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3608,6 +4225,35 @@ func (siw *ServerInterfaceWrapper) GetCatalog(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetCatalog(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetSourceDependents operation middleware
+func (siw *ServerInterfaceWrapper) GetSourceDependents(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetSourceDependents(c, name)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3813,6 +4459,43 @@ func (siw *ServerInterfaceWrapper) CorrectUpload(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// GetUploadDependents operation middleware
+func (siw *ServerInterfaceWrapper) GetUploadDependents(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetUploadDependents(c, name, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // GetKnowledge operation middleware
 func (siw *ServerInterfaceWrapper) GetKnowledge(c *fiber.Ctx) error {
 
@@ -3872,8 +4555,30 @@ func (siw *ServerInterfaceWrapper) PutKnowledge(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutKnowledgeParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-Match: %w", err).Error())
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
 	handler := func(c *fiber.Ctx) error {
-		return siw.Handler.PutKnowledge(c, name)
+		return siw.Handler.PutKnowledge(c, name, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3985,7 +4690,11 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Post(options.BaseURL+"/v1/admin/tenants/:name/keys", wrapper.CreateTenantKey)
 
+	router.Get(options.BaseURL+"/v1/admin/tenants/:name/members", wrapper.ListTenantMembers)
+
 	router.Post(options.BaseURL+"/v1/admin/tenants/:name/members", wrapper.CreateTenantMember)
+
+	router.Patch(options.BaseURL+"/v1/admin/tenants/:name/members/:id", wrapper.UpdateTenantMember)
 
 	router.Get(options.BaseURL+"/v1/admin/usage", wrapper.ListAllUsage)
 
@@ -4029,6 +4738,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/v1/feedback", wrapper.ListFeedback)
 
+	router.Patch(options.BaseURL+"/v1/feedback/:id", wrapper.UpdateFeedback)
+
 	router.Get(options.BaseURL+"/v1/files/:id", wrapper.GetFileVersion)
 
 	router.Get(options.BaseURL+"/v1/files/:id/preview", wrapper.PreviewFile)
@@ -4038,6 +4749,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Post(options.BaseURL+"/v1/keys", wrapper.CreateKey)
 
 	router.Delete(options.BaseURL+"/v1/keys/:id", wrapper.RevokeKey)
+
+	router.Patch(options.BaseURL+"/v1/keys/:id", wrapper.NarrowKey)
 
 	router.Get(options.BaseURL+"/v1/members", wrapper.ListMembers)
 
@@ -4065,6 +4778,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/v1/runs/:id/steps/:name/chart", wrapper.GetStepChart)
 
+	router.Post(options.BaseURL+"/v1/runs/:id/steps/:name/edit", wrapper.EditStep)
+
 	router.Get(options.BaseURL+"/v1/runs/:id/steps/:name/result", wrapper.GetStepResult)
 
 	router.Delete(options.BaseURL+"/v1/session", wrapper.SignOut)
@@ -4083,6 +4798,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Put(options.BaseURL+"/v1/skills/:name", wrapper.PutSkill)
 
+	router.Get(options.BaseURL+"/v1/skills/:name/dependents", wrapper.GetSkillDependents)
+
 	router.Get(options.BaseURL+"/v1/sources", wrapper.ListSources)
 
 	router.Post(options.BaseURL+"/v1/sources", wrapper.CreateSource)
@@ -4095,6 +4812,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/v1/sources/:name/catalog", wrapper.GetCatalog)
 
+	router.Get(options.BaseURL+"/v1/sources/:name/dependents", wrapper.GetSourceDependents)
+
 	router.Get(options.BaseURL+"/v1/sources/:name/files", wrapper.ListUploads)
 
 	router.Post(options.BaseURL+"/v1/sources/:name/files", wrapper.CreateUpload)
@@ -4104,6 +4823,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/sources/:name/files/:id", wrapper.GetUpload)
 
 	router.Patch(options.BaseURL+"/v1/sources/:name/files/:id", wrapper.CorrectUpload)
+
+	router.Get(options.BaseURL+"/v1/sources/:name/files/:id/dependents", wrapper.GetUploadDependents)
 
 	router.Get(options.BaseURL+"/v1/sources/:name/knowledge", wrapper.GetKnowledge)
 

@@ -38,6 +38,7 @@ func bundle(dir, documentPath, requestsPath string) error {
 		operation["responses"] = object{"default": object{"description": "omitted"}}
 	})
 	delete(document, "security")
+	delete(document["components"].(object), "responses")
 	return write(requestsPath, document)
 }
 

@@ -1,4 +1,4 @@
-package worker
+package runner
 
 import (
 	"slices"
@@ -8,8 +8,8 @@ import (
 	"quern/pyexec"
 )
 
-// sandboxes holds the sandboxes of idle conversations, capped by count and by memory. A run takes its own out while it lasts.
-type sandboxes struct {
+// idleSandboxes holds the sandboxes of idle conversations, capped by count and by memory. A run takes its own out while it lasts.
+type idleSandboxes struct {
 	maxCount int
 	maxBytes int64
 
@@ -25,11 +25,7 @@ type keptSandbox struct {
 	expiresAt    time.Time
 }
 
-func newSandboxes(maxCount int, maxBytes int64) *sandboxes {
-	return &sandboxes{maxCount: maxCount, maxBytes: maxBytes}
-}
-
-func (s *sandboxes) take(conversation string) *keptSandbox {
+func (s *idleSandboxes) take(conversation string) *keptSandbox {
 	taken := s.remove(func(kept *keptSandbox) bool { return kept.conversation == conversation })
 	if len(taken) == 0 {
 		return nil
@@ -38,7 +34,7 @@ func (s *sandboxes) take(conversation string) *keptSandbox {
 }
 
 // keep adds a sandbox and ends the least recently used until the caps hold.
-func (s *sandboxes) keep(kept *keptSandbox) {
+func (s *idleSandboxes) keep(kept *keptSandbox) {
 	s.mu.Lock()
 	s.idle = append(s.idle, kept)
 	bytes, evict := s.bytes(), 0
@@ -51,9 +47,9 @@ func (s *sandboxes) keep(kept *keptSandbox) {
 	closeAll(evicted)
 }
 
-func (s *sandboxes) dropIf(unwanted func(*keptSandbox) bool) { closeAll(s.remove(unwanted)) }
+func (s *idleSandboxes) dropIf(unwanted func(*keptSandbox) bool) { closeAll(s.remove(unwanted)) }
 
-func (s *sandboxes) remove(matches func(*keptSandbox) bool) (removed []*keptSandbox) {
+func (s *idleSandboxes) remove(matches func(*keptSandbox) bool) (removed []*keptSandbox) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.idle = slices.DeleteFunc(s.idle, func(kept *keptSandbox) bool {
@@ -67,7 +63,7 @@ func (s *sandboxes) remove(matches func(*keptSandbox) bool) (removed []*keptSand
 }
 
 // census lists the conversations that have a sandbox, and the memory that those use.
-func (s *sandboxes) census() (conversations []string, bytes int64) {
+func (s *idleSandboxes) census() (conversations []string, bytes int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, kept := range s.idle {
@@ -76,7 +72,7 @@ func (s *sandboxes) census() (conversations []string, bytes int64) {
 	return conversations, s.bytes()
 }
 
-func (s *sandboxes) bytes() (total int64) {
+func (s *idleSandboxes) bytes() (total int64) {
 	for _, kept := range s.idle {
 		total += kept.bytes
 	}

@@ -1,4 +1,4 @@
-package worker
+package sources
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,10 +38,20 @@ func parseHostRule(text string) (hostRule, error) {
 	if address, err := netip.ParseAddr(host); err == nil {
 		return hostRule{port: port, network: netip.PrefixFrom(address, address.BitLen())}, nil
 	}
-	if host != "*" && (host == "" || strings.ContainsAny(strings.TrimPrefix(host, "*."), "*/:@ ")) {
+	if host != "*" && !isHostName(strings.TrimPrefix(host, "*.")) {
 		return hostRule{}, fmt.Errorf("%q is not a host name, *.domain, address, CIDR range or *", text)
 	}
 	return hostRule{name: strings.ToLower(host), port: port}, nil
+}
+
+var (
+	hostName = regexp.MustCompile(`^([\pL\pN_][\pL\pN_-]*\.)*[\pL\pN_][\pL\pN_-]*\.?$`)
+	// mistypedAddress is such as 10.0.0.256 or 10.0.0, which no name looks like.
+	mistypedAddress = regexp.MustCompile(`^[\d.]+$`)
+)
+
+func isHostName(text string) bool {
+	return hostName.MatchString(text) && !mistypedAddress.MatchString(text)
 }
 
 func (r hostRule) allowsName(host, port string) bool {

@@ -1,4 +1,4 @@
-package web
+package service
 
 import (
 	"cmp"
@@ -6,49 +6,49 @@ import (
 	"io"
 	"slices"
 
-	"github.com/gofiber/fiber/v2"
-
+	"quern/internal/domain"
 	"quern/internal/notebook"
+	"quern/internal/refusal"
 	"quern/internal/store"
-	"quern/pyexec"
 )
 
-func (h *handlers) ExportNotebook(c *fiber.Ctx, id string) error {
-	ctx, caller := c.UserContext(), callerOf(c)
-	conversation, err := h.store.Conversation(ctx, caller, id)
+// Notebook is a conversation as a Jupyter notebook.
+type Notebook struct {
+	Filename string
+	Content  []byte
+}
+
+// ExportNotebook writes a conversation that the caller may read as a notebook.
+func (s *Service) ExportNotebook(ctx context.Context, caller Caller, id string) (Notebook, error) {
+	conversation, err := s.Conversation(ctx, caller, id)
 	if err != nil {
-		return err
+		return Notebook{}, err
 	}
 	// Runs that were reworded count too, as later steps may read their tables.
-	history, err := h.store.WholeConversation(ctx, id)
+	history, err := s.store.WholeConversation(ctx, caller.TenantID, id)
 	if err != nil {
-		return err
+		return Notebook{}, err
 	}
-	working, err := h.filesOf(c, id).List(ctx)
+	working, err := s.filesOf(caller, id).List(ctx)
 	if err != nil {
-		return err
+		return Notebook{}, err
 	}
-	runs, err := h.notebookRuns(ctx, history, working)
+	runs, err := s.notebookRuns(ctx, caller, history, working)
 	if err != nil {
-		return err
+		return Notebook{}, err
 	}
 	content, err := notebook.Export(notebook.Conversation{Title: conversation.Title, Runs: runs, Table: func(stepID string) ([]byte, error) {
-		parquet, err := h.store.StepTable(ctx, caller.TenantID, stepID)
-		if store.Refused(err, store.Gone) {
+		parquet, err := s.store.StepTable(ctx, caller.TenantID, stepID)
+		if refusal.Is(err, refusal.Gone) {
 			err = notebook.ErrGone
 		}
 		return parquet, err
 	}})
-	if err != nil {
-		return err
-	}
-	setAttachment(c, cmp.Or(conversation.Title, "conversation")+".ipynb")
-	c.Set(fiber.HeaderContentType, "application/x-ipynb+json")
-	return c.Send(content)
+	return Notebook{Filename: cmp.Or(conversation.Title, "conversation") + ".ipynb", Content: content}, err
 }
 
 // notebookRuns gives each run its attachments. The first also gets the working files that were put there in another way than by a run.
-func (h *handlers) notebookRuns(ctx context.Context, history []store.Run, working []pyexec.File) ([]notebook.Run, error) {
+func (s *Service) notebookRuns(ctx context.Context, caller Caller, history []store.Run, working []domain.File) ([]notebook.Run, error) {
 	fromRuns := map[string]bool{}
 	for _, run := range history {
 		for _, file := range run.Request.Attachments {
@@ -60,7 +60,7 @@ func (h *handlers) notebookRuns(ctx context.Context, history []store.Run, workin
 			}
 		}
 	}
-	loose := slices.DeleteFunc(working, func(file pyexec.File) bool { return fromRuns[file.ID] })
+	loose := slices.DeleteFunc(working, func(file domain.File) bool { return fromRuns[file.ID] })
 	runs := make([]notebook.Run, len(history))
 	for i, run := range history {
 		params, err := run.Request.Arguments()
@@ -69,7 +69,7 @@ func (h *handlers) notebookRuns(ctx context.Context, history []store.Run, workin
 		}
 		runs[i] = notebook.Run{Question: cmp.Or(run.Request.Question, run.Request.Title), Params: params, Outcome: run.Outcome}
 		for _, file := range slices.Concat(loose, run.Request.Attachments) {
-			read := func() ([]byte, error) { return io.ReadAll(h.store.ReadBlob(ctx, file.ID, file.Size)) }
+			read := func() ([]byte, error) { return io.ReadAll(s.open(ctx, caller, file).Content) }
 			runs[i].Files = append(runs[i].Files, notebook.File{File: file, Read: read})
 		}
 		loose = nil
