@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"quern/fault"
+	"quern/internal/local/pgtest"
 	"quern/planner"
 )
 
@@ -93,4 +94,25 @@ func TestFigureUnderAnotherRowsNameIsFlagged(t *testing.T) {
 		assert.Equal(t, planner.Succeeded, out.Status, answer)
 		assert.Empty(t, warnings(out), answer)
 	}
+}
+
+func TestThoroughSaysWhenNothingConfirmsItsAnswer(t *testing.T) {
+	c := newChat(t)
+	c.Effort, c.Limits.RepairBudget = planner.EffortThorough, new(0)
+	for _, failure := range []any{401, "no plan", planner.Plan{Clarify: "Which seven?"}} {
+		assert.Equal(t, []string{"VOTE_UNCONFIRMED"}, warnings(c.answers("It is 7.", c.ask("Which?", seven, failure))), failure)
+	}
+	out := c.answers("It is 7.", c.ask("Which?", seven, "no plan", "no plan", seven))
+	assert.Len(t, out.Turns, 4, "one vote is no majority")
+	assert.Empty(t, warnings(out))
+}
+
+func TestRerunIsCheckedAfresh(t *testing.T) {
+	c := newChat(t)
+	url := pgtest.Database(t, "CREATE TABLE sales (land text, n int); INSERT INTO sales VALUES ('France', 9), ('Spain', 5)")
+	c.Sources[0] = openSource(t, "shop", url)
+	saved := plan("France leads with {{s.n}}, in 1999 as now.", sql("s", "SELECT * FROM sales ORDER BY n DESC"))
+	assert.Empty(t, warnings(c.run(saved)))
+	pgtest.Exec(t, url, "UPDATE sales SET n = 11 WHERE land = 'Spain'")
+	assert.Equal(t, []string{"MISLABELLED_FIGURE"}, warnings(c.run(saved)))
 }

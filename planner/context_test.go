@@ -14,6 +14,7 @@ import (
 	"quern/internal/local/pgtest"
 	"quern/internal/modeltest"
 	"quern/planner"
+	"quern/pyexec"
 )
 
 func fillerSQL(from, to int) string {
@@ -110,4 +111,18 @@ func BenchmarkPromptBesideCatalog(b *testing.B) {
 	}
 	b.ReportMetric(prompting.Seconds()*1000/float64(b.N), "prompt-ms")
 	b.ReportMetric(float64(prompting)/float64(reading), "prompt/catalog")
+}
+
+func TestPromptNamesWhatIsInstalledAndWhenToLook(t *testing.T) {
+	c := newChat(t)
+	c.ask("Seven?", seven)
+	assert.Regexp(t, `installed: pandas, [^.]*statsmodels[^.]*; not sklearn`, c.prompt(0))
+	assert.NotContains(t, c.prompt(0), "openpyxl")
+	assert.Contains(t, c.prompt(0), "when your words depend on them")
+
+	c.Profile, c.Sources[0].Private = pyexec.Workspace, true
+	c.ask("Seven?", seven)
+	assert.Regexp(t, `installed: pandas, [^.;]*sklearn, [^.]*openpyxl`, c.prompt(0))
+	assert.Contains(t, c.prompt(0), "Node has exceljs")
+	assert.NotContains(t, c.prompt(0), "when your words depend on them", "a look would show nothing")
 }

@@ -8,10 +8,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
-	"quern/planner"
+	"quern/internal/domain"
+	"quern/internal/lineage"
 	"quern/pyexec"
 )
 
@@ -38,7 +40,7 @@ type Run struct {
 	Params   map[string]any
 	// Files are put in the working directory before its steps.
 	Files []File
-	planner.Outcome
+	domain.Outcome
 }
 
 // Conversation is what Export writes.
@@ -52,7 +54,7 @@ type Conversation struct {
 var prelude string
 
 const introduction = "Exported from Quern. It needs pandas 3, pyarrow, scipy and statsmodels, and no database: each query's rows are " +
-	"stored in it. Attempts that failed are left out.\n\n**Here the code runs with your rights and no sandbox. Read it first.**"
+	"stored in it. Attempts that failed are left out, unless a later step uses what they left behind.\n\n**Here the code runs with your rights and no sandbox. Read it first.**"
 
 // preimports are the names that a step may use without importing them.
 var preimports = [][2]string{
@@ -62,14 +64,18 @@ var preimports = [][2]string{
 
 type writer struct {
 	table  func(stepID string) ([]byte, error)
+	needed []*domain.Step // the steps that become cells
+	files  []string
+
 	cells  []cell
+	zone   string // of the cells so far
 	stored map[string]string
 	size   int64
 }
 
 // Export returns the notebook's JSON.
 func Export(conversation Conversation) ([]byte, error) {
-	w := &writer{table: conversation.Table, stored: map[string]string{}}
+	w := &writer{table: conversation.Table, needed: neededSteps(conversation.Runs), files: filePaths(conversation.Runs), stored: map[string]string{}}
 	for _, run := range conversation.Runs {
 		if err := w.addRun(run); err != nil {
 			return nil, err
@@ -88,6 +94,17 @@ func Export(conversation Conversation) ([]byte, error) {
 	return encode(append(opening, w.cells...))
 }
 
+// neededSteps are those that succeeded, and the failed attempts that they rest on.
+func neededSteps(runs []Run) []*domain.Step {
+	var all []*domain.Step
+	for _, run := range runs {
+		for i := range run.Steps {
+			all = append(all, &run.Steps[i])
+		}
+	}
+	return lineage.Needed(all, func(*domain.Step) bool { return true })
+}
+
 func (w *writer) add(cells ...cell) { w.cells = append(w.cells, cells...) }
 
 func (w *writer) addRun(run Run) error {
@@ -100,11 +117,12 @@ func (w *writer) addRun(run Run) error {
 			return err
 		}
 	}
-	for _, step := range run.Steps {
-		if step.Status != planner.Succeeded {
+	for i := range run.Steps {
+		step := &run.Steps[i]
+		if !slices.Contains(w.needed, step) {
 			continue
 		}
-		if err := w.addStep(step); err != nil {
+		if err := w.addStep(step, run.TimeZone); err != nil {
 			return err
 		}
 	}
@@ -120,26 +138,43 @@ func (w *writer) addRun(run Run) error {
 	return nil
 }
 
-func (w *writer) addStep(step planner.Step) error {
-	title := heading(3, cmp.Or(step.Purpose, step.Name))
-	switch step.Kind {
-	case "sql":
+func (w *writer) addStep(step *domain.Step, zone string) error {
+	planned := lineage.Replay(step)
+	title := heading(3, cmp.Or(planned.Purpose, planned.Name))
+	if domain.KindOf(step.Kind).ReadsSource {
 		w.add(markdown(title, fenced("sql", step.Code)))
 		if step.Result != nil && step.Result.Truncated {
 			w.add(markdown("The row limit cut this query, so its rows are left out."))
 			return nil
 		}
 		return w.embed("load", step.Name, 0, func() ([]byte, error) { return w.table(step.ID) })
-	case "python":
-		w.add(markdown(title), pythonCell(step))
-	default:
-		inputs := make([]string, len(step.Inputs))
-		for i, name := range step.Inputs {
-			inputs[i] = literal(name)
-		}
-		w.add(markdown(title), code(fmt.Sprintf("quern.run(%s, [%s], params, %s)", literal(step.Kind), strings.Join(inputs, ", "), block(step.Code))))
+	}
+	if step.Result != nil { // Its table tells the very zone that it ran in.
+		zone = step.Result.TimeZone
+	}
+	w.useZone(cmp.Or(zone, "UTC"))
+	planned.Code = withRelativePaths(planned, w.files)
+	if step.Kind == domain.KindPython {
+		w.add(markdown(title), pythonCell(planned, step.Result != nil))
+	} else {
+		w.add(markdown(title), programCell(planned))
 	}
 	return nil
+}
+
+func (w *writer) useZone(zone string) {
+	if zone != w.zone {
+		w.zone = zone
+		w.add(code(fmt.Sprintf("quern.use_zone(%s)", literal(zone))))
+	}
+}
+
+func programCell(step domain.PlanStep) cell {
+	inputs := make([]string, len(step.Inputs))
+	for i, name := range step.Inputs {
+		inputs[i] = literal(name)
+	}
+	return code(fmt.Sprintf("quern.run(%s, [%s], params, %s)", literal(step.Kind), strings.Join(inputs, ", "), block(step.Code)))
 }
 
 // embed stores content, and adds the cell that gives it to a method of the prelude's class. A size of 0 is unknown.
@@ -162,7 +197,7 @@ func (w *writer) embed(method, name string, size int64, read Content) error {
 	return err
 }
 
-func pythonCell(step planner.Step) cell {
+func pythonCell(step domain.PlanStep, gaveTable bool) cell {
 	var before, after []string
 	for _, name := range step.Inputs {
 		before = append(before, fmt.Sprintf("%s = quern.table(%s)", name, literal(name)))
@@ -174,7 +209,7 @@ func pythonCell(step planner.Step) cell {
 		}
 	}
 	source := step.Code
-	if step.Result != nil {
+	if gaveTable {
 		source, after = withResult(source), append(after, fmt.Sprintf("quern.keep(%s, result)", literal(step.Name)))
 	}
 	return code(strings.Trim(strings.Join(before, "\n")+"\n\n"+source+"\n\n"+strings.Join(after, "\n"), "\n"))

@@ -9,10 +9,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"quern/fault"
 	"quern/frame"
 	"quern/internal/local"
 	"quern/planner"
@@ -39,13 +41,11 @@ func sales(string) ([]byte, error) {
 func TestNotebookRunsAndGivesTheSandboxesTables(t *testing.T) {
 	failed := step("broken", "python", "raise ValueError")
 	failed.Status = planner.Failed
-	printing := step("report", "python", "print('total', total.scaled[0], round(stats.norm.cdf(0), 1), open('in/note.txt').read())", "total")
-	printing.Result = nil
 	first := runOf(step("sales", "sql", "SELECT 1"), failed, step("stats", "python", "sales.groupby('region').amount.sum()  # a Series", "sales"))
 	first.Chart = json.RawMessage(`{"title": "it's \"quoted\""}`)
 	second := runOf(
 		step("total", "python", "result = {'scaled': stats.amount.sum() * params['factor']}", "stats"),
-		printing,
+		printing("print('total', total.scaled[0], round(stats.norm.cdf(0), 1), open('in/note.txt').read())", "total"),
 		step("listing", "shell", "grep north stats.csv; echo '''quoted'''", "stats"),
 	)
 	second.Params = map[string]any{"factor": 2, "flag": true}
@@ -53,13 +53,53 @@ func TestNotebookRunsAndGivesTheSandboxesTables(t *testing.T) {
 	exported, err := Export(Conversation{Runs: []Run{first, second}, Table: sales})
 	require.NoError(t, err)
 
+	assert.Contains(t, execute(t, exported), "total 15.5 0.5 attached\nnorth,3.5\nquoted\n")
+}
+
+// execute runs a notebook's cells, and returns what they print.
+func execute(t *testing.T, notebook []byte) string {
 	runtime, err := local.Install(t.Context(), local.Analysis, io.Discard)
 	require.NoError(t, err)
 	python := exec.CommandContext(t.Context(), filepath.Join(runtime, "bin", "python"), "testdata/execute.py")
-	python.Stdin, python.Env = bytes.NewReader(exported), append(os.Environ(), "TMPDIR="+t.TempDir())
+	python.Stdin, python.Env = bytes.NewReader(notebook), append(os.Environ(), "TMPDIR="+t.TempDir())
 	output, err := python.CombinedOutput()
 	require.NoError(t, err, "%s", output)
-	assert.Contains(t, string(output), "total 15.5 0.5 attached\nnorth,3.5\nquoted\n")
+	return string(output)
+}
+
+func printing(code string, inputs ...string) planner.Step {
+	printer := step("printer", "python", code, inputs...)
+	printer.Result = nil
+	return printer
+}
+
+func TestNotebookHasWhatTheSandboxHad(t *testing.T) {
+	attempt := printing("rate = 6\nprint(missing)")
+	attempt.Status, attempt.Stderr, attempt.Error = planner.Failed, "Traceback", fault.New(fault.CodeError, "NameError")
+	run := runOf(step("sales", "sql", "SELECT 1"), attempt,
+		printing(`name = 'my note.txt'; print(rate * 7, open("/work/my note.txt").read(), open(f'/work/{name}').read(), '/work/jobs')`),
+		step("count", "shell", "cd /work && cat '/work/my note.txt' && grep -c north /inputs/sales.csv", "sales"))
+	run.Files = []File{{File: pyexec.File{Path: "my note.txt"}, Read: func() ([]byte, error) { return []byte("hi"), nil }}}
+	exported, err := Export(Conversation{Runs: []Run{run}, Table: sales})
+	require.NoError(t, err)
+	assert.Contains(t, execute(t, exported), "42 hi hi /work/jobs\nhi2\n")
+}
+
+func TestNotebookKeepsTheZone(t *testing.T) {
+	kolkata, err := time.LoadLocation("Asia/Kolkata")
+	require.NoError(t, err)
+	table, err := frame.New([]frame.Column{{Name: "month", Type: frame.TimestampTZ}}, [][]any{{"2024-02-29T18:30:00Z"}})
+	require.NoError(t, err)
+	var parquet bytes.Buffer
+	require.NoError(t, table.In(kolkata).Write(&parquet, frame.WriteOptions{Format: frame.Parquet}))
+	copied := step("copied", "python", "df", "df")
+	copied.Result.TimeZone = "Asia/Kolkata"
+	run := runOf(step("df", "sql", "SELECT 1"), copied,
+		printing("import datetime\nprint(df.month[0], copied.month[0], datetime.datetime.now().astimezone().strftime('%z'))", "df", "copied"))
+	run.TimeZone = "Asia/Kolkata"
+	exported, err := Export(Conversation{Runs: []Run{run}, Table: func(string) ([]byte, error) { return parquet.Bytes(), nil }})
+	require.NoError(t, err)
+	assert.Contains(t, execute(t, exported), "2024-03-01 00:00:00+05:30 2024-03-01 00:00:00+05:30 +0530")
 }
 
 func TestWithResult(t *testing.T) {

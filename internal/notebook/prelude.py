@@ -36,6 +36,10 @@ class Quern:
         os.chdir(tempfile.mkdtemp(prefix="quern-"))
         print("Files are in", Path.cwd())
 
+    def use_zone(self, name: str) -> None:
+        """Set the time zone of "today", and of the tables that later steps give."""
+        self._runner.clock.use_zone(name)
+
     def table(self, name: str) -> pd.DataFrame:
         """Give a fresh copy of the latest table that has this name."""
         data, parquet = self._tables[name]

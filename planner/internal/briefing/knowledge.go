@@ -64,10 +64,12 @@ func DefinesFigures(k domain.Knowledge) bool {
 
 // calendar says in which zone a source's queries run, when its fiscal year starts, and how its readers write numbers.
 func calendar(ctx context.Context, x *executor.Executor, source *executor.Source) string {
-	zone := x.Zone(ctx, source)
-	text := fmt.Sprintf("Queries run in the time zone %s, where today is %s.", zone, time.Now().In(zone).Format(time.DateOnly))
-	if month := source.Knowledge.FiscalYearStart; month > 1 {
-		text += fmt.Sprintf(" The fiscal year starts on 1 %s; name a fiscal period by its first day.", time.Month(month))
+	var text string
+	if zone := x.Zone(ctx, source); zone != nil {
+		text += fmt.Sprintf("Queries run in the time zone %s, where today is %s. ", zone, time.Now().In(zone).Format(time.DateOnly))
 	}
-	return text + fmt.Sprintf(" Its locale is %s.", cmp.Or(source.Knowledge.Locale, "en-US"))
+	if month := source.Knowledge.FiscalYearStart; month > 1 {
+		text += fmt.Sprintf("The fiscal year starts on 1 %s; name a fiscal period by its first day. ", time.Month(month))
+	}
+	return text + fmt.Sprintf("Its locale is %s.", cmp.Or(source.Knowledge.Locale, "en-US"))
 }

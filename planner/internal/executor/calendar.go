@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -32,19 +33,15 @@ func (x *Executor) Home(steps []*domain.Step) *Source {
 	return byDefault
 }
 
-// Zone is the zone that a source's queries run in. It is UTC for no source, and for one that cannot say.
+// Zone is the zone that a source's queries run in, and UTC for no source. It is nil if the source cannot say.
 func (x *Executor) Zone(ctx context.Context, source *Source) *time.Location {
-	if zone := x.KnownZone(source); zone != nil {
+	if zone := x.KnownZone(source); zone != nil || source.DB == nil {
 		return zone
 	}
-	ctx, cancel := context.WithTimeout(ctx, zoneWait)
-	defer cancel()
-	zone, err := source.DB.TimeZone(ctx, source.Role)
-	if err != nil {
-		zone = time.UTC
+	if _, asked := x.ledger.zones[source.Name]; !asked {
+		x.ledger.zones[source.Name], _ = source.DB.TimeZone(ctx, source.Role) // A query will say why it fails.
 	}
-	x.ledger.zones[source.Name] = zone
-	return zone
+	return x.ledger.zones[source.Name]
 }
 
 // KnownZone is Zone without asking the database. It is nil if only that could tell.
@@ -53,10 +50,7 @@ func (x *Executor) KnownZone(source *Source) *time.Location {
 		return time.UTC
 	}
 	if name := source.Knowledge.TimeZone; name != "" && x.ledger.zones[source.Name] == nil {
-		x.ledger.zones[source.Name], _ = domain.LoadZone(name) // The first query reports a wrong name.
-	}
-	if x.ledger.zones[source.Name] == nil && source.DB == nil {
-		return time.UTC
+		x.ledger.zones[source.Name], _ = domain.LoadZone(name) // A query will report a wrong name.
 	}
 	return x.ledger.zones[source.Name]
 }
@@ -78,7 +72,9 @@ func (x *Executor) zoneOfCode(ctx context.Context, step *domain.Step) *time.Loca
 	if len(inputs) == 0 {
 		inputs = x.steps
 	}
-	return x.Zone(ctx, x.Home(inputs))
+	ctx, cancel := context.WithTimeout(ctx, zoneWait)
+	defer cancel()
+	return cmp.Or(x.Zone(ctx, x.Home(inputs)), time.UTC)
 }
 
 // ZoneOfPage is the zone that a table's instants are shown in.

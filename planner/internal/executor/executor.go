@@ -69,7 +69,7 @@ type ledger struct {
 
 	privateErrors map[*domain.Step]string // failures in words that quote no stored value
 	reviews       reviews
-	zones         map[string]*time.Location // by source
+	zones         map[string]*time.Location // by source; nil for one that could not say
 	macros        macroChecks
 
 	noSandbox     string // why code cannot run, once that is known

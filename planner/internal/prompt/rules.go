@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"text/template"
+
+	"quern/pyexec"
 )
 
 // Options say what the model may use.
@@ -14,10 +16,20 @@ type Options struct {
 	OneStepAtATime, TeachJudgement                            bool // as in the model's policy
 }
 
+// Libraries are what the sandbox has installed.
+func (o Options) Libraries() pyexec.Libraries {
+	if o.Workspace {
+		return pyexec.Workspace.Libraries()
+	}
+	return pyexec.Analysis.Libraries()
+}
+
+func commaSeparated(names []string) string { return strings.Join(names, ", ") }
+
 var (
 	//go:embed system.tmpl
 	systemText     string
-	systemTemplate = template.Must(template.New("system").Parse(systemText))
+	systemTemplate = template.Must(template.New("system").Funcs(template.FuncMap{"list": commaSeparated}).Parse(systemText))
 
 	//go:embed examples.json
 	examplesText []byte
