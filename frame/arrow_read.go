@@ -136,8 +136,9 @@ func (d *arrowDecoder) appendColumn(a *Appender, values arrow.Array, rows int64)
 	}
 	others := d.used - a.size()
 	a.expect(int(rows))
+	appendCell := d.cellAppender(a, values)
 	for row := range int(rows) {
-		d.appendCell(a, values, row)
+		appendCell(row)
 		if a.err != nil {
 			return a.err
 		}
@@ -146,6 +147,39 @@ func (d *arrowDecoder) appendColumn(a *Appender, values arrow.Array, rows int64)
 		}
 	}
 	return nil
+}
+
+// cellAppender decides once, for the commonest types, what appendCell would for every cell.
+func (d *arrowDecoder) cellAppender(a *Appender, values arrow.Array) func(row int) {
+	switch v := values.(type) {
+	case *array.Int64:
+		return orNull(a, v, a.Int)
+	case *array.Float64:
+		return orNull(a, v, a.Float)
+	case *array.Boolean:
+		return orNull(a, v, a.Bool)
+	case *array.String:
+		return orNull(a, v, a.Text)
+	case *array.LargeString:
+		return orNull(a, v, a.Text)
+	default:
+		return func(row int) { d.appendCell(a, values, row) }
+	}
+}
+
+type typedArray[T any] interface {
+	IsNull(row int) bool
+	Value(row int) T
+}
+
+func orNull[T any](a *Appender, values typedArray[T], push func(T)) func(row int) {
+	return func(row int) {
+		if values.IsNull(row) {
+			a.Null()
+		} else {
+			push(values.Value(row))
+		}
+	}
 }
 
 func isNull(values arrow.Array, row int) bool {

@@ -2,6 +2,7 @@ package frame
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/file"
@@ -24,7 +25,18 @@ type chunkWriter struct {
 	valueBuffers
 }
 
+var allPresent = slices.Repeat([]int16{1}, parquetBatch)
+
+// write takes at most parquetBatch rows. Numbers without nulls go as they lie.
 func (c *chunkWriter) write(chunk file.ColumnChunkWriter, v *vector, scale, start, end int) (err error) {
+	if w, ok := chunk.(*file.Int64ColumnChunkWriter); ok && len(v.nulls) == 0 && scale == v.decimal.scale {
+		_, err = w.WriteBatch(v.ints[start:end], allPresent[:end-start], nil)
+		return err
+	}
+	if w, ok := chunk.(*file.Float64ColumnChunkWriter); ok && len(v.nulls) == 0 {
+		_, err = w.WriteBatch(v.floats[start:end], allPresent[:end-start], nil)
+		return err
+	}
 	c.levels, c.rows = c.levels[:0], c.rows[:0]
 	for row := start; row < end; row++ {
 		if v.isNull(row) {

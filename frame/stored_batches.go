@@ -95,9 +95,11 @@ func (r *groupReader) eachInPlace(rows span, yield func(*Frame) error) error {
 // It guesses how many fit from the rows before, and halves a guess that proves too high.
 func (r *groupReader) eachInOrder(order Order, room int64, yield func(*Frame) error) error {
 	fitting := func(rows int, size int64) int { return max(int(room*int64(rows)/max(size, 1)*7/8), 1) }
-	for count := fitting(r.rows(), r.tableBytes(r.columns)); len(order) > 0; {
+	usual := fitting(r.rows(), r.tableBytes(r.columns))
+	for count := usual; len(order) > 0; {
 		next := order[:min(count, len(order))]
 		ascending, places := arrange(next)
+		r.begin(min(len(next), usual), r.groups)
 		gathered, err := r.gather(ascending, room)
 		if errors.Is(err, errTooLarge) {
 			count = len(next) / 2
@@ -128,10 +130,9 @@ func arrange(rows Order) (ascending, places Order) {
 	return ascending, places
 }
 
-// gather decodes rows whose numbers ascend. If there are several, it gives up once they take more than room.
+// gather completes a frame with rows whose numbers ascend. If there are several, it gives up once they take more than room.
 func (r *groupReader) gather(rows Order, room int64) (*Frame, error) {
 	several := len(rows) > 1
-	r.begin(len(rows), r.groups)
 	var wanted []span
 	for len(rows) > 0 {
 		group := r.groupsOf(span{int(rows[0]), int(rows[0]) + 1})[0]

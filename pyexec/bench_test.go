@@ -136,6 +136,16 @@ func BenchmarkIdleMemory(b *testing.B) {
 	b.ReportMetric(total/float64(len(pids)), "MB/jail")
 }
 
+// BenchmarkLargeResult passes a million rows in and back out.
+func BenchmarkLargeResult(b *testing.B) {
+	step := Step{Code: "df", Inputs: []Input{{Name: "df", Frame: orders(b, 1_000_000)}}, Limits: Limits{OutputMB: 100}}
+	analysis(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		inFreshJail(b, step)
+	}
+}
+
 // BenchmarkLargeInput passes a million rows into a DataFrame.
 func BenchmarkLargeInput(b *testing.B) {
 	table := orders(b, 1_000_000)

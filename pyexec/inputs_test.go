@@ -156,7 +156,8 @@ func TestDecimalsBecomeTheNearestDouble(t *testing.T) {
 		for _, n := range rapid.SliceOfN(rapid.Int64Range(-bound, bound), 1, 20).Draw(r, "values") {
 			digits = append(digits, fmt.Sprintf("%de-%d", n, scale))
 		}
-		back := a.succeeds(Step{Code: "df", Inputs: []Input{{Name: "df", Frame: oneColumn(t, frame.Decimal, digits...)}}}).Table
+		back := a.succeeds(Step{Code: "df", Inputs: []Input{{Name: "df", Frame: oneColumn(t, frame.Decimal, append(digits, nil)...)}}}).Table
+		require.Nil(r, back.Value(len(digits), 0))
 		for i, text := range digits {
 			want, _ := strconv.ParseFloat(text.(string), 64)
 			require.Equal(r, want, back.Value(i, 0))

@@ -4,6 +4,7 @@ pandas refuses to compare or subtract them, and finds them never equal. Here a d
 a zone is one on the step's clock. Beside instants in some other zone it could mean either, so that stays refused.
 """
 
+import contextlib
 import datetime
 import functools
 import os
@@ -44,12 +45,11 @@ def _as_times(value: Any) -> Any:
     """Give a Timestamp or a DatetimeArray, or None for what holds no times."""
     if isinstance(value, datetime.date | np.datetime64):
         return None if pd.isna(value) else pd.Timestamp(value)
-    if isinstance(value, list | np.ndarray | pd.Index | pd.Series | DatetimeArray) and np.ndim(value) == 1:
-        if pd.api.types.is_datetime64_any_dtype(value) or pd.api.types.infer_dtype(value) in ("date", "datetime"):
-            try:
-                return pd.DatetimeIndex(value).array
-            except ValueError:  # They are in several zones.
-                return None
+    if not isinstance(value, list | np.ndarray | pd.Index | pd.Series | DatetimeArray) or np.ndim(value) != 1:
+        return None
+    if pd.api.types.is_datetime64_any_dtype(value) or pd.api.types.infer_dtype(value) in ("date", "datetime"):
+        with contextlib.suppress(ValueError):  # They are in several zones.
+            return pd.DatetimeIndex(value).array
     return None
 
 

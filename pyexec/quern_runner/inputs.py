@@ -118,10 +118,13 @@ def _from_text(kind: str, column: pa.Array) -> Any:
 
 def _from_decimal(column: pa.Array) -> Any:
     """Give the nearest double, which Arrow's own cast can miss by one digit."""
-    if len(column) and pa.types.is_decimal128(column.type) and not column.null_count and 0 <= column.type.scale <= 22:
+    if len(column) and pa.types.is_decimal128(column.type) and 0 <= column.type.scale <= 22:
         low, high = np.frombuffer(column.buffers()[1], "int64", 2 * len(column), 16 * column.offset).reshape(-1, 2).T
         if (high == low >> 63).all() and low.min() > -(2**53) and low.max() < 2**53:
-            return low / 10.0**column.type.scale  # Both are exact as doubles, so the quotient is correctly rounded.
+            doubles = low / 10.0**column.type.scale  # Both are exact as doubles, so the quotient is correctly rounded.
+            if column.null_count:
+                doubles[column.is_null().to_numpy(zero_copy_only=False)] = np.nan
+            return doubles
     return column.cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 
@@ -129,7 +132,7 @@ def _instants(name: str, ticks: pa.Array, infinity: int) -> Any:
     if ticks.null_count:
         ticks = ticks.cast(pa.int64()).fill_null(NOT_A_TIME)
     values = ticks.to_numpy().astype("int64")
-    infinite = np.abs(values) == infinity
+    infinite = (values == infinity) | (values == -infinity)
     if infinite.any():
         print(f"Note: pandas has no infinite dates, so {infinite.sum()} in column {name} are NaT.", file=sys.stderr)
         values[infinite] = NOT_A_TIME

@@ -5,6 +5,8 @@ that has done a kind of work once has paid for most of those copies. Exercises a
 middle of one waits for it, and the most widely useful come first.
 """
 
+import io
+import sys
 import warnings
 
 import numpy as np
@@ -59,7 +61,9 @@ def perform(code: str) -> None:
         clock.use_zone("UTC")
         interpreter = Interpreter(title="exercise")
         interpreter.bind({"sample": inputs.read("sample", _SAMPLE, parquet=False)}, {})
-        results.encode(interpreter.run(code))
+        table = results.to_table(interpreter.run(code))
+        results.stream_size(table, sys.maxsize)
+        results.write(table, io.BytesIO())
 
 
 def warm_zygote() -> None:

@@ -28,8 +28,14 @@ class TooLargeError(Exception):
     """The table takes at least this many bytes."""
 
 
-def encode(value: object, limit: int = sys.maxsize) -> pa.Buffer | None:
-    """Return the value as an Arrow stream of at most limit bytes, or None if it gives no table."""
+def encode(value: object) -> pa.Buffer | None:
+    """Return the value as an Arrow stream, or None if it gives no table."""
+    table = to_table(value)
+    return None if table is None else to_stream(table)
+
+
+def to_table(value: object, limit: int = sys.maxsize) -> pa.Table | None:
+    """Return the value as a table, or None if it gives none. One whose values pass limit bytes is refused."""
     table = [] if value is None else _tabulate(value)
     if not table:
         return None
@@ -40,9 +46,16 @@ def encode(value: object, limit: int = sys.maxsize) -> pa.Buffer | None:
     arrow = pa.Table.from_arrays([array for _, array, _ in typed], schema=pa.schema(fields, clock.table_metadata()))
     if arrow.get_total_buffer_size() > limit:
         _check_size(arrow.nbytes, limit)  # Exact for slices, and slower.
-    stream = to_stream(arrow)
-    _check_size(stream.size, limit)
-    return stream
+    return arrow
+
+
+def stream_size(table: pa.Table, limit: int) -> int:
+    """Measure the table's Arrow stream without making it, and refuse one of more than limit bytes."""
+    sink = pa.MockOutputStream()
+    write(table, sink)
+    size: int = sink.size()
+    _check_size(size, limit)
+    return size
 
 
 def _check_size(size: int, limit: int) -> None:
@@ -50,10 +63,14 @@ def _check_size(size: int, limit: int) -> None:
         raise TooLargeError(size)
 
 
-def to_stream(table: pa.Table) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
+def write(table: pa.Table, sink: object) -> None:
     with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(use_threads=False)) as writer:
         writer.write_table(table)
+
+
+def to_stream(table: pa.Table) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    write(table, sink)
     return sink.getvalue()
 
 

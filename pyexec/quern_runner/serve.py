@@ -37,16 +37,17 @@ class Server:
             request, fds = _receive(channel)
             reply, table = self._rehearse() if request["kind"] == "rehearse" else self._step(request, *fds)
             body = json.dumps(reply).encode()
-            channel.sendall(LENGTH.pack(len(body)) + body)
-            if table is not None:
-                channel.sendall(table)
+            with channel.makefile("wb") as out:
+                out.write(LENGTH.pack(len(body)) + body)
+                if table is not None:
+                    results.write(table, out)  # Straight from its columns, so a large table is never held twice.
             del table
 
     def _rehearse(self) -> tuple[Message, None]:
         rehearsal.perform(self._exercises.pop(0))
         return {"status": "more" if self._exercises else "ok"}, None
 
-    def _step(self, request: Message, stdout: int, stderr: int, tables: int) -> tuple[Message, pa.Buffer | None]:
+    def _step(self, request: Message, stdout: int, stderr: int, tables: int) -> tuple[Message, pa.Table | None]:
         for given, standard in ((stdout, 1), (stderr, 2)):
             os.dup2(given, standard)
             os.close(given)
@@ -66,7 +67,7 @@ class Server:
                 programs.end_descendants()
             confine.silence_standard_streams()
 
-    def _execute(self, request: Message, tables: int) -> tuple[Message, pa.Buffer | None]:
+    def _execute(self, request: Message, tables: int) -> tuple[Message, pa.Table | None]:
         params = request["params"] or {}
         clock.use_zone(request["time_zone"])
         frames = _load(request["inputs"] or [], tables)
@@ -76,8 +77,9 @@ class Server:
         sys.modules["__main__"] = self._interpreter.module
         self._interpreter.bind(frames, params)
         del frames
-        table = results.encode(self._interpreter.run(request["code"]), request["output_limit"])
-        return {"status": "ok", "table_bytes": 0 if table is None else table.size}, table
+        limit = request["output_limit"]
+        table = results.to_table(self._interpreter.run(request["code"]), limit)
+        return {"status": "ok", "table_bytes": 0 if table is None else results.stream_size(table, limit)}, table
 
 
 def _receive(channel: socket.socket) -> tuple[Message, list[int]]:
