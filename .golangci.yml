@@ -33,25 +33,25 @@ linters:
         steps:
           files: ["**/chartspec/**", "**/pyexec/**", "**/sqlstep/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/jail, quern/internal/locale, quern/internal/domain, quern/chartspec/, quern/pyexec/, quern/sqlstep]
+          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/jail, quern/internal/locale, quern/internal/domain, quern/chartspec/, quern/pyexec/, quern/sqlstep]
           deny: [{pkg: quern/, desc: imports point down}]
         planner:
           files: ["**/planner/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/locale, quern/internal/domain, quern/internal/lineage, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
+          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/locale, quern/internal/domain, quern/internal/lineage, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
           deny: [{pkg: quern/, desc: imports point down}]
         plumbing:
-          files: ["**/internal/refusal/**", "**/internal/lazy/**", "**/internal/scratch/**", "!$test"]
+          files: ["**/internal/refusal/**", "**/internal/memory/**", "**/internal/lazy/**", "**/internal/scratch/**", "!$test"]
           deny: [{pkg: quern/, desc: imports point down}]
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/migrations, quern/sqlstep$, quern/internal/domain, quern/internal/refusal]
+          allow: [quern/fault, quern/frame, quern/internal/memory, quern/migrations, quern/sqlstep$, quern/internal/domain, quern/internal/refusal]
           deny: [{pkg: quern/, desc: the store keeps plain data and knows no planner}]
         worker:
           files: ["**/internal/worker/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/domain, quern/internal/refusal, quern/internal/store]
+          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/domain, quern/internal/refusal, quern/internal/store]
           deny: [{pkg: quern/, desc: the worker has durable jobs only}]
         equipment:
           files: ["**/internal/sources/**", "**/internal/runtimes/**", "**/internal/ingest/**", "**/internal/eval/**", "**/internal/notebook/**", "!$test"]
@@ -69,7 +69,7 @@ linters:
         doors:
           files: ["**/web/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/domain, quern/internal/refusal, quern/internal/service, quern/web]
+          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/domain, quern/internal/refusal, quern/internal/service, quern/web]
           deny: [{pkg: quern/, desc: a door calls only the service}]
   exclusions:
     generated: lax
