@@ -31,6 +31,12 @@ type snapshot struct {
 	matchable          chan struct{} // closed when deepening has ended, or has been waited for long enough
 }
 
+// outline is a role's tables without their values, which take far longer to read.
+type outline struct {
+	tables []Table
+	read   time.Time
+}
+
 // catalogCache keeps a snapshot for each role.
 type catalogCache struct {
 	engine     engine.Engine
@@ -39,6 +45,7 @@ type catalogCache struct {
 
 	mu         sync.Mutex
 	snapshots  map[string]*snapshot
+	outlines   map[string]outline
 	loading    map[string]chan struct{} // held, by role, while a snapshot is read
 	version    string
 	trustUntil time.Time
@@ -48,7 +55,7 @@ func newCatalogCache(source engine.Engine) *catalogCache {
 	background, stop := context.WithCancel(context.Background())
 	return &catalogCache{
 		engine: source, background: background, stop: stop,
-		snapshots: map[string]*snapshot{}, loading: map[string]chan struct{}{},
+		snapshots: map[string]*snapshot{}, outlines: map[string]outline{}, loading: map[string]chan struct{}{},
 	}
 }
 
@@ -65,7 +72,7 @@ func (c *catalogCache) forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A read under way keeps the old map, so it cannot bring back what was forgotten.
-	c.snapshots, c.trustUntil = map[string]*snapshot{}, time.Time{}
+	c.snapshots, c.outlines, c.trustUntil = map[string]*snapshot{}, map[string]outline{}, time.Time{}
 }
 
 func (c *catalogCache) cached(role string) (found *snapshot, replace func(*snapshot)) {
@@ -88,6 +95,29 @@ func (c *catalogCache) latest(ctx context.Context, role string) (*snapshot, erro
 		return found, nil
 	}
 	return c.current(ctx, role)
+}
+
+// structure is a role's tables as they were at most valuesLifetime ago. It reads no values, so a source that only
+// reruns saved queries is never profiled.
+func (c *catalogCache) structure(ctx context.Context, role string) ([]Table, error) {
+	c.mu.Lock()
+	outlines := c.outlines
+	known := outlines[role]
+	if found := c.snapshots[role]; found != nil && found.read.After(known.read) {
+		known = outline{found.catalog.Tables, found.read}
+	}
+	c.mu.Unlock()
+	if time.Since(known.read) < valuesLifetime {
+		return known.tables, nil
+	}
+	catalog, err := c.readTables(ctx, role)
+	if err != nil {
+		return known.tables, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	outlines[role] = outline{catalog.Tables, time.Now()}
+	return catalog.Tables, nil
 }
 
 func (c *catalogCache) current(ctx context.Context, role string) (*snapshot, error) {
@@ -151,7 +181,7 @@ func (c *catalogCache) takeTurn(ctx context.Context, role string) (release func(
 	}
 }
 
-func (c *catalogCache) load(ctx context.Context, role, version string, previous *snapshot) (*snapshot, error) {
+func (c *catalogCache) readTables(ctx context.Context, role string) (*Catalog, error) {
 	tables, err := c.engine.Tables(ctx, role)
 	if err != nil {
 		return nil, err
@@ -161,8 +191,16 @@ func (c *catalogCache) load(ctx context.Context, role, version string, previous 
 	for i, table := range tables {
 		tables[i].Columns, tables[i].ForeignKeys = slices.Clone(table.Columns), slices.Clone(table.ForeignKeys)
 	}
-	fresh := &snapshot{catalog: tidy(tables), version: version, read: time.Now(), matchable: make(chan struct{})}
-	fresh.profile = values.Sample(ctx, values.Reader{Engine: c.engine, Role: role}, tables)
+	return tidy(tables), nil
+}
+
+func (c *catalogCache) load(ctx context.Context, role, version string, previous *snapshot) (*snapshot, error) {
+	catalog, err := c.readTables(ctx, role)
+	if err != nil {
+		return nil, err
+	}
+	fresh := &snapshot{catalog: catalog, version: version, read: time.Now(), matchable: make(chan struct{})}
+	fresh.profile = values.Sample(ctx, values.Reader{Engine: c.engine, Role: role}, catalog.Tables)
 	if previous != nil && reflect.DeepEqual(previous.catalog, fresh.catalog) {
 		fresh.catalog = previous.catalog
 	}

@@ -38,7 +38,8 @@ func (s *Source) Catalog(ctx context.Context, role string) (*Catalog, error) {
 // Refresh forgets the cached catalogs and values.
 func (s *Source) Refresh() { s.catalogs.forget() }
 
-// MatchValues finds up to 20 stored values that question mentions, despite case, accents and small typos.
+// MatchValues finds up to 20 stored values that question mentions, despite case, accents, endings and small typos.
+// A word that says what to do, such as "rank", or that names a table or column, matches only a whole value.
 // The first call reads further into long tables than Catalog did, and waits three seconds at most for that.
 func (s *Source) MatchValues(ctx context.Context, role, question string) ([]ValueMatch, error) {
 	latest, err := s.catalogs.latest(ctx, role)

@@ -31,6 +31,22 @@ CREATE DOMAIN grabbed AS int CHECK (grab(VALUE)); CREATE DOMAIN regrabbed AS gra
 CREATE VIEW grabbing AS SELECT grab(1); CREATE VIEW outer_view AS SELECT * FROM grabbing;
 CREATE TABLE policed(n int); ALTER TABLE policed ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON policed USING (grab(n));
 
+CREATE FUNCTION same(grabbed, text) RETURNS bool LANGUAGE sql RETURN true; CREATE OPERATOR #=# (leftarg = grabbed, rightarg = text, function = same);
+CREATE TYPE band AS (low int, "High" int); CREATE TYPE bands AS (inner_band band);
+CREATE FUNCTION sets_badly(OUT b band) LANGUAGE plpgsql AS 'BEGIN b.low := grab(1)::int; END';
+CREATE SCHEMA b; CREATE FUNCTION b.low() RETURNS int LANGUAGE sql RETURN grab(1)::int;
+CREATE FUNCTION hides(OUT b band) LANGUAGE plpgsql AS 'BEGIN b.low := b.low(); END';
+
+CREATE FUNCTION band_around(n int, OUT r band) LANGUAGE plpgsql AS 'BEGIN r.low := n - 1; R."High" = r.low + 2; END';
+CREATE FUNCTION banded() RETURNS TABLE(r band) LANGUAGE plpgsql AS $$
+DECLARE two bands; one public.band;
+BEGIN
+  SELECT 1, 2 INTO one.low, one."High"; two.inner_band.low := 3; GET DIAGNOSTICS r.low = ROW_COUNT;
+  FOR r."High" IN SELECT 4 LOOP RETURN NEXT; END LOOP;
+END $$;
+CREATE TYPE loose AS (n int); CREATE FUNCTION loosen(text) RETURNS loose LANGUAGE sql RETURN ROW(runs($1))::loose;
+CREATE CAST (text AS loose) WITH FUNCTION loosen; CREATE FUNCTION alike(loose, loose) RETURNS bool LANGUAGE sql RETURN true;
+CREATE OPERATOR = (leftarg = loose, rightarg = loose, function = alike);
 CREATE TYPE size AS ENUM ('s', 'l');
 CREATE FUNCTION twice(x int) RETURNS int LANGUAGE sql AS 'SELECT x * 2';
 CREATE FUNCTION factorial_of(x int) RETURNS int LANGUAGE plpgsql AS $$
@@ -59,6 +75,7 @@ func TestPostgresGuard(t *testing.T) {
 			"SELECT (1::int8).pg_advisory_lock", "SELECT x.pg_advisory_lock FROM unnest(ARRAY[1::int8]) x", "SELECT k.grab_row FROM kept k",
 			"SELECT tidy()", "SELECT grab(1)", "SELECT atomic_grab()", "SELECT assigns()", "SELECT declares()", "SELECT resets()", "SELECT runs('SELECT 1')",
 			"SELECT defaults()", "SELECT grab_all(n) FROM kept", "SELECT ### 1", "SELECT 1::regrabbed", "SELECT grabbed(1)", "TABLE outer_view", "TABLE policed",
+			"SELECT 1 #=# 'a'", "SELECT sets_badly()", "SELECT hides()", "SELECT 'SELECT 1'::text::loose",
 			"SELECT * FROM crosstab('SELECT 1, 1, grab(1)') t(a int, b bool)", "SELECT * FROM crosstab('SELECT' || ' 1') t(a int)",
 			"SELECT 1" + strings.Repeat("+1", 200_000), "SELECT 1, 1" + strings.Repeat(" UNION SELECT 1, 1", 50_000),
 		} {
@@ -79,6 +96,11 @@ func TestPostgresGuard(t *testing.T) {
 		} {
 			query(t, source, sql(text))
 		}
+		assert.Equal(t, "[[4,6,1,4]]", rows(t, source, sql("SELECT * FROM band_around(5) a, banded() b WHERE 1 = 1")))
+		assert.Equal(t, `[[[2,3],[1,2],{"k":2},3]]`, rows(t, source, sqlstep.Query{
+			SQL:    "SELECT a[lo:hi], a[:lo], JSON_OBJECT('k':lo), a[1 + :n] FROM (SELECT ARRAY[1, 2, 3] AS a, 2 AS lo, 3 AS hi) t LIMIT:n",
+			Params: map[string]any{"n": 2, "hi": 0},
+		}))
 	})
 
 	t.Run("notices changed code", func(t *testing.T) {

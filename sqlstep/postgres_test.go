@@ -48,6 +48,11 @@ func TestPostgresConformsBehindPgBouncer(t *testing.T) {
 	conform(t, pooled)
 }
 
+func TestPostgresFallsSilent(t *testing.T) {
+	t.Parallel()
+	fallsSilent(t, pgtest.Database(t, "")+"&")
+}
+
 func TestPostgresErrorsHelpTheModel(t *testing.T) {
 	source := open(t, pgtest.Database(t, "CREATE TABLE pay AS SELECT 'secret_name' AS label"))
 	err := failure(t, source, sql("SELECT 1,\n  lable FROM pay"), fault.SQLError)

@@ -9,8 +9,8 @@ import (
 const hidden = "xxxxx"
 
 var (
-	option       = regexp.MustCompile(`(^|[?&\s])([\w%]+)(\s*=\s*)('[^']*'|[^&]*)`)
-	secretOption = regexp.MustCompile(`(?i)pass|pwd|token|secret|sslkey|credential`)
+	option       = regexp.MustCompile(`(^|[?&\s])([\w%-]+)(\s*=\s*)('[^']*'|[^&]*)`)
+	secretOption = regexp.MustCompile(`(?i)pass|pwd|token|secret|ssl-?key|credential`)
 )
 
 // Redact hides the passwords in a source's URL, even in a malformed one.

@@ -1,6 +1,9 @@
 package sqlstep_test
 
 import (
+	"context"
+	"net"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,6 +59,9 @@ func TestReviewJoinFanOut(t *testing.T) {
 		"WITH orders AS (SELECT * FROM orders), t AS (SELECT sum(o.total) AS s" + joined + ") SELECT s FROM t",
 		"SELECT sum(o.t) FROM (SELECT id, total AS t FROM orders) o JOIN items i ON i.order_id = o.id",
 		"SELECT sum(i.qty * p.price) FROM items i JOIN products p USING (sku) CROSS JOIN invoices",
+		"SELECT avg(o.total)" + joined,
+		"SELECT sum(o.total / c.credit)" + joined + " JOIN customers c ON c.id = o.customer_id",
+		"SELECT o.id, avg(o.total), sum(o.total)" + joined + " GROUP BY 1",
 	}, []string{
 		"SELECT sum(i.qty), count(*), count(DISTINCT o.id), max(o.total)" + joined,
 		"SELECT c.country, sum(o.total) FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1",
@@ -67,6 +73,11 @@ func TestReviewJoinFanOut(t *testing.T) {
 		"SELECT sum(o.total) FROM orders o JOIN (SELECT order_id FROM items GROUP BY 1) i ON i.order_id = o.id",
 		"SELECT sum(CASE WHEN o.total > 5 THEN 1 ELSE 0 END), sum((o.total > 5)::int)" + joined,
 		"SELECT o.id, count(o.id)" + joined + " GROUP BY o.id",
+		"SELECT sum(1.0 / n.lines)" + joined + " JOIN (SELECT order_id, count(*) AS lines FROM items GROUP BY 1) n ON n.order_id = o.id",
+		"WITH n AS (SELECT order_id, count(*) FROM items GROUP BY 1) SELECT sum(o.total / NULLIF(n.count, 0))" + joined + " JOIN n ON n.order_id = o.id",
+		"SELECT sum(i.qty::numeric / t.qty) FROM items i CROSS JOIN (SELECT sum(qty) AS qty FROM items) t",
+		"SELECT sku, sum(i.qty) / avg(t.qty) FROM items i CROSS JOIN (SELECT sum(qty) AS qty FROM items) t GROUP BY sku",
+		"SELECT avg(o.total) FROM orders o CROSS JOIN products",
 		"SELECT sum(o.total) OVER ()" + joined,
 		"SELECT sum(coalesce(v.paid, 1)) FROM products LEFT JOIN invoices v ON false",
 	})
@@ -81,6 +92,8 @@ func TestReviewNearValue(t *testing.T) {
 		"SELECT id FROM customers WHERE name = 'Zephyr Bakeries'",
 		"SELECT id FROM customers WHERE lower(country) = 'France'",
 		"SELECT id FROM customers WHERE name LIKE '%zephyr%'",
+		"SELECT id FROM customers WHERE name ILIKE 'cafe%'",
+		"SELECT id FROM customers WHERE country LIKE 'Frannce'",
 		"SELECT * FROM orders WHERE customer_id IN (SELECT id FROM customers WHERE country = 'FRANCE')",
 		"WITH c AS (SELECT * FROM customers) SELECT * FROM c WHERE country = 'Frannce'",
 	}, []string{
@@ -90,12 +103,50 @@ func TestReviewNearValue(t *testing.T) {
 		"SELECT * FROM customers WHERE NOT country = 'germany' AND credit > 100",
 		"SELECT * FROM customers WHERE lower(country) = 'france' AND credit > 100",
 		"SELECT * FROM items WHERE sku = 'A-1003'",
+		"SELECT * FROM customers WHERE name LIKE 'Bakeries%'",
+		"SELECT * FROM customers WHERE name ILIKE '%bakery%'",
+		"SELECT * FROM customers WHERE country LIKE '%France %'",
 	})
 
 	findings := review(t, source, sqlstep.Query{SQL: "SELECT * FROM customers WHERE country = :c", Params: map[string]any{"c": "germny"}})
 	require.Len(t, findings, 1)
 	assert.Contains(t, findings[0].Message, "'Germany'")
 	assert.NotContains(t, findings[0].PrivateMessage, "Germany")
+}
+
+func TestReviewAsksNothingWithoutCause(t *testing.T) {
+	var sent atomic.Int64
+	source, err := sqlstep.Open(pgtest.Database(t, shop), sqlstep.Options{Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		return counted{conn, &sent}, err
+	}})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, source.Close()) }()
+	const keyed = "SELECT c.country, sum(o.total) FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1"
+	for i, text := range []string{
+		"SELECT * FROM orders o JOIN items i ON i.order_id = o.id", "SELECT count(*), sum(total) FROM orders", "SELECT id FROM orders WHERE id < 0",
+		"SELECT country, count(*) FROM customers GROUP BY 1", keyed, keyed,
+	} {
+		result := query(t, source, sql(text))
+		sent.Store(0)
+		assert.Empty(t, source.Review(t.Context(), sql(text), result))
+		if i == 4 {
+			assert.EqualValues(t, 3, sent.Load(), "the keys are read once, in one transaction and with no values")
+		} else {
+			assert.Zero(t, sent.Load(), text)
+		}
+	}
+}
+
+// counted is a connection that counts its requests.
+type counted struct {
+	net.Conn
+	sent *atomic.Int64
+}
+
+func (c counted) Write(p []byte) (int, error) {
+	c.sent.Add(1)
+	return c.Conn.Write(p)
 }
 
 func TestReviewIncompletePeriod(t *testing.T) {

@@ -32,7 +32,7 @@ func init() {
 const notes = `DuckDB SQL, which is close to PostgreSQL's. Names are not case-sensitive; quote those with spaces as "Unit price".
 / divides exactly and // drops the fraction. Dates: date_trunc('month', d), strftime(d, '%Y-%m'), year(d), date_diff('day', a, b), d + INTERVAL 7 DAY.
 Use TRY_CAST(x AS DOUBLE) on text that may not be a number, and median(x), quantile_cont(x, 0.9), ILIKE, QUALIFY and GROUP BY ALL.
-Read a JSON column with col->>'key'. PIVOT needs its IN (…) list. Only the listed tables can be read, not files.`
+Read a JSON column with col->>'key'. Only the listed tables can be read, not files.`
 
 var syntax = engine.Syntax{Postgres: true}
 

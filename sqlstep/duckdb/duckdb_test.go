@@ -95,6 +95,38 @@ func TestQueries(t *testing.T) {
 	assert.Equal(t, []frame.Column{{Name: "n", Type: frame.Integer}, {Name: "n_2", Type: frame.Integer}}, result.Columns())
 }
 
+func TestPivotFindsItsColumnsInTheData(t *testing.T) {
+	source, _ := shop(t)
+	const cities = `(SELECT city, id FROM "order")`
+	for sql, want := range map[string]string{
+		`PIVOT ` + cities + ` ON city USING sum(id); -- all`:                                               `Köln Oslo [[4,2]]`,
+		`PIVOT "order" ON city USING count(*) GROUP BY id ORDER BY id LIMIT 1`:                             `id Köln Oslo [[1,1,0]]`,
+		`PIVOT ` + cities + ` ON upper(city), id IN (1, 2) USING count(*)`:                                 `KÖLN_1 KÖLN_2 OSLO_1 OSLO_2 [[1,0,0,1]]`,
+		`PIVOT ` + cities + ` ON city IN (SELECT max(city) FROM 都市) USING sum(id)`:                         `Oslo [[2]]`,
+		`PIVOT ` + cities + ` ON city || '_' || id USING count(*)`:                                         `Köln_1 Köln_3 Oslo_2 [[1,1,1]]`,
+		`SELECT Oslo FROM (PIVOT (SELECT city FROM "order") ON city)`:                                      `Oslo [[1]]`,
+		`WITH w AS (FROM ` + cities + ` WHERE id>:id AND city <> :text) PIVOT w ON city USING sum(id)`:     `Köln Oslo [[3,2]]`,
+		`WITH p AS (PIVOT ` + cities + ` ON city USING sum(id)) SELECT Köln + Oslo AS both_ FROM p`:        `both_ [[6]]`,
+		`PIVOT "order" o JOIN 都市 c ON o.city = c.city ON info->>'land' USING sum(id) GROUP BY day LIMIT 0`: `day DE NO []`,
+	} {
+		result, rows := rowsOf(t, source, sqlstep.Query{SQL: sql, Params: map[string]any{"id": 1, "text": "it's $1'); --"}})
+		var names []string
+		for _, column := range result.Columns() {
+			names = append(names, column.Name)
+		}
+		assert.Equal(t, want, strings.Join(append(names, rows), " "), sql)
+	}
+}
+
+func TestAColonNeedNotStartAParameter(t *testing.T) {
+	source, _ := shop(t)
+	_, rows := rowsOf(t, source, sqlstep.Query{
+		SQL:    `SELECT list_transform(l, lambda n:n * :n), list_reduce(l, lambda a, b :a + b), {'k':n, j :n, m: :n}, l[n:n], twice:n * 2 FROM (SELECT [1, 2] AS l, 1 AS n)`,
+		Params: map[string]any{"n": 5},
+	})
+	assert.Equal(t, `[[[5,10],3,{"k":1,"j":1,"m":5},[1],2]]`, rows)
+}
+
 func TestTypes(t *testing.T) {
 	source, _ := shop(t)
 	for expression, want := range map[string]string{
@@ -150,6 +182,8 @@ func TestOnlyReadingTheTablesIsAllowed(t *testing.T) {
 		`WITH w AS (DELETE FROM "order" RETURNING *) SELECT 1`, "EXPLAIN ANALYZE SELECT 1", "CALL enable_logging()",
 		"FROM read_text('CANARY')", "SELECT (SELECT 1 FROM range(1), main.READ_CSV('CANARY'))", "FROM 'CANARY'", "DESCRIBE FROM glob('*')",
 		"FROM query('SELECT 1')", "FROM checkpoint()", "SELECT setseed(0.5)", "SELECT (0.5).setseed()",
+		"PIVOT read_csv('CANARY') ON secret", `PIVOT "order" ON city IN (FROM query('SELECT 1'))`, `PIVOT "order" ON city USING max(setseed(0.5))`,
+		`PIVOT "order" ON city; DROP VIEW "order"`, `CREATE TABLE made AS PIVOT "order" ON city`, "SET TimeZone = 'Asia/Tokyo'",
 	} {
 		failure := failureOf(t, source, sqlstep.Query{SQL: strings.ReplaceAll(sql, "CANARY", canary)})
 		assert.Equal(t, fault.SQLRejected, failure.Class, "%s: %v", sql, failure)

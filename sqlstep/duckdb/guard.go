@@ -19,6 +19,8 @@ var (
 	refusedFunctions = strings.Fields("setseed nextval setval write_log json_serialize_plan")
 )
 
+var errNoTree = engine.Reject("this is not a SELECT")
+
 // guard parses sql with DuckDB's own parser, and refuses all but one query that only reads tables.
 func (db *database) guard(sql string) error {
 	var serialized []byte
@@ -42,7 +44,7 @@ func (db *database) guard(sql string) error {
 		}
 		return &engine.Error{Fault: fault.New(fault.SQLError, "%s", parsed.Message), Private: parsed.Message}
 	case parsed.Error:
-		return engine.Reject("this is not a SELECT, or is a PIVOT without its IN list")
+		return errNoTree
 	case len(parsed.Statements) != 1:
 		return engine.Reject("the text holds %d statements", len(parsed.Statements))
 	default:

@@ -13,12 +13,21 @@ import (
 var errTooLarge = errors.New("the result is too large")
 
 func (db *database) query(question request) (*frame.Frame, error) {
-	if err := db.guard(question.SQL); err != nil {
-		return nil, err
-	}
 	if err := db.enterZone(question.TimeZone); err != nil {
 		return nil, err
 	}
+	switch err := db.guard(question.SQL); {
+	case errors.Is(err, errNoTree):
+		return db.pivot(question)
+	case err != nil:
+		return nil, err
+	default:
+		return db.run(question)
+	}
+}
+
+// run answers a query that the guard has cleared.
+func (db *database) run(question request) (*frame.Frame, error) {
 	question.SQL = withoutSemicolons(question.SQL)
 	arguments := make([]any, len(question.Arguments))
 	for i, argument := range question.Arguments {

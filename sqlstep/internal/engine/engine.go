@@ -3,8 +3,11 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/url"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +30,12 @@ type Engine interface {
 	// Version is a cheap token that changes when Tables would. A source that never changes returns a constant.
 	Version(ctx context.Context) (string, error)
 	Close() error
+}
+
+// RowSecurity is an Engine whose server can hide rows of a table from a query.
+type RowSecurity interface {
+	// SecuredTables lists the tables that q reads, also through views, of which it may not see every row.
+	SecuredTables(ctx context.Context, q Query) ([]string, error)
 }
 
 // Dialect describes an engine's SQL.
@@ -60,6 +69,14 @@ type Options struct {
 	ConnectTimeout time.Duration
 }
 
+// Allows reports whether Options.AllowedFunctions has a function, by its name alone or with its schema.
+func Allows(allowed []string, schema, function string) bool {
+	return function != "" && slices.ContainsFunc(allowed, func(entry string) bool {
+		entry = strings.TrimSpace(entry)
+		return strings.EqualFold(entry, function) || strings.EqualFold(entry, schema+"."+function)
+	})
+}
+
 // Opener makes an Engine, without I/O. Its errors never quote a password.
 type Opener func(source *url.URL, options Options) (Engine, error)
 
@@ -73,6 +90,15 @@ func Lookup(scheme string) (Opener, bool) {
 	found, _ := openers.Load(scheme)
 	open, ok := found.(Opener)
 	return open, ok
+}
+
+// Few spells a list of names for a message, and counts those past the fifth.
+func Few(names []string) string {
+	const shown = 5
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
 }
 
 // CanWrite is Check's warning about an account with more rights than Quern needs.

@@ -87,6 +87,7 @@ func (c *conn) fetch(ctx context.Context, q engine.Query, values []any) (*frame.
 	return c.read(ctx, q, statement, values, func(rows driver.Rows) layout { return layoutOf(rows, time.UTC) })
 }
 
+// read runs a statement that was prepared from q.SQL.
 func (c *conn) read(ctx context.Context, q engine.Query, statement driver.Stmt, values []any, describe func(driver.Rows) layout) (*frame.Frame, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -102,6 +103,9 @@ func (c *conn) read(ctx context.Context, q engine.Query, statement driver.Stmt, 
 	}
 	_ = rows.Close()
 	if err != nil {
+		return nil, err
+	}
+	if result, err = c.readBits(ctx, q, values, result, columns.bits); err != nil {
 		return nil, err
 	}
 	return narrow(result, columns.narrower)

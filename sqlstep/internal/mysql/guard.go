@@ -16,12 +16,12 @@ import (
 // prepareGuarded prepares sql if it only reads. The server's parser decides that it is a plain query: preparing
 // runs nothing, and only a query without INTO can stand inside EXISTS. What a query can still do, it does through a
 // locking clause, an assignment or a function, and those are found among its tokens.
-func (c *conn) prepareGuarded(ctx context.Context, sql, database string) (driver.Stmt, error) {
+func (e *Engine) prepareGuarded(ctx context.Context, c *conn, sql string) (driver.Stmt, error) {
 	if reason := sideEffect(sql, false); reason != "" {
 		return nil, engine.Reject("this one %s", reason)
 	}
 	// Preparing may evaluate a constant call, so stored code is cleared first.
-	if err := c.clearStoredCode(ctx, sql, database); err != nil {
+	if err := e.clearStoredCode(ctx, c, sql); err != nil {
 		return nil, err
 	}
 	statement, err := c.prepare(ctx, sql)
@@ -95,11 +95,11 @@ func afterNumber(token engine.Token) engine.Token {
 	return token
 }
 
-const storedCodeSQL = `SELECT TABLE_SCHEMA, TABLE_NAME, VIEW_DEFINITION FROM information_schema.VIEWS WHERE LOWER(TABLE_NAME) IN (NAMES)
-	UNION ALL SELECT ROUTINE_SCHEMA, ROUTINE_NAME, ROUTINE_DEFINITION FROM information_schema.ROUTINES WHERE ROUTINE_NAME IN (NAMES)`
+const storedCodeSQL = `SELECT TABLE_SCHEMA, TABLE_NAME, VIEW_DEFINITION, 0 FROM information_schema.VIEWS WHERE LOWER(TABLE_NAME) IN (NAMES)
+	UNION ALL SELECT ROUTINE_SCHEMA, ROUTINE_NAME, ROUTINE_DEFINITION, 1 FROM information_schema.ROUTINES WHERE ROUTINE_NAME IN (NAMES)`
 
 // clearStoredCode follows every name in sql to the views and routines whose text the account may see.
-func (c *conn) clearStoredCode(ctx context.Context, sql, database string) error {
+func (e *Engine) clearStoredCode(ctx context.Context, c *conn, sql string) error {
 	mentioned, cleared := map[string]bool{}, map[[2]string]bool{}
 	var names []any
 	for texts := []string{sql}; len(texts) > 0; {
@@ -121,7 +121,10 @@ func (c *conn) clearStoredCode(ctx context.Context, sql, database string) error 
 		texts = nil
 		for row := range found.NumRows() {
 			schema, name, body := found.Text(row, 0), found.Text(row, 1), found.Text(row, 2)
-			if key := [2]string{schema + "." + name, body}; (schema == database || mentioned[strings.ToLower(schema)]) && !cleared[key] {
+			if isRoutine := found.Text(row, 3) == "1"; isRoutine && engine.Allows(e.options.AllowedFunctions, schema, name) {
+				continue
+			}
+			if key := [2]string{schema + "." + name, body}; (schema == e.config.DBName || mentioned[strings.ToLower(schema)]) && !cleared[key] {
 				if reason := sideEffect(body, true); reason != "" {
 					return engine.Reject("%s %s", name, reason)
 				}

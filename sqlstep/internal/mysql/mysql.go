@@ -84,7 +84,7 @@ func (e *Engine) run(ctx context.Context, c *conn, q engine.Query, zone *time.Lo
 		return nil, err
 	}
 	wallClocks(values, zone)
-	statement, err := c.prepareGuarded(ctx, sql, e.config.DBName)
+	statement, err := e.prepareGuarded(ctx, c, sql)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +92,7 @@ func (e *Engine) run(ctx context.Context, c *conn, q engine.Query, zone *time.Lo
 	if statement.NumInput() != len(values) {
 		return nil, engine.Reject("write a parameter as :name, not as ?")
 	}
+	q.SQL = sql
 	began := time.Now()
 	result, err := c.read(ctx, q, statement, values, describe)
 	if err == nil && !c.mariaDB && time.Since(began) >= q.Timeout {

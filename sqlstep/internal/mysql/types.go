@@ -24,6 +24,7 @@ var kinds = map[string]frame.Type{
 type layout struct {
 	fields   []engine.Field
 	narrower map[int]frame.Type
+	bits     map[int]*bitColumn
 }
 
 // like takes the names and the instants of another layout of the same columns.
@@ -40,7 +41,7 @@ func (l layout) like(other layout) layout {
 // layoutOf maps a result's columns. The server gives an instant as a time in the session's zone.
 func layoutOf(rows driver.Rows, zone *time.Location) layout {
 	var fields []engine.Field
-	narrower := map[int]frame.Type{}
+	narrower, bits := map[int]frame.Type{}, map[int]*bitColumn{}
 	for i, name := range rows.Columns() {
 		field := engine.Field{Column: frame.Column{Name: name, Type: frame.Text}, Decode: (*frame.Appender).Value}
 		serverType := rows.(driver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i)
@@ -48,7 +49,8 @@ func layoutOf(rows driver.Rows, zone *time.Location) layout {
 		case serverType == "UNSIGNED BIGINT":
 			field.Type, narrower[i] = frame.Decimal, frame.Integer
 		case serverType == "BIT":
-			field.Type, field.Decode, narrower[i] = frame.Decimal, decodeBits, frame.Integer
+			bits[i] = newBitColumn(rows, i)
+			field.Decode, narrower[i] = bits[i].decode, frame.Integer
 		case serverType == "TIME":
 			narrower[i] = frame.Time
 		case kind == frame.TimestampTZ && zone != time.UTC:
@@ -60,20 +62,7 @@ func layoutOf(rows driver.Rows, zone *time.Location) layout {
 		}
 		fields = append(fields, field)
 	}
-	return layout{fields, narrower}
-}
-
-func decodeBits(column *frame.Appender, value any) {
-	packed, ok := value.([]byte)
-	if !ok {
-		column.Value(value)
-		return
-	}
-	var number uint64
-	for _, b := range packed {
-		number = number<<8 | uint64(b)
-	}
-	column.Value(number)
+	return layout{fields, narrower, bits}
 }
 
 // decodeDate takes a date with a zero month or day, such as 0000-00-00, for what it is used as: no date.
@@ -102,7 +91,7 @@ func narrow(result *frame.Frame, narrower map[int]frame.Type) (*frame.Frame, err
 	if len(narrower) == 0 {
 		return result, nil
 	}
-	columns := append([]frame.Column(nil), result.Columns()...)
+	columns := result.Columns()
 	for i, kind := range narrower {
 		trial := frame.NewBuilder([]frame.Column{{Type: kind}})
 		copyColumn(trial.Column(0), result, i)

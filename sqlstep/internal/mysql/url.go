@@ -13,12 +13,19 @@ import (
 	"quern/sqlstep/internal/engine"
 )
 
-// tlsModes maps the spellings of the Go driver, the mysql client and PostgreSQL to the driver's.
-var tlsModes = map[string]string{
-	"false": "false", "disable": "false", "disabled": "false",
-	"preferred": "preferred", "prefer": "preferred",
-	"skip-verify": "skip-verify", "require": "skip-verify", "required": "skip-verify",
-	"true": "true", "verify-full": "true", "verify_identity": "true",
+// tlsMode says when a connection is encrypted, and what is checked then.
+type tlsMode struct {
+	off, optional bool
+	verify        engine.Verification
+}
+
+// tlsModes has the spellings of the Go driver, the mysql client and PostgreSQL.
+var tlsModes = map[string]tlsMode{
+	"false": {off: true}, "disable": {off: true}, "disabled": {off: true},
+	"preferred": {optional: true}, "prefer": {optional: true},
+	"skip-verify": {}, "require": {}, "required": {},
+	"verify-ca": {verify: engine.VerifyChain}, "verify_ca": {verify: engine.VerifyChain},
+	"true": {verify: engine.VerifyHost}, "verify-full": {verify: engine.VerifyHost}, "verify_identity": {verify: engine.VerifyHost},
 }
 
 // configure takes only the options it knows, as the driver has others that hand local files to the server.
@@ -27,18 +34,32 @@ func configure(source *url.URL, options engine.Options) (*mysql.Config, error) {
 	config.Net, config.Addr = "tcp", net.JoinHostPort(source.Hostname(), cmp.Or(source.Port(), "3306"))
 	config.User, config.DBName = source.User.Username(), strings.TrimPrefix(source.Path, "/")
 	config.Passwd, _ = source.User.Password()
-	config.TLSConfig, config.DialFunc, config.Logger = "preferred", options.Dial, &mysql.NopLogger{}
-	for name, values := range source.Query() {
+	config.DialFunc, config.Logger = options.Dial, &mysql.NopLogger{}
+	mode, given := tlsMode{optional: true}, engine.Certificates{}
+	certificates := map[string]*string{
+		"sslrootcert": &given.CA, "ssl-ca": &given.CA, "sslcert": &given.Client, "ssl-cert": &given.Client, "sslkey": &given.Key, "ssl-key": &given.Key,
+	}
+	// Query would drop a malformed option in silence, and that could be the CA.
+	query, err := url.ParseQuery(source.RawQuery)
+	if err != nil {
+		return nil, errors.New("its options are malformed")
+	}
+	for name, values := range query {
 		switch {
 		case name == "tls", name == "sslmode", name == "ssl-mode":
-			if config.TLSConfig = tlsModes[strings.ToLower(values[0])]; config.TLSConfig == "" {
-				return nil, fmt.Errorf("%s must be disable, prefer, require or verify-full", name)
+			var known bool
+			if mode, known = tlsModes[strings.ToLower(values[0])]; !known {
+				return nil, fmt.Errorf("%s must be disable, prefer, require, verify-ca or verify-full", name)
+			}
+		case certificates[name] != nil:
+			if *certificates[name], err = engine.ReadPEM(name, values[0], options.Trusted); err != nil {
+				return nil, err
 			}
 		case name == "socket" && options.Trusted:
 			config.Net, config.Addr = "unix", values[0]
 		case name == "socket":
 			return nil, errors.New("only the operator may use a Unix socket")
-		case name == "charset", name == "parseTime", name == "connect_timeout": // common in URLs, and settled elsewhere
+		case name == "charset", name == "parseTime", name == "sslinline", name == "connect_timeout": // common in URLs, and settled elsewhere
 		default:
 			return nil, fmt.Errorf("the option %q is not supported", name)
 		}
@@ -46,5 +67,9 @@ func configure(source *url.URL, options engine.Options) (*mysql.Config, error) {
 	if config.User == "" || config.Net == "tcp" && source.Hostname() == "" {
 		return nil, errors.New("it must name a user and a host")
 	}
-	return config, nil
+	if !mode.off {
+		config.AllowFallbackToPlaintext = mode.optional && given == engine.Certificates{}
+		config.TLS, err = given.TLS(source.Hostname(), mode.verify)
+	}
+	return config, err
 }

@@ -34,7 +34,7 @@ var rowType = regexp.MustCompile(`(?i) [\w.]+%ROWTYPE\b`)
 // addPLpgSQLFunction checks every statement and expression in a PL/pgSQL function.
 func (r *references) addPLpgSQLFunction(definition string) {
 	var tree any
-	text, err := pg.ParsePlPgSqlToJSON(rowType.ReplaceAllString(definition, " record"))
+	text, err := r.parsePLpgSQL(rowType.ReplaceAllString(definition, " record"))
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &tree)
 	}
@@ -43,6 +43,41 @@ func (r *references) addPLpgSQLFunction(definition string) {
 		return
 	}
 	r.addPLpgSQL(tree)
+}
+
+var unknownField = regexp.MustCompile(`^"([\pL\pN_$][\pL\pN_$ ]*(?:\.[\pL\pN_ ]+)+)" is not a known variable`)
+
+// parsePLpgSQL gets past assignments to a field, as in band.low := 1. The parser has no catalog, so it takes a variable
+// of a composite type for one without fields. Each such name is cut short, and noted as all else that it could be.
+func (r *references) parsePLpgSQL(definition string) (string, error) {
+	for {
+		tree, err := pg.ParsePlPgSqlToJSON(definition)
+		if err == nil {
+			return tree, nil
+		}
+		match := unknownField.FindStringSubmatch(err.Error())
+		if match == nil {
+			return "", err
+		}
+		parts := strings.Split(match[1], ".")
+		owner, field := parts[len(parts)-2], parts[len(parts)-1]
+		const notName = `[^\pL\pN_$]`
+		spelling := func(name string) string {
+			return `(?:"` + regexp.QuoteMeta(name) + `"|(?i:` + regexp.QuoteMeta(name) + `))`
+		}
+		dotted := regexp.MustCompile(`(` + notName + spelling(owner) + `)\s*\.\s*` + spelling(field) + `(` + notName + `)`)
+		shortened := dotted.ReplaceAllString(definition, "$1 $2")
+		if shortened == definition {
+			return "", err
+		}
+		definition = shortened
+		for _, spelt := range []string{field, strings.ToLower(field)} { // it was matched in any case
+			r.note(valueField, "", spelt)
+			for _, kind := range []string{Function, Relation, Type} {
+				r.note(kind, owner, spelt)
+			}
+		}
+	}
 }
 
 func (r *references) addPLpgSQL(tree any) {

@@ -2,7 +2,6 @@ package pgguard
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -12,11 +11,13 @@ import (
 // Definition is one thing that a Name may stand for, as the catalog describes it.
 type Definition struct {
 	Of Name
-	// Language is a function's language, or "query" for what a view, policy, operator, aggregate, type or default
-	// argument runs, written as SELECT statements.
+	// Language is a function's language, or "query" for what a view, policy, aggregate, type or default argument
+	// runs, written as SELECT statements, or "operator function" for an operator, which runs Function.
 	Language string
-	Volatile bool
-	Builtin  bool
+	// Schema, Function and Extension name the function that the definition belongs to, if any.
+	Schema, Function, Extension string
+	Volatile                    bool
+	Builtin                     bool
 	// Text is the query, a function's CREATE statement, or the name of a function in another language.
 	Text string
 }
@@ -25,24 +26,33 @@ type Definition struct {
 type Lookup func(names []Name) ([]Definition, error)
 
 // Judge follows names through one version of a catalog, and remembers what it found. Its zero value is ready.
-type Judge struct{ known sync.Map } // Name to *references
+type Judge struct {
+	Allowed []string // the functions that the operator vouches for
+	known   sync.Map // Name to *references
+}
+
+func (j *Judge) found(name Name) *references {
+	stored, _ := j.known.Load(name)
+	return stored.(*references)
+}
 
 // Clear refuses names if any of them leads to a side effect.
-func (j *Judge) Clear(names []Name, lookup Lookup) error {
+func (j *Judge) Clear(names []Name, lookup Lookup) (Reach, error) {
+	reach := Reach{direct: names, judge: j}
 	reachedFrom := map[Name]Name{}
 	for _, name := range names {
 		reachedFrom[name] = Name{}
 	}
 	for len(names) > 0 {
 		if err := j.learn(names, lookup); err != nil {
-			return err
+			return Reach{}, err
 		}
+		reach.all = append(reach.all, names...)
 		var next []Name
 		for _, name := range names {
-			stored, _ := j.known.Load(name)
-			found := stored.(*references)
+			found := j.found(name)
 			if found.refusal != "" {
-				return engine.Reject("%s %s", route(name, reachedFrom), found.refusal)
+				return Reach{}, engine.Reject("%s %s", route(name, reachedFrom), found.refusal)
 			}
 			for _, reached := range found.names {
 				if _, seen := reachedFrom[reached]; !seen {
@@ -53,7 +63,7 @@ func (j *Judge) Clear(names []Name, lookup Lookup) error {
 		}
 		names = next
 	}
-	return nil
+	return reach, nil
 }
 
 func (j *Judge) learn(names []Name, lookup Lookup) error {
@@ -73,7 +83,9 @@ func (j *Judge) learn(names []Name, lookup Lookup) error {
 		return err
 	}
 	for _, definition := range definitions {
-		learnt[definition.Of].addDefinition(definition)
+		if !j.vouchedFor(definition) {
+			learnt[definition.Of].addDefinition(definition)
+		}
 	}
 	for name, found := range learnt {
 		found.seen = nil
@@ -101,28 +113,12 @@ func (n Name) String() string {
 	}
 }
 
-var (
-	// harmless are the volatile functions that change nothing: chance, clocks, sleep, sizes and statistics.
-	harmless = anyOf(
-		`random(_normal)?`, `array_(sample|shuffle)`, `gen_random_(uuid|bytes)`, `gen_salt`, `normal_rand`,
-		`uuidv[47]`, `uuid_generate_v(1|1mc|4)`, `clock_timestamp`, `timeofday`, `pg_sleep(_for|_until)?`,
-		`pg_(relation|total_relation|table|indexes|database|tablespace)_size`, `pg_partition_(tree|ancestors)`,
-		`pg_stat_get_\w+`, `pg_stat_statements(_info)?`, `pg_lock_status`, `pg_blocking_pids`, `pg_sequence_last_value`,
-		`pg_is_in_recovery`, `pg_current_wal_lsn`, `pg_last_wal_(receive|replay)_lsn`, `pg_last_xact_replay_timestamp`,
-		`current_query`, `pg_jit_available`, `pg_collation_actual_version`,
-	)
-	// mislabelled are not marked volatile, yet take a transaction id, run SQL that they are given, or read files.
-	mislabelled = anyOf(
-		`txid_current`, `pg_current_xact_id`, `(table|schema|database)_to_xml\w*`, `connectby`, `xpath_table`, `pg_config`,
-	)
-)
-
-func anyOf(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile("^(" + strings.Join(patterns, "|") + ")$")
-}
-
 func (r *references) addDefinition(d Definition) {
+	header, _, _ := strings.Cut(d.Text, "\nAS ")
+	r.runsAsOwner = r.runsAsOwner || d.Language != "query" && strings.Contains(header, " SECURITY DEFINER")
 	switch {
+	case d.Language == operatorFunction:
+		r.note(operatorFunction, d.Schema, d.Function)
 	case d.Language == "query":
 		r.addSQL(d.Text)
 	case d.Language == "sql" && !d.Builtin:

@@ -27,6 +27,9 @@ const (
 	// (value).name calls a function of one argument if value has no such field, and row.name one that takes a row.
 	valueField = "value field"
 	rowField   = "row field"
+	// An operator is known only by its symbol, so = stands for every extension's =. Its function's argument types are
+	// not followed to their casts, or one cast that cannot be cleared would bar every comparison.
+	operatorFunction = "operator function"
 )
 
 // Name is something that a statement refers to. Without a Schema it stands for that name in any schema.
@@ -76,6 +79,8 @@ type references struct {
 	names   []Name
 	seen    map[Name]bool
 	refusal string // continues "this one …"
+	// runsAsOwner says that they are the body of a SECURITY DEFINER function.
+	runsAsOwner bool
 }
 
 func (r *references) refuse(format string, args ...any) {

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"quern/sqlstep/internal/engine"
 )
@@ -20,18 +21,21 @@ var (
 )
 
 // describe runs one of the queries above as role. Compiling them would take far longer than running them.
-func (e *Engine) describe(ctx context.Context, role, sql string) (rows [][]driver.Value, facts serverFacts, err error) {
-	err = e.transact(ctx, engine.WithDefaults(engine.Query{Role: role}), func(_ context.Context, c *conn, _ state) (err error) {
-		facts = c.serverFacts
+func (e *Engine) describe(ctx context.Context, role, sql string) (rows [][]driver.Value, err error) {
+	err = e.transact(ctx, catalogSession(role), func(_ context.Context, c *conn, _ state) (err error) {
 		rows, err = c.fetch("SET LOCAL jit = off;" + sql)
 		return err
 	})
-	return rows, facts, err
+	return rows, err
+}
+
+func catalogSession(role string) session {
+	return session{Query: engine.WithDefaults(engine.Query{Role: role})}
 }
 
 // Version implements engine.Engine.
 func (e *Engine) Version(ctx context.Context) (string, error) {
-	rows, _, err := e.describe(ctx, "", schemaVersionSQL)
+	rows, err := e.describe(ctx, "", schemaVersionSQL)
 	if err != nil {
 		return "", err
 	}
@@ -40,14 +44,14 @@ func (e *Engine) Version(ctx context.Context) (string, error) {
 
 // Tables implements engine.Engine.
 func (e *Engine) Tables(ctx context.Context, role string) ([]engine.Table, error) {
-	rows, _, err := e.describe(ctx, role, tablesSQL)
+	rows, err := e.describe(ctx, role, tablesSQL)
 	if err != nil {
 		return nil, err
 	}
 	tables := make([]engine.Table, len(rows))
 	for i, row := range rows {
 		if err := json.Unmarshal([]byte(row[0].(string)), &tables[i]); err != nil {
-			return nil, fmt.Errorf("reading the catalog: %w", err)
+			return nil, fmt.Errorf("read the catalog: %w", err)
 		}
 	}
 	return tables, nil
@@ -55,23 +59,27 @@ func (e *Engine) Tables(ctx context.Context, role string) ([]engine.Table, error
 
 // Check implements engine.Engine.
 func (e *Engine) Check(ctx context.Context) (warnings []string, err error) {
-	rows, facts, err := e.describe(ctx, "", accountSQL)
-	if err != nil {
-		return nil, err
-	}
-	writes, reads, secured := rows[0][0] == true, rows[0][1] == true, rows[0][2].(int64)
-	if writes || facts.superuser {
-		warnings = append(warnings, engine.CanWrite(e.config.User))
-	}
-	if facts.dropsPrivileges() {
-		warning := "It is a superuser, so queries run as pg_read_all_data, to which row security applies."
-		if secured > 0 {
-			warning += fmt.Sprintf(" Tables with row security (%d here) may look empty or incomplete.", secured)
+	err = e.transact(ctx, catalogSession(""), func(_ context.Context, c *conn, _ state) error {
+		account, err := c.fetch("SET LOCAL jit = off;" + accountSQL)
+		if err != nil {
+			return err
 		}
-		warnings[0] += " " + warning
+		security, err := e.securityWarning(c)
+		warnings = slices.Concat(security, e.accountWarnings(c, account[0][0] == true, account[0][1] == true), e.config.bindingWarning())
+		return err
+	})
+	return warnings, err
+}
+
+func (e *Engine) accountWarnings(c *conn, writes, reads bool) (warnings []string) {
+	switch {
+	case c.dropsPrivileges():
+		warnings = []string{engine.CanWrite(e.config.User) + " It is a superuser, so queries run as " + readAllRole + ", to which row security applies."}
+	case writes || c.superuser:
+		warnings = []string{engine.CanWrite(e.config.User)}
 	}
 	if !reads {
 		warnings = append(warnings, engine.ReadsNothing(e.config.User))
 	}
-	return warnings, nil
+	return warnings
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"io"
-	"time"
 
 	"github.com/lib/pq"
 
@@ -33,7 +31,7 @@ func (e *Engine) connect(ctx context.Context) (*conn, error) {
 	defer cancel()
 	c := &conn{line: &line{dial: e.options.Dial}}
 	defer context.AfterFunc(ctx, c.cut)()
-	if err := c.open(ctx, e.config); err != nil {
+	if err := c.open(ctx, e.config.Config); err != nil {
 		c.cut()
 		if ctx.Err() != nil {
 			err = ctx.Err()
@@ -92,37 +90,5 @@ func (c *conn) fetch(statements string, arguments ...any) ([][]driver.Value, err
 			}
 		}
 		all = append(all, row)
-	}
-}
-
-// preamble opens the transaction in which a query runs. Every setting is local, so it works through a pooler too.
-// The guard reads strings as standard_conforming_strings does, so the server must.
-func (c *conn) preamble(q engine.Query) string {
-	const longest = 1<<31 - 1
-	statements := fmt.Sprintf(`BEGIN READ ONLY; SET LOCAL statement_timeout = %d; SET LOCAL standard_conforming_strings = on;
-		SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3;`,
-		min(max(q.Timeout.Milliseconds(), 1), longest))
-	if c.watchesClient {
-		statements += watchClient
-	}
-	if q.TimeZone != "" {
-		statements += "SET LOCAL TimeZone = " + pq.QuoteLiteral(q.TimeZone) + ";"
-	}
-	switch {
-	case q.Role != "":
-		statements += "SET LOCAL ROLE " + pq.QuoteIdentifier(q.Role) + ";"
-	case c.dropsPrivileges():
-		statements += "SET LOCAL ROLE pg_read_all_data;"
-	}
-	return statements
-}
-
-func (f serverFacts) dropsPrivileges() bool { return f.superuser && f.version >= 14_00_00 }
-
-// reset undoes all that a transaction can leave behind, or else gives the connection up.
-func (c *conn) reset(patience time.Duration) {
-	defer time.AfterFunc(patience, c.cut).Stop()
-	if !c.IsValid() || c.exec("ROLLBACK; DEALLOCATE ALL; SELECT pg_catalog.pg_advisory_unlock_all()") != nil {
-		c.cut()
 	}
 }

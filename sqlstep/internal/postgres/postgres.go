@@ -2,21 +2,18 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/lib/pq"
 
-	"quern/fault"
 	"quern/frame"
 	"quern/sqlstep/internal/engine"
 	"quern/sqlstep/internal/pgguard"
@@ -26,10 +23,12 @@ var syntax = engine.Syntax{Postgres: true}
 
 // Engine is one PostgreSQL database.
 type Engine struct {
-	config  pq.Config
+	config  *settings
 	options engine.Options
 	pool    engine.Pool[*conn]
 	code    atomic.Pointer[codeVersion]
+	// unsecured says that the last transaction saw no table with row security.
+	unsecured atomic.Bool
 	// unnamedZones holds a *time.Location for each TimeZone setting that is no IANA name.
 	unnamedZones sync.Map
 }
@@ -38,7 +37,7 @@ type Engine struct {
 func Open(source *url.URL, options engine.Options) (engine.Engine, error) {
 	config, err := configure(source, options.Trusted)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the source's URL cannot be used: %w", err)
 	}
 	e := &Engine{config: config, options: options}
 	e.pool = engine.NewPool(e.connect)
@@ -54,98 +53,52 @@ func (*Engine) Dialect() engine.Dialect {
 }
 
 // Close implements engine.Engine.
-func (e *Engine) Close() error { return e.pool.Close() }
+func (e *Engine) Close() error { return errors.Join(e.pool.Close(), e.config.release()) }
 
 // Query takes four round trips: begin, prepare, execute and reset. A name that the guard has not met adds a
 // look-up, and a result that is read in binary a second prepare.
-func (e *Engine) Query(ctx context.Context, q engine.Query) (result *frame.Frame, err error) {
-	sql, values, err := syntax.Bind(q.SQL, q.Params, placeholder)
+func (e *Engine) Query(ctx context.Context, q engine.Query) (*frame.Frame, error) {
+	checked, err := inspect(q)
 	if err != nil {
 		return nil, err
 	}
-	checked, err := pgguard.Inspect(sql)
-	if err != nil {
-		return nil, err
+	result, err := e.run(ctx, session{Query: q}, checked)
+	if errors.Is(err, errNeedsAccount) {
+		return e.run(ctx, session{Query: q, keepsAccount: true}, checked)
 	}
-	err = e.transact(ctx, q, func(ctx context.Context, c *conn, now state) error {
-		if err := e.judge(now.codeVersion).Clear(checked.Names, c.definitions); err != nil {
+	return result, err
+}
+
+func (e *Engine) run(ctx context.Context, s session, checked inspected) (result *frame.Frame, err error) {
+	var reach pgguard.Reach
+	var unmapped bool
+	err = e.transact(ctx, s, func(ctx context.Context, c *conn, now state) (err error) {
+		if reach, err = e.judge(now.codeVersion).Clear(checked.Names, c.definitions); err != nil {
 			return err
 		}
 		zone, err := e.zone(c, now.zone)
 		if err != nil {
 			return err
 		}
-		if result, err = c.read(ctx, q, sql, values, checked.MayBeLong); err != nil {
+		if result, err = c.read(ctx, s.Query, checked.sql, checked.values, checked.MayBeLong); err != nil {
+			unmapped = lacksUserMapping(err) && c.dropsPrivileges() && s.Role == "" && !s.keepsAccount
 			return err
 		}
 		result = result.In(zone)
 		return nil
 	})
+	if unmapped {
+		err = e.transact(ctx, s, func(_ context.Context, c *conn, _ state) error { return c.mayKeepAccount(reach) })
+		return nil, cmp.Or(err, errNeedsAccount)
+	}
 	return result, err
-}
-
-//go:embed sql/state.sql
-var stateSQL string
-
-// state is what each transaction learns as it opens.
-type state struct {
-	codeVersion string
-	zone        string // the TimeZone setting
-	secured     bool   // some table has row security
-}
-
-// transact runs do in a read-only transaction with q's role, zone and timeout, and classifies its failure.
-func (e *Engine) transact(ctx context.Context, q engine.Query, do func(context.Context, *conn, state) error) error {
-	// PostgreSQL reads the role "none" as the account itself, and cuts long names short.
-	if q.Role == "none" || len(q.Role) > 63 || strings.ContainsRune(q.Role, 0) {
-		return fault.New(fault.SourceUnavailable, "%q cannot be a database role", q.Role)
-	}
-	if _, err := engine.LoadZone(q.TimeZone); err != nil {
-		return err
-	}
-	return e.pool.Use(ctx, func(c *conn) error {
-		defer context.AfterFunc(ctx, c.cut)()
-		defer c.reset(e.options.ConnectTimeout)
-		now, err := e.begin(ctx, c, q)
-		if err != nil {
-			return err
-		}
-		ctx, cancel := context.WithTimeout(ctx, q.Timeout+engine.Grace)
-		defer cancel()
-		defer context.AfterFunc(ctx, c.cut)()
-		if err = do(ctx, c, now); err != nil && ctx.Err() != nil {
-			return engine.TimedOut(q)
-		}
-		return e.classify(q, err)
-	})
-}
-
-// begin opens a transaction. That takes a live server no time, so one that is silent here is not running a slow query.
-func (e *Engine) begin(ctx context.Context, c *conn, q engine.Query) (state, error) {
-	silence := time.AfterFunc(e.options.ConnectTimeout, c.cut)
-	rows, err := c.fetch(c.preamble(q) + stateSQL)
-	answered := silence.Stop()
-	refusal, refused := errors.AsType[*pq.Error](err)
-	switch {
-	case !answered:
-		return state{}, e.unavailable(context.DeadlineExceeded)
-	case err == nil:
-		return state{codeVersion: rows[0][0].(string), zone: rows[0][1].(string), secured: rows[0][2] == true}, nil
-	case refused && refusal.Code == queryCanceled:
-		return state{}, e.classify(q, err)
-	case refused, ctx.Err() != nil:
-		return state{}, e.unavailable(err)
-	default:
-		c.cut()
-		return state{}, engine.ErrStale
-	}
 }
 
 func (e *Engine) unavailable(err error) error {
 	if refusal, ok := errors.AsType[*pq.Error](err); ok {
 		err = errors.New(refusal.Message)
 	} else if errors.Is(err, pq.ErrSSLNotSupported) {
-		err = fmt.Errorf("the server does not offer TLS, which sslmode=%s demands", e.config.SSLMode)
+		err = fmt.Errorf("the server does not offer TLS, which sslmode=%s demands", e.config.mode)
 	}
 	return engine.Unavailable(net.JoinHostPort(e.config.Host, strconv.Itoa(int(e.config.Port))), e.config.Password, err)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,38 +16,95 @@ import (
 // noFile cannot exist. Given no path at all, lib/pq would look for credentials in the home directory.
 const noFile = os.DevNull + "/none"
 
-func configure(source *url.URL, trusted bool) (pq.Config, error) {
-	read := isolatedConfig
-	if trusted {
-		read = func(source *url.URL) (pq.Config, error) { return pq.NewConfig(source.String()) }
-	}
-	config, err := read(source)
+// settings is what a source's URL says.
+type settings struct {
+	pq.Config
+	// searchPath is a list of literals. Each transaction sets it, as a pooler refuses it on connecting.
+	searchPath          string
+	wantsChannelBinding bool
+	mode                pq.SSLMode // as SSLMode was before it came to name a registered tls.Config
+	tlsKey              string
+}
+
+// foreignOptions are in the URLs that hosting services hand out. They tune other clients, and change no result.
+var foreignOptions = strings.Fields(`pgbouncer supa connection_limit pool_timeout socket_timeout statement_cache_size prepareThreshold
+	keepalives keepalives_idle keepalives_interval keepalives_count tcp_user_timeout connect_timeout`)
+
+func configure(source *url.URL, trusted bool) (*settings, error) {
+	options, err := url.ParseQuery(source.RawQuery)
 	if err != nil {
-		return pq.Config{}, fmt.Errorf("the source's URL cannot be used: %w", err)
+		return nil, errors.New("its options are malformed")
 	}
-	config.SSLMode = cmp.Or(config.SSLMode, pq.SSLModePrefer)
-	config.ApplicationName = cmp.Or(config.ApplicationName, "quern")
-	config.ClientEncoding = "UTF8"
-	config.Datestyle = "" // each transaction sets the output style, and keeps the server's order of day and month
-	config.BinaryParameters = false
-	return config, nil
+	s := &settings{}
+	if err := s.takeOwn(options); err != nil {
+		return nil, err
+	}
+	if trusted {
+		rest := *source
+		rest.RawQuery = options.Encode()
+		s.Config, err = pq.NewConfig(rest.String())
+	} else {
+		s.Config, err = isolatedConfig(source, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.SSLMode = cmp.Or(s.SSLMode, pq.SSLModePrefer)
+	s.ApplicationName = cmp.Or(s.ApplicationName, "quern")
+	s.ClientEncoding = "UTF8"
+	s.Datestyle = "" // each transaction sets the output style, and keeps the server's order of day and month
+	s.BinaryParameters = false
+	return s, s.secure(trusted)
+}
+
+var schemaName = regexp.MustCompile(`"(?:[^"]|"")*"|[^,\s]+`)
+
+// takeOwn removes the options that lib/pq would pass on to the server, which does not know them.
+func (s *settings) takeOwn(options url.Values) error {
+	take := func(name string) string {
+		defer options.Del(name)
+		return options.Get(name)
+	}
+	for _, name := range foreignOptions {
+		options.Del(name)
+	}
+	if take("gssencmode") == "require" {
+		return errors.New("GSSAPI encryption is not supported; use sslmode")
+	}
+	if take("ssl") == "true" && !options.Has("sslmode") {
+		options.Set("sslmode", "require")
+	}
+	s.wantsChannelBinding = take("channel_binding") == "require"
+	path := cmp.Or(take("search_path"), take("currentSchema"))
+	if schema := take("schema"); schema != "" && path == "" {
+		path = pq.QuoteIdentifier(schema)
+	}
+	if strings.ContainsRune(path, 0) {
+		return errors.New("it holds a NUL character")
+	}
+	var schemas []string
+	for _, name := range schemaName.FindAllString(path, -1) {
+		if len(name) > 1 && name[0] == '"' {
+			name = strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
+		} else {
+			name = strings.ToLower(name)
+		}
+		schemas = append(schemas, pq.QuoteLiteral(name))
+	}
+	s.searchPath = strings.Join(schemas, ", ")
+	return nil
 }
 
 // isolatedConfig reads the URL and nothing else: no environment variable, and no file.
-func isolatedConfig(source *url.URL) (pq.Config, error) {
+func isolatedConfig(source *url.URL, options url.Values) (pq.Config, error) {
 	config := pq.Config{
 		Host: source.Hostname(), Port: 5432, User: source.User.Username(), Database: strings.TrimPrefix(source.Path, "/"),
-		Passfile: noFile, SSLCert: noFile, SSLSNI: true,
+		Passfile: noFile, SSLSNI: true,
 	}
 	config.Password, _ = source.User.Password()
-	options, err := url.ParseQuery(source.RawQuery)
-	if err != nil {
-		return config, errors.New("its options are malformed")
-	}
 	if port := source.Port(); port != "" && !options.Has("port") {
 		options.Set("port", port)
 	}
-	config.SSLInline = options.Get("sslinline") == "true"
 	for name := range options {
 		if err := setOption(&config, name, options.Get(name)); err != nil {
 			return config, err
@@ -60,7 +118,7 @@ func isolatedConfig(source *url.URL) (pq.Config, error) {
 		return config, errors.New("it must name one host; only the operator may use a Unix socket")
 	case config.User == "":
 		return config, errors.New("it names no user")
-	case strings.ContainsRune(config.User+config.Database+config.Options+config.ApplicationName, 0):
+	case strings.ContainsRune(config.User+config.Database+config.Options+config.ApplicationName+config.Runtime["timezone"], 0):
 		return config, errors.New("it holds a NUL character")
 	}
 	return config, nil
@@ -70,14 +128,12 @@ func setOption(config *pq.Config, name, value string) error {
 	plain := map[string]*string{
 		"host": &config.Host, "user": &config.User, "password": &config.Password, "dbname": &config.Database,
 		"options": &config.Options, "application_name": &config.ApplicationName,
+		"sslcert": &config.SSLCert, "sslkey": &config.SSLKey, "sslrootcert": &config.SSLRootCert, // which secure checks
 	}
-	certificates := map[string]*string{"sslcert": &config.SSLCert, "sslkey": &config.SSLKey, "sslrootcert": &config.SSLRootCert}
 	switch {
 	case plain[name] != nil:
 		*plain[name] = value
-	case certificates[name] != nil && (config.SSLInline || name == "sslrootcert" && value == "system"):
-		*certificates[name] = value
-	case certificates[name] != nil, name == "passfile", name == "service":
+	case name == "passfile", name == "service":
 		return fmt.Errorf("the option %s reads a file on Quern's machine, which only the operator may ask for", name)
 	case name == "port":
 		port, err := strconv.ParseUint(value, 10, 16)
@@ -87,15 +143,9 @@ func setOption(config *pq.Config, name, value string) error {
 		config.Port = uint16(port)
 	case name == "sslmode":
 		return setSSLMode(config, pq.SSLMode(value))
-	case name == "search_path", strings.EqualFold(name, "timezone"):
-		if strings.ContainsRune(value, 0) {
-			return errors.New("it holds a NUL character")
-		}
-		if config.Runtime == nil {
-			config.Runtime = map[string]string{}
-		}
-		config.Runtime[name] = value
-	case name == "sslinline", name == "connect_timeout":
+	case strings.EqualFold(name, "timezone"):
+		config.Runtime = map[string]string{"timezone": value}
+	case name == "sslinline": // PEM text is known by its first line
 	default:
 		return fmt.Errorf("the option %q is not supported", name)
 	}

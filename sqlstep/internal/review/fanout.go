@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,14 +31,23 @@ func (s *scope) fanOuts(ctx context.Context, calls []*pg.FuncCall) (findings []F
 	if !ok {
 		return nil
 	}
-	var checked [][]*item
+	// An average can survive repeats that spoil a sum, so each is checked for itself until one is found spoilt.
+	type check struct {
+		measured         []*item
+		average, spoiled bool
+	}
+	var checked []check
 	for _, call := range calls {
 		measured := s.measuredItems(call, keys)
-		if len(measured) == 0 || slices.ContainsFunc(checked, func(other []*item) bool { return slices.Equal(other, measured) }) {
+		average := functionName(call) == "avg"
+		settled := slices.ContainsFunc(checked, func(c check) bool { return slices.Equal(c.measured, measured) && (c.spoiled || c.average == average) })
+		if len(measured) == 0 || settled || s.spreadsShare(call) {
 			continue
 		}
-		checked = append(checked, measured)
-		if suspects := s.undetermined(measured, keys); len(suspects) > 0 && s.repeats(ctx, call, measured, suspects, keys) {
+		suspects := s.undetermined(measured, keys)
+		spoiled := len(suspects) > 0 && s.repeats(ctx, call, measured, suspects, keys)
+		checked = append(checked, check{measured, average, spoiled})
+		if spoiled {
 			findings = append(findings, s.fanOut(call, measured[0], suspects))
 		}
 	}
@@ -78,6 +88,31 @@ func (s *scope) measuredItems(call *pg.FuncCall, keys []expression) (items []*it
 	return items
 }
 
+// spreadsShare reports whether a call adds up each joined row's share of something, as SUM(1.0 / o.lines) and
+// SUM(o.shipping / counted.lines) do. The repeats are then what makes the shares add up to the whole.
+func (s *scope) spreadsShare(call *pg.FuncCall) bool {
+	all := own[*pg.ColumnRef](call.GetArgs()[0])
+	for _, division := range own[*pg.A_Expr](call) {
+		if operator(division) != "/" {
+			continue
+		}
+		divisors := own[*pg.ColumnRef](division.GetRexpr())
+		if len(divisors) == len(all) || slices.ContainsFunc(divisors, s.isCount) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCount reports whether a reference is to a COUNT that a subquery selects.
+func (s *scope) isCount(ref *pg.ColumnRef) bool {
+	c, ok := s.resolve(ref)
+	return ok && c.item.table == nil && slices.ContainsFunc(every[*pg.ResTarget](s.root), func(target *pg.ResTarget) bool {
+		return strings.EqualFold(cmp.Or(target.GetName(), "count"), c.name) &&
+			slices.ContainsFunc(own[*pg.FuncCall](target), func(call *pg.FuncCall) bool { return functionName(call) == "count" })
+	})
+}
+
 // countsPartners reports whether each group holds one row of the counted item. The count is then of that row's
 // partners in the join, and nobody would take it for anything else.
 func (s *scope) countsPartners(counted column, keys []expression) bool {
@@ -96,15 +131,26 @@ func (s *scope) repeats(ctx context.Context, call *pg.FuncCall, measured, suspec
 	if !ok {
 		return false
 	}
-	grouping := slices.Clone(identity)
+	open := s.index(call.GetLocation()) + 1
+	count := "COUNT(" + s.cut(span{open + 1, s.closer(open)}) + ")"
+	// Keys are grouped by position, as a parameter in one would not be taken for the same in two places.
+	var selected, positions, names []string
 	for _, key := range keys {
 		if key.node.GetAConst() == nil {
-			grouping = append(grouping, key.text)
+			name := fmt.Sprint("k", len(names))
+			selected, positions, names = append(selected, key.text+" AS "+name), append(positions, fmt.Sprint(len(names)+1)), append(names, name)
 		}
 	}
-	open := s.index(call.GetLocation()) + 1
-	sql := fmt.Sprintf("%s GROUP BY %s HAVING COUNT(%s) > 1 AND COUNT(%s) > 1 LIMIT 1",
-		s.over("1", from), strings.Join(grouping, ", "), s.cut(span{open + 1, s.closer(open)}), identity[0])
+	times := fmt.Sprintf("%s GROUP BY %s HAVING %s > 0 AND COUNT(%s) > 0",
+		s.over(strings.Join(append(selected, count+" AS n"), ", "), from), strings.Join(slices.Concat(positions, identity), ", "), count, identity[0])
+	test := "WHERE n > 1"
+	if functionName(call) == "avg" { // which stays the same if all its rows are repeated alike
+		test = "HAVING MIN(n) <> MAX(n)"
+		if len(names) > 0 {
+			test = "GROUP BY " + strings.Join(names, ", ") + " " + test
+		}
+	}
+	sql := "SELECT 1 FROM (" + times + ") times " + test + " LIMIT 1"
 	repeated, err := s.probe(ctx, sql, nil)
 	if err != nil {
 		return fault.From(err, "").Class == fault.Timeout && len(measured) == 1 &&

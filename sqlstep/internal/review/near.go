@@ -140,13 +140,14 @@ func (r *reviewer) nearest(ctx context.Context, f filter) (string, bool) {
 	if exact, err := find(fmt.Sprintf("%s(%s) %s :quern_value", f.function, text, f.operator), f.value); err != nil || exact.NumRows() > 0 {
 		return "", false
 	}
-	wanted := f.value
-	if f.operator != "=" {
-		wanted = strings.Trim(wanted, "%")
+	// A pattern already allows for further words, and one that matches nothing is often the answer. So only case and accents count.
+	recase, nearest := "LOWER(TRIM(%s)) = LOWER(TRIM(:quern_value))", values.Nearest
+	if f.operator != "=" && strings.Contains(f.value, "%") {
+		recase, nearest = "LOWER(%s) LIKE LOWER(:quern_value)", values.LooselyLike
 	}
-	if recased, err := find(fmt.Sprintf("LOWER(TRIM(%s)) = LOWER(TRIM(:quern_value))", text), wanted); err == nil && recased.NumRows() > 0 {
+	if recased, err := find(fmt.Sprintf(recase, text), f.value); err == nil && recased.NumRows() > 0 {
 		return recased.Text(0, 0), true
 	}
 	stored, _ := values.Reader{Engine: r.source, Role: r.query.Role}.Distinct(ctx, f.table.SQLName, f.column)
-	return values.Nearest(wanted, stored)
+	return nearest(f.value, stored)
 }

@@ -7,6 +7,7 @@ package review
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,21 +40,41 @@ type reviewer struct {
 
 // Run reviews the result of q. It calls catalog only if the query gives it cause.
 func Run(ctx context.Context, source engine.Engine, q engine.Query, result *frame.Frame, catalog func(context.Context) ([]engine.Table, error)) []Finding {
-	parsed, ok := parse(q.SQL, source.Dialect().Syntax, q.Params)
-	if !ok || result == nil {
+	if result == nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, source.Dialect().Allow(budget))
 	defer cancel()
+	findings := rowSecurity(ctx, source, q)
+	if !invitesDoubt(source.Dialect().Syntax.Significant(q.SQL), result) {
+		return findings
+	}
+	parsed, ok := parse(q.SQL, source.Dialect().Syntax, q.Params)
+	if !ok {
+		return findings
+	}
 	r := &reviewer{statement: parsed, source: source, query: q, result: result}
 	r.tables = sync.OnceValue(func() []engine.Table {
 		tables, _ := catalog(ctx) // without it, less is checked
 		return tables
 	})
 	if foundNothing(result) {
-		return r.nearValues(ctx)
+		return append(findings, r.nearValues(ctx)...)
 	}
-	return append(r.fanOuts(ctx), r.incompletePeriod(ctx)...)
+	return slices.Concat(findings, r.fanOuts(ctx), r.incompletePeriod(ctx))
+}
+
+// invitesDoubt rules out most queries by their tokens, which cost far less than a tree. An empty result needs a text
+// to have filtered by, and any other an aggregate over groups or over more than one table.
+func invitesDoubt(tokens []engine.Token, result *frame.Frame) bool {
+	has := func(texts ...string) func(engine.Token) bool {
+		return func(t engine.Token) bool { return t.Is(texts...) }
+	}
+	if foundNothing(result) {
+		return slices.ContainsFunc(tokens, func(t engine.Token) bool { return t.Kind == engine.String || t.Is(":") })
+	}
+	from := slices.IndexFunc(tokens, has("FROM"))
+	return from >= 0 && slices.ContainsFunc(tokens, has("SUM", "AVG", "COUNT")) && slices.ContainsFunc(tokens[from:], has("JOIN", ",", "GROUP"))
 }
 
 // probe runs a query for one row, with the reviewed query's role, time zone and parameters, and any more that are given.

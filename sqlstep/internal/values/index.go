@@ -46,6 +46,8 @@ type index struct {
 	words   []word
 	byText  map[string]int32
 	bytes   int
+	// schemaWords are those of the names of tables and columns, without a final s.
+	schemaWords map[string]bool
 }
 
 func (x *index) full() bool {
@@ -82,6 +84,18 @@ func (x *index) add(name columnName, values []string) {
 	}
 }
 
+// addName notes the words of a table's or column's name.
+func (x *index) addName(name string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.schemaWords == nil {
+		x.schemaWords = map[string]bool{}
+	}
+	for _, text := range words(name) {
+		x.schemaWords[strings.TrimSuffix(text, "s")] = true
+	}
+}
+
 func distinctWords(text string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(words(text))))
 }
@@ -96,9 +110,18 @@ func letterSet(text string) (set uint32) {
 // evidence is what a question's words say for one value.
 type evidence struct {
 	letters int
+	words   int // that are more than filler
 	weight  float64
-	telling bool // some word of it is more than filler
-	rare    bool // and some word is long and stored in few values
+	firm    bool // some word is neither ordinary nor a doubtful guess
+	exact   bool // some word is more than filler, and no doubtful guess
+	rare    bool // some firm word is long and stored in few values
+}
+
+// resemblance is how a stored word came to be matched.
+type resemblance struct {
+	likeness float64
+	ordinary bool // the question's word says what to do, or names a table or column
+	doubtful bool // it is a letter away from a short word, as Salem is from sales
 }
 
 func (x *index) match(question string) []Match {
@@ -111,9 +134,11 @@ func (x *index) match(question string) []Match {
 			e := found[id]
 			e.letters += len(stored.text)
 			if !filler[stored.text] {
-				e.weight += alike * math.Log(2+float64(len(x.entries))/float64(len(stored.entries)))
-				e.telling = true
-				e.rare = e.rare || len(stored.entries) <= rareWord && len(stored.text) >= 4
+				firm := !alike.ordinary && !alike.doubtful
+				e.words++
+				e.weight += alike.likeness * math.Log(2+float64(len(x.entries))/float64(len(stored.entries)))
+				e.firm, e.exact = e.firm || firm, e.exact || !alike.doubtful
+				e.rare = e.rare || firm && len(stored.entries) <= rareWord && len(stored.text) >= 4
 			}
 			found[id] = e
 		}
@@ -121,14 +146,15 @@ func (x *index) match(question string) []Match {
 	return x.best(question, found)
 }
 
-// resembling maps the stored words that are like a word of the question to how alike they are.
-func (x *index) resembling(question string) map[int32]float64 {
-	similar := map[int32]float64{}
+// resembling finds the stored words that are like a word of the question.
+func (x *index) resembling(question string) map[int32]resemblance {
+	similar := map[int32]resemblance{}
 	compared := 0
 	for _, asked := range distinctWords(question) {
+		plain := isOrdinary(asked) || x.schemaWords[strings.TrimSuffix(asked, "s")]
 		at, stored := x.byText[asked]
 		if stored {
-			similar[at] = 1
+			similar[at] = resemblance{likeness: 1, ordinary: plain}
 		}
 		if stored || len(asked) < 4 || filler[asked] || hasDigit(asked) || compared == maxQuestionWords {
 			continue
@@ -136,15 +162,29 @@ func (x *index) resembling(question string) map[int32]float64 {
 		compared++
 		letters, runes := letterSet(asked), []rune(asked)
 		for at, other := range x.words {
-			if bits.OnesCount32(letters^other.letters) > 4 || len(other.text) > 2*len(asked) || hasDigit(other.text) {
+			if other.text[0] != asked[0] || bits.OnesCount32(letters^other.letters) > 4 || len(other.text) > 2*len(asked) || hasDigit(other.text) {
 				continue
 			}
-			if alike := likeness(runes, []rune(other.text)); alike > similar[int32(at)] {
+			alike := resemblance{likeness: 0.85, ordinary: plain}
+			if !inflected(asked, other.text) {
+				if plain || strings.HasPrefix(other.text, asked) || strings.HasPrefix(asked, other.text) {
+					continue // a longer word is another word, as tablet is to table
+				}
+				alike = resemblance{likeness: misspelt(runes, []rune(other.text)), doubtful: len(runes) < 6}
+			}
+			if alike.likeness > similar[int32(at)].likeness {
 				similar[int32(at)] = alike
 			}
 		}
 	}
 	return similar
+}
+
+// namesIt reports whether a question, past its first word, has a capitalised word that is a misspelling of value.
+func namesIt(spelled []string, value string) bool {
+	return len(spelled) > 1 && slices.ContainsFunc(spelled[1:], func(word string) bool {
+		return word != strings.ToLower(word) && misspelt([]rune(strings.Join(words(word), "")), []rune(strings.Join(words(value), ""))) > 0
+	})
 }
 
 func (x *index) best(question string, found map[int32]evidence) []Match {
@@ -158,8 +198,9 @@ func (x *index) best(question string, found map[int32]evidence) []Match {
 	for id, e := range found {
 		stored := x.entries[id]
 		share := float64(e.letters) / float64(stored.letters)
-		mentioned := share == 1 || share >= 0.6 && e.letters >= 4 || share >= 0.2 && e.rare
-		if !e.telling || stored.letters < 2 {
+		mentioned := share == 1 && (e.exact || namesIt(spelled, stored.value)) ||
+			share >= 0.6 && e.letters >= 4 && (e.firm || e.words > 1) || share >= 0.2 && e.rare
+		if e.words == 0 || stored.letters < 2 {
 			// A code such as IN, US or B counts only when the question spells it so, after its first word.
 			mentioned = len(spelled) > 1 && stored.value != strings.ToLower(stored.value) && slices.Contains(spelled[1:], stored.value)
 		}
@@ -180,15 +221,3 @@ func (x *index) best(question string, found map[int32]evidence) []Match {
 	}
 	return matches
 }
-
-// filler holds the words that English questions are made of, whatever they ask.
-var filler = func() map[string]bool {
-	set := map[string]bool{}
-	for text := range strings.FieldsSeq(`a about after all an and any are as at average be been before between by can count did do does each
-		every first for from give had has have how i id in is it its last least less list many me more most much my name no not number of on
-		or our over per s show since so sum than that the their them there these they this those to top total under us was we were what when
-		where which who whose why with year month week day`) {
-		set[text] = true
-	}
-	return set
-}()

@@ -69,7 +69,9 @@ func Sample(ctx context.Context, reader Reader, tables []engine.Table) *Profile 
 // describe indexes the values that a table's columns declare, and picks the columns to read.
 func (p *Profile) describe(table engine.Table) *tableProfile {
 	profile := &tableProfile{name: table.SQLName}
+	p.index.addName(table.Name)
 	for i := range table.Columns {
+		p.index.addName(table.Columns[i].Name)
 		column := &columnProfile{Column: &table.Columns[i], table: table.SQLName}
 		p.learn(column, column.Samples)
 		column.Samples = column.Samples[:min(len(column.Samples), maxSamples)]

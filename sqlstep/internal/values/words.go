@@ -2,6 +2,7 @@
 package values
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -15,47 +16,66 @@ func words(text string) []string {
 		return strings.FieldsFunc(strings.ToLower(text), separates)
 	}
 	var plain strings.Builder
-	for _, r := range norm.NFKD.String(cases.Fold().String(text)) {
-		switch {
-		case unicode.Is(unicode.Mn, r):
-		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+	for _, r := range fold(text) {
+		if unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
 			plain.WriteString(" " + string(r) + " ")
-		default:
+		} else {
 			plain.WriteRune(r)
 		}
 	}
 	return strings.FieldsFunc(plain.String(), separates)
 }
 
+// fold drops case and accents.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(cases.Fold().String(text)))
+}
+
 func separates(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mc) }
 
 func hasDigit(word string) bool { return strings.ContainsAny(word, "0123456789") }
 
-// likeness is 1 for the same word, less for a typo or another ending, and 0 otherwise.
-func likeness(a, b []rune) float64 {
+// misspelt is 1 for the same word, less for one with a typo, and 0 otherwise.
+func misspelt(a, b []rune) float64 {
 	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
-	shared := 0
-	for shared < shorter && a[shared] == b[shared] {
-		shared++
-	}
 	allowed := 0
 	switch {
-	case shared == longer:
-		return 1
 	case shorter >= 8:
 		allowed = 2
 	case shorter >= 4 && longer >= 5:
 		allowed = 1
 	}
-	if allowed > 0 && longer-shorter <= allowed {
-		if edits := distance(a[shared:], b[shared:]); edits <= allowed {
-			return 1 - 0.15*float64(edits)
-		}
+	if longer-shorter > allowed {
+		return 0
 	}
-	if shared >= 5 && shorter-shared <= 1 && longer-shared <= 3 {
-		return 0.6
+	if edits := distance(a, b); edits <= allowed {
+		return 1 - 0.15*float64(edits)
 	}
 	return 0
+}
+
+// endings make plurals, tenses and the names of peoples. All but s need a stem of five letters, so that Roman is not Roma.
+var (
+	endings       = setOf("s es e ed d ing y ies ied led ped")
+	peopleEndings = setOf("a n an ian ean ese ish en ia")
+)
+
+// inflected reports whether two words differ only in their endings, as refunds and refunded, or Canadian and Canada, do.
+func inflected(a, b string) bool {
+	for stem := 4; stem <= min(len(a), len(b)) && a[:stem] == b[:stem]; stem++ {
+		isEnding := func(rest string) bool {
+			return rest == "" || endings[rest] && (stem >= 5 || rest == "s") || peopleEndings[rest] && stem >= 5
+		}
+		if isEnding(a[stem:]) && isEnding(b[stem:]) {
+			return true
+		}
+	}
+	return false
 }
 
 // distance counts the insertions, deletions, replacements and swaps of neighbours that turn a into b.
@@ -99,6 +119,21 @@ func Nearest(wanted string, stored []string) (nearest string, ok bool) {
 	return nearest, best > 0
 }
 
+// LooselyLike picks a stored value that a LIKE pattern matches if case and accents are ignored.
+func LooselyLike(pattern string, stored []string) (nearest string, ok bool) {
+	wildcards := strings.NewReplacer(`\\%`, "%", `\\_`, "_", "%", ".*", "_", ".")
+	matcher, err := regexp.Compile("(?s)^" + wildcards.Replace(regexp.QuoteMeta(fold(pattern))) + "$")
+	if err != nil {
+		return "", false
+	}
+	for _, candidate := range stored {
+		if (!ok || candidate < nearest) && matcher.MatchString(fold(candidate)) {
+			nearest, ok = candidate, true
+		}
+	}
+	return nearest, ok
+}
+
 func nearness(target, candidate []string) float64 {
 	joined := strings.Join(target, "")
 	if joined == strings.Join(candidate, "") {
@@ -114,7 +149,10 @@ func nearness(target, candidate []string) float64 {
 			if word == other {
 				best = 1
 			} else if !hasDigit(word) && !hasDigit(other) {
-				best = max(best, likeness([]rune(word), []rune(other)))
+				best = max(best, misspelt([]rune(word), []rune(other)))
+				if inflected(word, other) {
+					best = max(best, 0.6)
+				}
 			}
 		}
 		if best == 0 {
