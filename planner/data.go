@@ -11,6 +11,10 @@ type (
 	Plan = domain.Plan
 	// PlanStep is one query or one piece of code.
 	PlanStep = domain.PlanStep
+	// Query asks for compiled metrics.
+	Query = domain.Query
+	// Condition is one filter of a Query.
+	Condition = domain.Condition
 	// ChartHint says which table to chart, and how.
 	ChartHint = domain.ChartHint
 	// Skill is a folder with a SKILL.md and optional scripts.
@@ -23,6 +27,8 @@ const (
 	KindPython     = domain.KindPython
 	KindShell      = domain.KindShell
 	KindJavaScript = domain.KindJavaScript
+	KindMetrics    = domain.KindMetrics
+	KindExplain    = domain.KindExplain
 )
 
 // ParsePlan reads a caller's plan and fills in the names and kinds that it leaves out. The error names the cause.
@@ -73,6 +79,10 @@ type (
 	Term = domain.Term
 	// Metric is the agreed way to compute a figure.
 	Metric = domain.Metric
+	// Dimension is a named property of a table's rows, to group or filter metrics by.
+	Dimension = domain.Dimension
+	// Words is a list, written in Go as one item a line.
+	Words = domain.Words
 	// Join links two tables where the database declares no foreign key.
 	Join = domain.Join
 	// VerifiedPair is a question with approved code: either SQL or a Plan.

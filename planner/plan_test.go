@@ -20,7 +20,7 @@ func ExampleParsePlan() {
 	fmt.Println(err)
 	// Output:
 	// step1 sql
-	// step 1: kind "cobol" is not sql, python, shell or javascript
+	// step 1: kind "cobol" is not sql, python, shell, javascript, metrics or explain
 }
 
 var badPlans = map[string]string{

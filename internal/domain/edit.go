@@ -10,7 +10,7 @@ var ErrNoSuchStep = errors.New("the run has no such step")
 
 // EditedPlan is the plan that repeats a run with new code in one of its steps. followed is the plan that the run was
 // asked to follow, or nil if a model planned it. The answer's wording is left out: it was written for the old code, and
-// could now be false.
+// could now be false. A step whose SQL was compiled becomes a SQL step.
 func EditedPlan(run Outcome, followed *Plan, stepID, code string) (Plan, error) {
 	edited := slices.IndexFunc(run.Steps, func(step Step) bool { return step.ID == stepID })
 	if edited < 0 {
@@ -20,6 +20,9 @@ func EditedPlan(run Outcome, followed *Plan, stepID, code string) (Plan, error) 
 	plan.Steps = slices.Clone(plan.Steps)
 	plan.Steps[at] = Planned(run.Steps[edited])
 	plan.Steps[at].Code = code
+	if step := run.Steps[edited]; step.Query != nil {
+		plan.Steps[at].Kind, plan.Steps[at].Values = KindSQL, step.Values
+	}
 	plan.Answer, plan.Clarify = "", ""
 	return Normalize(plan)
 }
@@ -51,7 +54,7 @@ func placesIn(plan []PlanStep, ran []Step) map[int]int {
 	places := map[int]int{}
 	for place, planned := range slices.Backward(plan) {
 		for i, step := range slices.Backward(ran) {
-			if step.Status == Succeeded && step.Name == planned.Name && step.Code == planned.Code {
+			if step.Status == Succeeded && step.Name == planned.Name && Text(Planned(step)) == Text(planned) {
 				places[i], ran = place, ran[:i]
 				break
 			}

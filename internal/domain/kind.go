@@ -11,6 +11,8 @@ const (
 	KindPython     = "python"
 	KindShell      = "shell"
 	KindJavaScript = "javascript"
+	KindMetrics    = "metrics"
+	KindExplain    = "explain"
 )
 
 // Kind is what can be said of a kind of step without running one.
@@ -18,6 +20,7 @@ type Kind struct {
 	Name        string
 	Aliases     []string // other names that people and models write for it
 	ReadsSource bool     // it names a source and takes no inputs; otherwise it is code in the sandbox
+	TakesQuery  bool     // it has a Query in place of code, and its code is the SQL that ran
 	Extension   string   // of a file that holds its code
 }
 
@@ -26,6 +29,8 @@ var kinds = []Kind{
 	{Name: KindPython, Aliases: []string{"python3", "py", "pandas"}, Extension: ".py"},
 	{Name: KindShell, Aliases: []string{"sh", "bash"}, Extension: ".sh"},
 	{Name: KindJavaScript, Aliases: []string{"js", "node"}, Extension: ".js"},
+	{Name: KindMetrics, Aliases: []string{"metric"}, ReadsSource: true, TakesQuery: true},
+	{Name: KindExplain, ReadsSource: true, TakesQuery: true},
 }
 
 // Kinds lists every kind of step.
@@ -42,7 +47,7 @@ func KindOf(name string) Kind {
 	return Kind{}
 }
 
-// kindNames reads "sql, python, shell or javascript".
+// kindNames lists the kinds in a sentence.
 func kindNames() string {
 	var names []string
 	for _, kind := range kinds {

@@ -18,6 +18,7 @@ type Knowledge struct {
 	Tables          []TableNote    `json:"tables,omitempty" yaml:"tables,omitempty"`
 	Glossary        []Term         `json:"glossary,omitempty" yaml:"glossary,omitempty"`
 	Metrics         []Metric       `json:"metrics,omitempty" yaml:"metrics,omitempty"`
+	Dimensions      []Dimension    `json:"dimensions,omitempty" yaml:"dimensions,omitempty"`
 	Joins           []Join         `json:"joins,omitempty" yaml:"joins,omitempty"`
 	Verified        []VerifiedPair `json:"verified,omitempty" yaml:"verified,omitempty"`
 	Suggestions     []string       `json:"suggestions,omitempty" yaml:"suggestions,omitempty"` // example questions for analysts; the model never sees them
@@ -28,6 +29,8 @@ type TableNote struct {
 	Name        string       `json:"name" yaml:"name"`
 	Description string       `json:"description,omitempty" yaml:"description,omitempty"`
 	Columns     []ColumnNote `json:"columns,omitempty" yaml:"columns,omitempty"`
+	// PrimaryKey names the columns that tell the rows apart, where the database declares none, as for a view or an upload.
+	PrimaryKey []string `json:"primary_key,omitempty" yaml:"primary_key,omitempty"`
 }
 
 // ColumnNote describes a column.
@@ -42,18 +45,15 @@ type Term struct {
 	Meaning string `json:"meaning" yaml:"meaning"`
 }
 
-// Metric is the agreed way to compute a figure.
-type Metric struct {
-	Name        string `json:"name" yaml:"name"`
-	Description string `json:"description,omitempty" yaml:"description,omitempty"`
-	SQL         string `json:"sql,omitempty" yaml:"sql,omitempty"`
-}
-
 // Join links two tables where the database declares no foreign key.
 type Join struct {
 	Left  string `json:"left" yaml:"left"`
 	Right string `json:"right" yaml:"right"`
 	On    string `json:"on" yaml:"on"`
+	// Cardinality, such as many_to_one, is from Left to Right. Empty leaves it to the tables' primary keys.
+	Cardinality string `json:"cardinality,omitempty" yaml:"cardinality,omitempty"`
+	// Preferred decides between two equally short ways from a metric to a field.
+	Preferred bool `json:"preferred,omitempty" yaml:"preferred,omitempty"`
 }
 
 // YAML writes what ParseKnowledge reads.
@@ -67,7 +67,7 @@ func (k Knowledge) YAML() ([]byte, error) {
 
 // Validate names every setting that is wrong and every entry that lacks something.
 func (k Knowledge) Validate() error {
-	problems := k.calendarProblems()
+	problems := append(k.calendarProblems(), k.definitionProblems()...)
 	require := func(list string, index int, what string, values ...string) {
 		for _, value := range values {
 			if strings.TrimSpace(value) == "" {
@@ -86,7 +86,10 @@ func (k Knowledge) Validate() error {
 		require("glossary", i, "a term and a meaning", term.Term, term.Meaning)
 	}
 	for i, metric := range k.Metrics {
-		require("metrics", i, "a name, and sql or a description", metric.Name, metric.SQL+metric.Description)
+		require("metrics", i, "a name, and sql or a description", metric.Name, metric.SQL+metric.Description+metric.Table+metric.Formula)
+	}
+	for i, dimension := range k.Dimensions {
+		require("dimensions", i, "a name, a table and sql", dimension.Name, dimension.Table, dimension.SQL)
 	}
 	for i, join := range k.Joins {
 		require("joins", i, "left, right and on", join.Left, join.Right, join.On)

@@ -43,6 +43,8 @@ type Outcome struct {
 	// Locale and TimeZone are how the answer and the chart write numbers and instants, for tables to do the same.
 	Locale   string `json:"locale,omitempty"`
 	TimeZone string `json:"time_zone,omitempty"`
+	// Metrics names the compiled metrics that the answer rests on. Their steps hold the definitions.
+	Metrics []string `json:"metrics,omitempty"`
 }
 
 // Step is one attempt to run a PlanStep.
@@ -68,11 +70,19 @@ type Step struct {
 	OutputBytes      int64        `json:"output_bytes"`
 	CPUMS            float64      `json:"cpu_ms"` // processor time in the sandbox
 	Table            *frame.Frame `json:"-"`      // the whole result
+
+	Query       *Query       `json:"query,omitempty"`       // what Code was compiled from
+	Values      Values       `json:"values,omitempty"`      // bound to the :names in Code
+	Definitions *Definitions `json:"definitions,omitempty"` // those that Query used
 }
 
 // Planned is the step as a plan would hold it.
 func Planned(s Step) PlanStep {
-	return PlanStep{Name: s.Name, Kind: s.Kind, Purpose: s.Purpose, Code: s.Code, Inputs: s.Inputs, Source: s.Source}
+	planned := PlanStep{Name: s.Name, Kind: s.Kind, Purpose: s.Purpose, Inputs: s.Inputs, Source: s.Source, Query: s.Query}
+	if s.Query == nil {
+		planned.Code, planned.Values = s.Code, s.Values
+	}
+	return planned
 }
 
 // File is one version of a stored file.

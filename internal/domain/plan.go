@@ -28,9 +28,11 @@ type PlanStep struct {
 	Name    string   `json:"name" yaml:"name"`
 	Kind    string   `json:"kind" yaml:"kind"`
 	Purpose string   `json:"purpose,omitempty" yaml:"purpose,omitempty"`
-	Code    string   `json:"code" yaml:"code"`
+	Code    string   `json:"code" yaml:"code,omitempty"`
 	Inputs  []string `json:"inputs,omitempty" yaml:"inputs,omitempty"` // earlier steps whose tables the code receives
 	Source  string   `json:"source,omitempty" yaml:"source,omitempty"` // for SQL; empty means the run's source
+	Query   *Query   `json:"query,omitempty" yaml:"query,omitempty"`   // in place of Code, for metrics and explain
+	Values  Values   `json:"values,omitempty" yaml:"values,omitempty"` // for SQL, beside the run's parameters
 }
 
 // ChartHint says which table to chart, and how. What is empty or does not suit the table is left to the chart rules.
@@ -96,13 +98,22 @@ func (s *PlanStep) normalize() error {
 		s.Kind = kind.Name
 	case s.Kind != "":
 		return fmt.Errorf("kind %.40q is not %s", s.Kind, kindNames())
+	case s.Query != nil:
+		s.Kind = KindMetrics
 	case startsLikeSQL.MatchString(s.Code):
 		s.Kind = KindSQL
 	default:
 		s.Kind = KindPython
 	}
-	if strings.TrimSpace(s.Code) == "" {
+	switch takesQuery := KindOf(s.Kind).TakesQuery; {
+	case takesQuery && (s.Query == nil || len(s.Query.Metrics) == 0):
+		return errNoQuery
+	case takesQuery:
+		s.Code, s.Values = "", nil
+	case strings.TrimSpace(s.Code) == "":
 		return errors.New(`"code" is missing`)
+	default:
+		s.Query = nil
 	}
 	if KindOf(s.Kind).ReadsSource {
 		s.Inputs = nil

@@ -23,9 +23,14 @@ func DecodePlan(data []byte) (Plan, error) {
 	}
 	plan := Plan{Answer: strings.TrimSpace(raw.Answer)}
 	for _, step := range raw.Steps {
-		if step != nil && !step.blank() {
-			plan.Steps = append(plan.Steps, step.planStep())
+		if step == nil || step.blank() {
+			continue
 		}
+		planned, err := step.planStep()
+		if err != nil {
+			return Plan{}, fmt.Errorf("step %d: %w", len(plan.Steps)+1, err)
+		}
+		plan.Steps = append(plan.Steps, planned)
 	}
 	for _, question := range raw.Clarify {
 		switch question := question.(type) {
@@ -46,12 +51,15 @@ func DecodePlan(data []byte) (Plan, error) {
 type rawStep struct {
 	Name, Kind, Purpose, Source string
 	Code, Inputs                OneOrMany[string] // Code may come as a list of lines.
+	Query, Values               json.RawMessage
 }
 
 // blank reports whether a step is only the empty form of one.
 func (s *rawStep) blank() bool {
-	return strings.TrimSpace(s.Name+s.Kind+s.Purpose+strings.Join(s.Code, "")) == ""
+	return strings.TrimSpace(s.Name+s.Kind+s.Purpose+strings.Join(s.Code, "")) == "" && !isObject(s.Query)
 }
+
+func isObject(value json.RawMessage) bool { return len(value) > 0 && value[0] == '{' }
 
 var codeFence = regexp.MustCompile("(?s)^\\s*```\\w*[ \t\r]*\n(.*?)\\s*```\\s*$")
 
@@ -63,7 +71,7 @@ func (s *rawStep) code() string {
 	return code
 }
 
-func (s *rawStep) planStep() PlanStep {
+func (s *rawStep) planStep() (PlanStep, error) {
 	step := PlanStep{
 		Name: strings.TrimSpace(s.Name), Kind: strings.TrimSpace(s.Kind), Purpose: strings.TrimSpace(s.Purpose),
 		Code: s.code(), Source: strings.TrimSpace(s.Source),
@@ -73,7 +81,15 @@ func (s *rawStep) planStep() PlanStep {
 			step.Inputs = append(step.Inputs, input)
 		}
 	}
-	return step
+	if isObject(s.Query) && (KindOf(step.Kind).TakesQuery || step.Kind+step.Code == "") {
+		query, err := ParseQuery(s.Query)
+		step.Query = &query
+		return step, err
+	}
+	if isObject(s.Values) {
+		return step, json.Unmarshal(s.Values, &step.Values)
+	}
+	return step, nil
 }
 
 // OneOrMany is a list that may be written as its only item.

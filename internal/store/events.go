@@ -62,7 +62,7 @@ func (s *Store) Events(ctx context.Context, tenantID, runID string, after int) (
 func asStarted(step *domain.Step) *domain.Step {
 	return &domain.Step{
 		ID: step.ID, Name: step.Name, Kind: step.Kind, Purpose: step.Purpose, Code: step.Code, Source: step.Source, SourceID: step.SourceID,
-		Inputs: step.Inputs, Files: step.Files[:0], Status: domain.Running, StartedAt: step.StartedAt,
+		Query: step.Query, Inputs: step.Inputs, Files: step.Files[:0], Status: domain.Running, StartedAt: step.StartedAt,
 	}
 }
 

@@ -150,7 +150,7 @@ func (x *Executor) track(ctx context.Context, planned domain.PlanStep, work runF
 	step := &domain.Step{
 		ID: uuid.NewString(), Name: planned.Name, Kind: planned.Kind, Purpose: planned.Purpose, Code: planned.Code,
 		Source: x.SourceName(planned), Inputs: append([]string{}, planned.Inputs...), Files: []domain.File{},
-		Status: domain.Running, StartedAt: began.UTC(),
+		Query: planned.Query, Values: planned.Values, Status: domain.Running, StartedAt: began.UTC(),
 	}
 	if source := x.Source(step.Source); source != nil {
 		step.SourceID = source.ID

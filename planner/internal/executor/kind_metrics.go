@@ -1,0 +1,14 @@
+package executor
+
+import (
+	"context"
+
+	"quern/fault"
+	"quern/internal/domain"
+)
+
+func init() { handlers[domain.KindMetrics] = handler{run: refuseKind} }
+
+func refuseKind(_ context.Context, x *Executor, step *domain.Step) error {
+	return x.refuse(step, fault.New(fault.SQLError, "this build cannot run a step of kind %s", step.Kind))
+}
