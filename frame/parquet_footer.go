@@ -41,8 +41,11 @@ type rowGroup struct {
 	chunks      []chunk
 }
 
-// chunk is one column of one row group.
-type chunk struct{ offset, size, uncompressed int64 }
+// chunk is one column of one row group. Its sizes are narrow because a long table has many, and a column holds at most 2 GB.
+type chunk struct {
+	offset             int64
+	size, uncompressed uint32
+}
 
 func (l *layout) rows() int {
 	if len(l.groups) == 0 {
@@ -98,7 +101,7 @@ func decodeFooter(encoded []byte) (l layout, err error) {
 		chunks := make([]chunk, len(group.Columns))
 		for i, column := range group.Columns {
 			m := column.MetaData
-			chunks[i] = chunk{m.DataPageOffset, m.TotalCompressedSize, m.TotalUncompressedSize}
+			chunks[i] = chunk{m.DataPageOffset, uint32(m.TotalCompressedSize), uint32(m.TotalUncompressedSize)}
 			if m.GetDictionaryPageOffset() > 0 {
 				chunks[i].offset = m.GetDictionaryPageOffset()
 			}
@@ -136,7 +139,7 @@ func (l *layout) encodeIndex() []byte {
 	for _, group := range l.groups {
 		add(int64(group.rows))
 		for _, c := range group.chunks {
-			add(c.offset, c.size, c.uncompressed)
+			add(c.offset, int64(c.size), int64(c.uncompressed))
 		}
 	}
 	return out
@@ -150,7 +153,7 @@ func decodeIndex(encoded []byte) (layout, error) {
 		return int64(n)
 	}
 	length := next()
-	l := layout{arrowSchema: encoded[:length], codec: parquetCodec}
+	l := layout{arrowSchema: bytes.Clone(encoded[:length]), codec: parquetCodec}
 	encoded = encoded[length:]
 	groups, width := next(), next()
 	if max(groups, width) > int64(len(encoded)) || groups*width > int64(len(encoded)) {
@@ -161,7 +164,7 @@ func decodeIndex(encoded []byte) (layout, error) {
 	for g := range groups {
 		group := rowGroup{l.rows(), int(next()), chunks[g*width : (g+1)*width]}
 		for i := range group.chunks {
-			group.chunks[i] = chunk{next(), next(), next()}
+			group.chunks[i] = chunk{next(), uint32(next()), uint32(next())}
 		}
 		l.groups = append(l.groups, group)
 	}

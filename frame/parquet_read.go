@@ -53,7 +53,7 @@ func (r *groupReader) begin(rows int, groups []rowGroup) {
 		if a.expect(rows); a.offsets != nil && rows > 0 {
 			var size, of int64
 			for _, group := range groups {
-				size, of = size+group.chunks[r.columns.start+i].uncompressed, of+int64(group.rows)
+				size, of = size+int64(group.chunks[r.columns.start+i].uncompressed), of+int64(group.rows)
 			}
 			a.data = make([]byte, 0, size*int64(rows)/of)
 		}
@@ -82,7 +82,7 @@ func (r *groupReader) decode(group rowGroup, rows []span) (err error) {
 	defer catch(&err)
 	chunks := group.chunks[r.columns.start:r.columns.end]
 	start, last := chunks[0].offset, chunks[len(chunks)-1]
-	if r.compressed, err = readAt(r.file, r.size, start, last.offset+last.size-start, r.compressed); err != nil {
+	if r.compressed, err = readAt(r.file, r.size, start, last.offset+int64(last.size)-start, r.compressed); err != nil {
 		return err
 	}
 	for i, c := range chunks {

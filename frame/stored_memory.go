@@ -83,7 +83,7 @@ func (s *Stored) decodedBytes(group rowGroup, columns span) (size int64) {
 	for i := columns.start; i < columns.end; i++ {
 		switch v := s.head.vectors[i]; {
 		case v.offsets != nil || v.decimal.special:
-			size += group.chunks[i].uncompressed + 4*rows
+			size += int64(group.chunks[i].uncompressed) + 4*rows
 		case !v.decimal.fits(narrowDigits):
 			size += (4 + wideDigits + int64(len("-0."))) * rows
 		default:
