@@ -25,6 +25,9 @@ func (l *layout) arrangeAxes(wantsScatter bool) {
 	if len(l.measures) == 0 {
 		return
 	}
+	if l.x == nil && l.series != nil && l.series.role >= sequence && l.series.distinct() == l.rows() && !wantsScatter {
+		l.x, l.series = l.series, nil // a colour for each row, as a pie is often asked for
+	}
 	if l.x == nil {
 		l.chooseX(hinted || l.measures[0] == l.likeliest, wantsScatter)
 	}

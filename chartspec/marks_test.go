@@ -109,6 +109,7 @@ func TestAnExplicitMarkIsFollowed(t *testing.T) {
 		{exhibit{"bare numbers", bare, Hint{Mark: "bar"}, "bar"}, "rect", 3},
 		{exhibit{"bare numbers", bare, Hint{Mark: "line"}, "line"}, "line", 3},
 		{exhibit{"categories", regions(t), Hint{Mark: "line"}, "line"}, "line", 3},
+		{exhibit{"labels as color", regions(t), Hint{Mark: "pie", Y: "orders", Color: "region"}, "pie"}, "arc", 3},
 		{exhibit{"one row", table(t, "new:integer,returning:integer", row{5, 900}), Hint{Mark: "pie"}, "pie"}, "arc", 2},
 		{exhibit{"one figure", table(t, "n:integer", row{5}), Hint{Mark: "bar"}, "bar"}, "rect", 1},
 	} {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bep/golocales"
 	"github.com/goodsign/monday"
+	"github.com/ncruces/go-strftime"
 	"golang.org/x/text/language"
 )
 
@@ -56,10 +57,6 @@ func (l Locale) Date(moment time.Time) string { return l.conventions().dates.For
 var (
 	timeDirective = regexp.MustCompile(`%[-_0]?[A-Za-z]`)
 	dayDirective  = regexp.MustCompile(`%[-_0]?[de]`)
-	timeLayouts   = map[byte]string{
-		'Y': "2006", 'y': "06", 'm': "01", 'd': "02", 'e': "2", 'j': "002",
-		'H': "15", 'I': "03", 'M': "04", 'S': "05", 'p': "PM", 'Z': "-0700",
-	}
 )
 
 // IsTimeFormat reports whether format has a directive such as %Y.
@@ -93,16 +90,12 @@ func (c *Calendar) expand(directive string, moment time.Time) string {
 		return c.ShortDays[moment.Weekday()]
 	case 'q':
 		return fmt.Sprint((int(moment.Month()) + 2) / 3)
-	case 'L':
-		return fmt.Sprintf("%03d", moment.Nanosecond()/1e6)
-	case 'V':
-		_, week := moment.ISOWeek()
-		return fmt.Sprintf("%02d", week)
+	case 'e': // unpadded, as it stands in a sentence
+		return fmt.Sprint(moment.Day())
+	case 'Z': // in d3 the offset, and not the zone's name
+		letter = 'z'
 	}
-	if layout, ok := timeLayouts[letter]; ok {
-		return moment.Format(layout)
-	}
-	return directive
+	return strftime.Format("%"+string(letter), moment)
 }
 
 // DateFormat is the form of [Locale.Date] as a d3-time-format, for a chart's axis.

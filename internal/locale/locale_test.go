@@ -41,7 +41,7 @@ func TestNumbersFollowTheLocale(t *testing.T) {
 func TestNamesFollowTheLocale(t *testing.T) {
 	day := time.Date(2024, 3, 5, 9, 7, 0, 0, time.UTC)
 	for _, c := range [][3]string{
-		{"", "%a %-d %b, %B %Y Q%q W%V %H:%M %k", "Tue 5 Mar, March 2024 Q1 W10 09:07 %k"}, {"de-DE", "%A, %-d. %B", "Dienstag, 5. März"},
+		{"", "%a %-d %b, %B %Y Q%q W%V %H:%M.%L %e %I%p %Z %J", "Tue 5 Mar, March 2024 Q1 W10 09:07.000 5 09AM +0000 %J"}, {"de-DE", "%A, %-d. %B", "Dienstag, 5. März"},
 		{"fr", "%B %Y", "mars 2024"}, {"es-MX", "%B", "marzo"}, {"ru", "%-d %B", "5 марта"}, {"ru", "%B", "Март"}, {"ja", "%B", "3月"},
 	} {
 		assert.Equal(t, c[2], parsed(t, c[0]).Time(day, c[1]), c)
