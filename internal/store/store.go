@@ -40,16 +40,14 @@ func Open(ctx context.Context, url, secretKey string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{sealer: sealer}
-	// A job or a heartbeat that a crash loses is sent again, so neither waits for the disk.
-	hasty := config.Clone()
-	hasty.Runtime = map[string]string{"synchronous_commit": "off"}
-	maps.Copy(hasty.Runtime, config.Runtime)
-	if s.queue, err = pool(hasty, 8); err != nil {
+	queueConfig, err := hasty(ctx, config)
+	if err != nil {
 		return nil, err
 	}
-	// One round trip for a statement, and bytes travel as they are rather than as hex.
-	config.BinaryParameters = true
+	s := &Store{sealer: sealer}
+	if s.queue, err = pool(queueConfig, 8); err != nil {
+		return nil, err
+	}
 	if s.db, err = pool(config, 20); err != nil {
 		return nil, errors.Join(err, s.queue.Close())
 	}
@@ -59,18 +57,44 @@ func Open(ctx context.Context, url, secretKey string) (*Store, error) {
 	return s, nil
 }
 
+// hasty gives the settings of the queue's connections. A job or a heartbeat that a crash loses is sent again, so neither
+// need wait for the disk. Behind a pooler they do wait, as its sessions also commit runs.
+func hasty(ctx context.Context, config pq.Config) (pq.Config, error) {
+	direct, err := isDirect(ctx, config)
+	if !direct {
+		return config, err
+	}
+	queue := config.Clone()
+	queue.Runtime = map[string]string{"synchronous_commit": "off"}
+	maps.Copy(queue.Runtime, config.Runtime)
+	return queue, nil
+}
+
+// isDirect reports whether a connection gets a session of its own. The server knows which settings came with a session's
+// start, and a pooler, whose sessions start without the client, can only pass them on afterwards.
+func isDirect(ctx context.Context, config pq.Config) (bool, error) {
+	config.ApplicationName = "quern-probe"
+	return askOnce(ctx, config, "connect to the store",
+		`SELECT source = 'client' AND setting = 'quern-probe' FROM pg_settings WHERE name = 'application_name'`)
+}
+
+// askOnce puts a question of yes or no on a connection of its own.
+func askOnce(ctx context.Context, config pq.Config, operation, query string) (yes bool, err error) {
+	db, err := pool(config, 1)
+	if err != nil {
+		return false, err
+	}
+	err = db.GetContext(ctx, &yes, query)
+	return yes, errors.Join(failed(operation, err), db.Close())
+}
+
 // IsEmpty reports whether Quern has never kept anything in the database at the URL.
 func IsEmpty(ctx context.Context, url string) (empty bool, err error) {
 	config, err := parseURL(url)
 	if err != nil {
 		return false, err
 	}
-	db, err := pool(config, 1)
-	if err != nil {
-		return false, err
-	}
-	err = db.GetContext(ctx, &empty, `SELECT to_regclass('quern_store') IS NULL`)
-	return empty, errors.Join(failed("look for a store", err), db.Close())
+	return askOnce(ctx, config, "look for a store", `SELECT to_regclass('quern_store') IS NULL`)
 }
 
 func parseURL(url string) (pq.Config, error) {
@@ -81,6 +105,11 @@ func parseURL(url string) (pq.Config, error) {
 	if config.SSLMode == "" {
 		config.SSLMode = pq.SSLModePrefer // as psql does
 	}
+	// This is a hint to other drivers, which providers put in their pooled URLs, and no setting of the server's.
+	delete(config.Runtime, "pgbouncer")
+	// Bytes travel as they are rather than as hex, and a statement takes one round trip. With two, a pooler could send
+	// the second to another session.
+	config.BinaryParameters = true
 	return config, nil
 }
 
