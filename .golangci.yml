@@ -44,9 +44,9 @@ linters:
           files: ["**/internal/refusal/**", "**/internal/memory/**", "**/internal/lazy/**", "**/internal/scratch/**", "!$test"]
           deny: [{pkg: quern/, desc: imports point down}]
         store:
-          files: ["**/internal/store/**", "!$test"]
+          files: ["**/internal/store/*.go", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/memory, quern/migrations, quern/sqlstep$, quern/internal/domain, quern/internal/refusal]
+          allow: [quern/fault, quern/frame, quern/internal/memory, quern/migrations, quern/internal/domain, quern/internal/refusal]
           deny: [{pkg: quern/, desc: the store keeps plain data and knows no planner}]
         worker:
           files: ["**/internal/worker/**", "!$test"]

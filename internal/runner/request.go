@@ -35,7 +35,7 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 	if request.Sources, release, err = r.open(ctx, directory, asked); err != nil {
 		return request, release, err
 	}
-	if request.Params, err = asked.Arguments(); err != nil {
+	if request.Params, err = Arguments(asked); err != nil {
 		return request, release, err
 	}
 	if request.History, err = r.history(ctx, claim.Run, directory); err != nil {

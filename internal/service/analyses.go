@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"quern/internal/domain"
+	"quern/internal/runner"
 	"quern/internal/sources"
 	"quern/internal/store"
 	"quern/sqlstep"
@@ -219,7 +220,7 @@ func checkDefinition(definition store.Definition) error {
 		}
 		taken = append(taken, parameter.Name)
 		if parameter.Default != nil {
-			if _, err := parameter.ParseJSON(parameter.Default); err != nil {
+			if _, err := runner.ParseArgument(parameter, parameter.Default); err != nil {
 				return err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"quern/internal/domain"
 	"quern/internal/notebook"
 	"quern/internal/refusal"
+	"quern/internal/runner"
 	"quern/internal/store"
 )
 
@@ -63,7 +64,7 @@ func (s *Service) notebookRuns(ctx context.Context, caller Caller, history []sto
 	loose := slices.DeleteFunc(working, func(file domain.File) bool { return fromRuns[file.ID] })
 	runs := make([]notebook.Run, len(history))
 	for i, run := range history {
-		params, err := run.Request.Arguments()
+		params, err := runner.Arguments(run.Request)
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"quern/internal/domain"
 	"quern/internal/refusal"
+	"quern/internal/runner"
 	"quern/internal/sources"
 	"quern/internal/store"
 	"quern/pyexec"
@@ -37,7 +38,7 @@ func (s *Service) prepare(ctx context.Context, caller Caller, request store.Requ
 		}
 		submission.ConversationID = &conversation.ID
 	}
-	if _, err := request.Arguments(); err != nil {
+	if _, err := runner.Arguments(request); err != nil {
 		return submission, err
 	}
 	if err := s.chooseSource(ctx, caller, &request, conversation); err != nil {

@@ -2,15 +2,10 @@ package store
 
 import (
 	"encoding/json"
-	"errors"
-	"math"
 	"slices"
 	"strconv"
-	"time"
-	"unicode/utf8"
 
 	"quern/internal/refusal"
-	"quern/sqlstep"
 )
 
 // Parameter is a typed value that a saved analysis takes. It is bound, never pasted into code.
@@ -19,50 +14,6 @@ type Parameter struct {
 	Type string `json:"type"`
 	// Default is JSON. Without one, every rerun must give a value.
 	Default json.RawMessage `json:"default,omitempty"`
-}
-
-// Parse reads a value of the parameter's type as a URL would spell it.
-func (p Parameter) Parse(text string) (value any, err error) {
-	example := "text"
-	value = text
-	switch p.Type {
-	case "integer":
-		example = "a whole number, such as 42"
-		value, err = strconv.ParseInt(text, 10, 64)
-	case "number":
-		example = "a number, such as 4.5"
-		value, err = parseFinite(text)
-	case "boolean":
-		example = "true or false"
-		value, err = strconv.ParseBool(text)
-	case "date":
-		example = "a date, such as 2024-02-29"
-		_, err = time.Parse(time.DateOnly, text)
-		value = sqlstep.Date(text)
-	case "timestamp":
-		example = "a time with its zone, such as 2024-02-29T18:00:00Z"
-		value, err = time.Parse(time.RFC3339, text)
-	default:
-		if !utf8.ValidString(text) {
-			err = errors.New("not UTF-8")
-		}
-	}
-	if err != nil {
-		return nil, refusal.New(refusal.Invalid, "Parameter %q must be %s, not %q.", p.Name, example, text)
-	}
-	return value, nil
-}
-
-// ParseJSON reads a value of the parameter's type from a JSON string, number or boolean. Null is nil.
-func (p Parameter) ParseJSON(raw json.RawMessage) (any, error) {
-	var text *string
-	if json.Unmarshal(raw, &text) != nil {
-		return p.Parse(string(raw))
-	}
-	if text == nil {
-		return nil, nil
-	}
-	return p.Parse(*text)
 }
 
 // Parameter describes a value that the request has, with that value as the default.
@@ -89,30 +40,4 @@ func (r Request) Parameter(name string) (Parameter, error) {
 		return parameter, refusal.New(refusal.Invalid, "Parameter %q must be text, a number, a boolean or null.", name)
 	}
 	return parameter, nil
-}
-
-func parseFinite(text string) (float64, error) {
-	number, err := strconv.ParseFloat(text, 64)
-	if err == nil && (math.IsNaN(number) || math.IsInf(number, 0)) {
-		err = errors.New("not finite")
-	}
-	return number, err
-}
-
-// Arguments gives the request's parameters as typed values.
-func (r Request) Arguments() (map[string]any, error) {
-	if len(r.Params) == 0 {
-		return nil, nil
-	}
-	arguments := map[string]any{}
-	for name, raw := range r.Params {
-		parameter, err := r.Parameter(name)
-		if err != nil {
-			return nil, err
-		}
-		if arguments[name], err = parameter.ParseJSON(raw); err != nil {
-			return nil, err
-		}
-	}
-	return arguments, nil
 }
