@@ -17,6 +17,9 @@ UI_SOURCES := $(shell find web/ui \( -name node_modules -o -name dist -o -name e
 UI_MODULES := web/ui/node_modules/.package-lock.json
 UI_BUNDLE  := web/ui/dist/index.html
 
+# The concurrent core, which is tested under the race detector.
+RACED := quern/internal/store quern/internal/worker quern/internal/lazy
+
 .PHONY: help run build binary ui test test-go test-ui test-trino lint lint-go lint-python lint-ui lint-shell \
 	bench soak generate install uninstall dist clean libs node linters
 
@@ -47,7 +50,8 @@ libs node linters:
 test: lint test-go test-ui ## Run the linters and every test
 
 test-go: build $(UI_MODULES)
-	$(WITH_LIBS) go test -count=1 -timeout 15m ./...
+	$(WITH_LIBS) go test -count=1 -timeout 15m $$(go list ./... | grep -vxF $(addprefix -e ,$(RACED)))
+	$(WITH_LIBS) go test -count=1 -timeout 15m -race $(RACED)
 
 test-ui: build $(UI_MODULES)
 	@scripts/provide browser
