@@ -17,7 +17,14 @@ export const router = createBrowserRouter([
     HydrateFallback: Skeleton,
     children: [
       { path: "login", Component: SignIn },
-      { path: "docs", lazy: async () => ({ Component: (await import("./docs/ApiPage")).ApiPage }) },
+      {
+        path: "docs",
+        async lazy() {
+          const { ApiPage, loadViewer } = await import("./docs/ApiPage");
+          await loadViewer();
+          return { Component: ApiPage };
+        },
+      },
       {
         Component: Shell,
         children: [

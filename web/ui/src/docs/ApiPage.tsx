@@ -1,132 +1,59 @@
-import { useQuery } from "@tanstack/react-query";
-import { ChevronRight } from "lucide-react";
-import { useState } from "react";
-import { api, body } from "../api/client";
-import { Code } from "../code/Code";
-import { SearchBox } from "../design/Field";
-import { Badge } from "../design/Notice";
-import { Loaded } from "../design/States";
+import { useEffect, useRef } from "react";
+import type { SwaggerRequest, SwaggerUIBundle } from "swagger-ui-dist";
+import viewerScript from "swagger-ui-dist/swagger-ui-bundle.js?url";
+import "swagger-ui-dist/swagger-ui.css";
+import { useDark } from "../design/theme";
 import { Brand } from "../shell/Brand";
-import { Field, Fields, Prose, TypeName } from "./Fields";
-import { curlOf, type Document, type Operation, operationsOf, type Payload } from "./openapi";
 import "./docs.css";
+
+declare global {
+  interface Window {
+    SwaggerUIBundle: SwaggerUIBundle;
+  }
+}
 
 /** The sections that a newcomer needs first, the foremost last. */
 const leadingTags = ["Uploads", "Sources", "Files", "Conversations", "Saved analyses", "Runs"];
 
-function Content({ title, payload }: { title: string; payload: Payload }) {
-  const types = Object.entries(payload.content ?? {});
-  const schema = types[0]?.[1].schema;
-  return (
-    <div className="stack tight">
-      <p className="row wrap">
-        <span className="eyebrow">{title}</span>
-        <span className="muted small">
-          {schema && <TypeName schema={schema} />} {types.length > 0 && `as ${types.map(([type]) => type).join(", ")}`}
-        </span>
-      </p>
-      <Prose text={payload.description} />
-      {schema && <Fields schema={schema} />}
-    </div>
-  );
+/** Lets "Try it out" act as whoever is signed in, when no key was given. */
+function asSignedIn(request: SwaggerRequest) {
+  request.headers["X-Requested-With"] = "quern";
+  return request;
 }
 
-function OperationCard({ operation }: { operation: Operation }) {
-  const [open, setOpen] = useState(false);
-  const { method, path, parameters, requestBody } = operation;
-  return (
-    <li className="step">
-      <button type="button" className="step-line api-line" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <Badge tone={method === "GET" ? "good" : method === "DELETE" ? "danger" : "warning"}>{method}</Badge>
-        <code>{path}</code>
-        <span className="grow clip muted">{operation.summary}</span>
-        <ChevronRight className="chevron" aria-hidden />
-      </button>
-      {open && (
-        <div className="api-detail stack">
-          <p>
-            {operation.summary}.{" "}
-            <Badge>{operation["x-role"] ? `Least role: ${operation["x-role"]}` : "No key needed"}</Badge>
-          </p>
-          <Prose text={operation.description} />
-          <Code code={curlOf(operation)} language="shell" />
-          {parameters.length > 0 && <p className="eyebrow">Parameters</p>}
-          {parameters.length > 0 && (
-            <ul className="api-fields">
-              {parameters.map(({ name, schema, description, ...rest }) => (
-                <Field key={name} name={name} schema={{ ...schema, description }} note={`in the ${rest.in}`} />
-              ))}
-            </ul>
-          )}
-          {requestBody && <Content title="Body" payload={requestBody} />}
-          {Object.entries(operation.responses).map(([code, reply]) => (
-            <Content key={code} title={code === "default" ? "Otherwise" : `Reply ${code}`} payload={reply} />
-          ))}
-        </div>
-      )}
-    </li>
-  );
-}
-
-function Reference({ document }: { document: Document }) {
-  const [search, setSearch] = useState("");
-  const matches = (text: string) => text.toLowerCase().includes(search.trim().toLowerCase());
-  const operations = operationsOf(document).filter((o) => matches(`${o.method} ${o.path} ${o.summary}`));
-  const groups = [...Map.groupBy(operations, (operation) => operation.tags?.[0] ?? "Other")].sort(
-    ([a], [b]) => leadingTags.indexOf(b) - leadingTags.indexOf(a),
-  );
-  return (
-    <>
-      <div className="stack">
-        <h1>The REST API</h1>
-        <Prose text={document.info.description} />
-        <SearchBox label="Search operations" value={search} onChange={setSearch} />
-        <nav className="row wrap" aria-label="Sections">
-          {[...groups.map(([tag]) => tag), "Schemas"].map((tag) => (
-            <a key={tag} className="button quiet" href={`#${tag}`}>
-              {tag}
-            </a>
-          ))}
-        </nav>
-      </div>
-      {groups.map(([tag, members]) => (
-        <section key={tag} id={tag} className="stack">
-          <h2>{tag}</h2>
-          <ul className="card steps">
-            {members.map((operation) => (
-              <OperationCard key={operation.operationId} operation={operation} />
-            ))}
-          </ul>
-        </section>
-      ))}
-      {groups.length === 0 && <p className="muted">No operation matches that.</p>}
-      <section id="Schemas" className="stack">
-        <h2>Schemas</h2>
-        {Object.entries(document.components.schemas).map(([name, schema]) => (
-          <div key={name} id={`schema-${name}`} className="card padded stack tight">
-            <h3>
-              {name}{" "}
-              <span className="muted small">
-                <TypeName schema={schema} />
-              </span>
-            </h3>
-            <Prose text={schema.description} />
-            <Fields schema={schema} />
-          </div>
-        ))}
-      </section>
-    </>
-  );
-}
-
-/** The OpenAPI document as a page. Like the document, it needs no sign-in. */
-export function ApiPage() {
-  const document = useQuery({
-    queryKey: ["openapi"],
-    queryFn: async () => (await body(api.GET("/openapi.json"))) as unknown as Document,
+/** The viewer comes ready built, so it is loaded as a plain script and costs the build nothing. */
+export function loadViewer() {
+  return new Promise((resolve, reject) => {
+    const onerror = () => reject(new Error("The API viewer could not be loaded."));
+    document.head.append(
+      Object.assign(document.createElement("script"), { src: viewerScript, onload: resolve, onerror }),
+    );
   });
+}
+
+/** The OpenAPI document in Swagger UI. Like the document, it needs no sign-in. */
+export function ApiPage() {
+  const viewer = useRef<HTMLDivElement>(null);
+  const dark = useDark();
+  useEffect(() => {
+    window.SwaggerUIBundle({
+      domNode: viewer.current,
+      url: "/openapi.json",
+      // By default it would send the document's address to another host.
+      validatorUrl: null,
+      // An operation's x-role says who may call it.
+      showExtensions: true,
+      defaultModelsExpandDepth: 0,
+      tagsSorter: (a: string, b: string) => leadingTags.indexOf(b) - leadingTags.indexOf(a),
+      requestInterceptor: asSignedIn,
+    });
+  }, []);
+  useEffect(() => {
+    document.documentElement.classList.toggle("dark-mode", dark);
+    return () => document.documentElement.classList.remove("dark-mode");
+  }, [dark]);
   return (
-    <main className="api page-body stack loose">
+    <main className="api page-body stack">
       <title>The REST API · Quern</title>
       <div className="row">
         <Brand />
@@ -135,7 +62,12 @@ export function ApiPage() {
           openapi.json
         </a>
       </div>
-      <Loaded query={document}>{(loaded) => <Reference document={loaded} />}</Loaded>
+      <h1>The REST API</h1>
+      <p className="muted">
+        An admin makes keys under <a href="/admin/keys">Admin, API keys</a>. Give one to <strong>Authorize</strong>, and
+        each request that you try shows as a command to copy. With no key, requests are sent as whoever is signed in.
+      </p>
+      <div ref={viewer} />
     </main>
   );
 }
