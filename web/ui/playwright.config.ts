@@ -23,6 +23,8 @@ export default defineConfig({
     actionTimeout: 30_000,
     // West of UTC, a date that is wrongly read as a moment shows as the day before.
     timezoneId: "America/Los_Angeles",
+    // Nothing on a page may follow the browser's own language.
+    locale: "fr-FR",
     screenshot: "only-on-failure",
     launchOptions: { executablePath: findChromium(), args: ["--disable-quic"] },
   },

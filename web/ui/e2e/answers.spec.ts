@@ -1,6 +1,6 @@
 import { python, sql } from "./harness/model";
 import { count, monthly, revenueTrend, trend } from "./harness/plans";
-import { ask, button, downloadFrom, expect, expectAccessible, test } from "./harness/test";
+import { ask, button, downloadFrom, expect, expectAccessible, runOwn, test } from "./harness/test";
 
 test("an example question gets an answer with a drawn chart, and a figure leads to its cell", async ({
   page,
@@ -31,7 +31,7 @@ test("an example question gets an answer with a drawn chart, and a figure leads 
   await figure.click();
   const origin = run.getByRole("region", { name: "Where this figure comes from" });
   await expect(origin).toContainText("date_trunc");
-  const cell = Number(await origin.locator("td[aria-current]").textContent());
+  const cell = Number((await origin.locator("td[aria-current]").textContent())?.replaceAll(",", ""));
   await expect(figure).toHaveText(`$${Math.round(cell).toLocaleString("en")}`);
   await expectAccessible(page);
 });
@@ -83,7 +83,7 @@ test("a table keeps every digit, and sorts, pages and downloads the whole result
     /^12\.(50|25)$/,
     "1.234567890123456789012",
     '{"id":12345678901234567890}',
-    "2024-01-01",
+    "Jan 1, 2024",
     "",
   ];
   await expect(firstRow).toHaveText(["1", ...rest]);
@@ -93,9 +93,14 @@ test("a table keeps every digit, and sorts, pages and downloads the whole result
   await button(run, "n").click();
   await expect(firstRow.first()).toHaveText("260");
 
+  await button(run, "Chart").click();
+  await button(run, "Table").click();
+  await expect(firstRow.first()).toHaveText("260");
+
   await button(run, "Download").click();
   const csv = await downloadFrom(page, page.getByRole("menuitem", { name: "CSV" }));
   expect(csv.toString().trim().split("\n")).toHaveLength(261);
+  expect(csv.toString().split("\n")[1]).toMatch(/^260,/);
   await button(run, "260").click();
   await expect(run.locator("td[aria-current]")).toHaveText("260");
 });
@@ -130,7 +135,50 @@ test("a step is edited and run again with no model, and the steps after it follo
 
   const edited = page.getByRole("article", { name: "Edited: Count them" });
   await expect(edited).toContainText("No model was used");
-  await button(edited, "Table").click();
+  await button(edited, "Table").last().click();
   await expect(edited.getByRole("cell", { name: "800" })).toBeVisible();
+  await expect(edited.getByRole("cell", { name: "400" })).toBeVisible();
   expect(model.prompts).toHaveLength(1);
+});
+
+test("an edit changes one of two steps with the same name, and what one's own code prints is in view", async ({
+  page,
+}) => {
+  await page.goto("/");
+  await expect(await runOwn(page, "Python", "before = 200\nprint('it was', before)")).toContainText("it was 200");
+  const run = await runOwn(page, "Python", "(230 - before) / 2");
+  await expect(run.getByRole("cell", { name: "15" })).toBeVisible();
+  await button(run, /Your Python/).click();
+  await button(run, "Edit and rerun").click();
+  await run.getByRole("textbox", { name: "Python code" }).fill("(241 - before) / 2");
+  await page.keyboard.press("Control+Enter");
+  await expect(page.getByRole("article", { name: /^Edited/ })).toContainText("20.5");
+});
+
+test("paging keeps the columns in view, and a failed sort or download says why and is tried again", async ({
+  page,
+}) => {
+  const columns = Array.from({ length: 30 }, (_, index) => `n AS column_${index}`);
+  await page.goto("/");
+  const run = await runOwn(page, "SQL", `SELECT ${columns.join(", ")} FROM generate_series(1, 120) n`);
+  const table = run.getByRole("group", { name: "Table my_sql" });
+  await table.evaluate((box) => box.scrollTo(500, 300));
+  await button(run, "Next page").click();
+  await expect(table.getByRole("rowheader").first()).toHaveText("51");
+  expect(await table.evaluate((box) => [box.scrollLeft, box.scrollTop])).toEqual([500, 0]);
+
+  await page.route("**/result?*", (route) => route.abort(), { times: 1 });
+  await button(run, "column_6").click();
+  await expect(run.getByRole("alert")).toContainText("cannot be reached");
+  await page.route("**/result?format=*", (route) => route.fulfill({ status: 410, json: { detail: "It expired." } }), {
+    times: 1,
+  });
+  await button(run, "Try again").click();
+  await expect(table.getByRole("rowheader").first()).toHaveText("1");
+
+  await button(run, "Download").click();
+  await page.getByRole("menuitem", { name: "CSV" }).click();
+  const failure = page.getByRole("dialog", { name: "The download failed" });
+  await expect(failure).toContainText("It expired.");
+  expect((await downloadFrom(page, button(failure, "Try again"))).toString()).toMatch(/^column_0,/);
 });

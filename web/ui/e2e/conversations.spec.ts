@@ -1,4 +1,4 @@
-import { python } from "./harness/model";
+import { held, python } from "./harness/model";
 import { count, revenueTrend } from "./harness/plans";
 import { ask, button, downloadFrom, expect, expectAccessible, test } from "./harness/test";
 
@@ -16,11 +16,8 @@ test("Stop ends a running step, and Continue picks up from there", async ({ page
 });
 
 test("a reload during a run loses nothing and repeats nothing", async ({ page, model }) => {
-  let release = (_plan: object) => {};
-  const held = new Promise<object>((resolve) => {
-    release = resolve;
-  });
-  model.willReply({ steps: count(7).steps }, held);
+  const { reply, release } = held();
+  model.willReply({ steps: count(7).steps }, reply);
   const run = await ask(page, "How many are there, slowly?");
   await button(run, /Count them.*Done/).waitFor();
   await page.reload();
@@ -58,7 +55,15 @@ test("a conversation is renamed, found, exported and deleted", async ({ page, mo
     return page.getByRole("menuitem", { name: action });
   };
   await (await choose("Rename")).click();
-  await page.getByRole("textbox", { name: "Title" }).fill("Stock check");
+  const title = page.getByRole("textbox", { name: "Title" });
+  await title.fill("  ");
+  await page.keyboard.press("Enter");
+  await expect(title).toHaveJSProperty("validationMessage", "Enter more than spaces.");
+  await title.fill("Stock check");
+  // Escape asks before it drops an edit, and Playwright declines.
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Escape");
+  await expect(title).toHaveValue("Stock check");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("dialog")).toHaveCount(0);
   await page.getByRole("searchbox", { name: "Search conversations" }).fill("stock");
@@ -91,9 +96,78 @@ test("at phone width an answer fits the screen and the menu is a drawer", async 
   await expect(page.getByRole("navigation", { name: "Main" })).toBeHidden();
 });
 
-test("a refused event stream is opened again", async ({ page, model }) => {
-  await page.route("**/events", (route) => route.fulfill({ status: 502 }), { times: 1 });
-  const reopened = page.waitForResponse((response) => response.url().endsWith("/events") && response.ok());
-  model.willReply(reopened.then(() => count(8)));
+test("a run is still followed after a proxy's refusal", async ({ page, model }) => {
+  const reading = /\/v1\/runs\/[^/]+\?/;
+  await page.route(reading, (route) => route.fulfill({ status: 502 }), { times: 1 });
+  model.willReply(
+    page.waitForResponse((response) => reading.test(response.url()) && response.ok()).then(() => count(8)),
+  );
   await expect(await ask(page, "How many, through a bad proxy?")).toContainText("There are 8.");
+});
+
+test("Stop works with more running tabs than the browser has connections", async ({ page, model }) => {
+  model.willReply(held().reply);
+  const run = await ask(page, "How many tabs?");
+  await expect(run).toContainText("Planning…");
+  for (let opened = 1; opened < 8; opened++) {
+    const tab = await page.context().newPage();
+    await tab.goto(page.url());
+    await button(tab, "Stop").waitFor();
+  }
+  await button(page, "Stop").click();
+  await expect(run).toContainText("Stopped");
+});
+
+test("a reworded answer that rests on the stopped run's table shows that table and its code", async ({
+  page,
+  model,
+}) => {
+  model.willReply({ steps: count(31).steps }, held().reply, { answer: "Still {{counted.n}}." });
+  const stopped = await ask(page, "How many, to be stopped?");
+  await expect.poll(() => model.prompts.length).toBe(2);
+  await button(page, "Stop").click();
+  await button(stopped, "Reword").click();
+  await page.getByRole("textbox", { name: "Reworded question" }).fill("How many, again?");
+  await page.keyboard.press("Enter");
+  const run = page.getByRole("article", { name: "How many, again?" });
+  await button(run, "31").waitFor();
+  await page.reload();
+  await button(run, "Table").click();
+  await expect(run.getByRole("cell", { name: "31" })).toBeVisible();
+  await button(run, "31").click();
+  await expect(run).toContainText("SELECT 31 AS n");
+});
+
+test("the switches and an unsent question outlive a reload, and a reply is sent once and follows them", async ({
+  page,
+  model,
+}) => {
+  model.willReply({ clarify: "Which year?" }, count(3));
+  await page.goto("/");
+  await button(page, "Chart").click();
+  await page.getByRole("textbox", { name: "Question" }).fill("How many that year?");
+  await page.reload();
+  await button(page, "Ask").dblclick();
+  await page.getByRole("textbox", { name: "Your reply" }).fill("2024");
+  await expect(page.getByRole("textbox", { name: "Question" })).toBeEmpty();
+
+  const sent: unknown[] = [];
+  page.on("request", (request) => request.method() === "POST" && sent.push(request.postDataJSON()));
+  await page.getByRole("textbox", { name: "Your reply" }).evaluate((box: HTMLTextAreaElement) => {
+    box.form?.requestSubmit();
+    box.form?.requestSubmit();
+  });
+  await expect(page.getByRole("article").last()).toContainText("There are 3.");
+  expect(sent).toMatchObject([{ question: "2024", chart: false }]);
+});
+
+test("a refused first question leaves no conversation, and the next one works", async ({ page, model, operator }) => {
+  model.willReply(count(2));
+  const refusal = { status: 429, json: { detail: "Too many runs." } };
+  await page.route(/\/v1\/runs\?/, (route) => route.fulfill(refusal), { times: 1 });
+  await ask(page, "Is it refused?");
+  await expect(page.getByRole("alert")).toHaveText("Too many runs.");
+  const { items } = await (await operator.get("/v1/conversations")).json();
+  expect(items).not.toContainEqual(expect.objectContaining({ title: "" }));
+  await expect(await ask(page, "Is it refused?")).toContainText("There are 2.");
 });

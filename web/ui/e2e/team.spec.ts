@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { python } from "./harness/model";
 import { count } from "./harness/plans";
-import { ask, button, expect, expectAccessible, test } from "./harness/test";
+import { ask, button, expect, expectAccessible, signInAs, test } from "./harness/test";
 
 async function signIn(page: Page, email: string, password: string) {
   await page.getByLabel("Email").fill(email);
@@ -44,7 +44,7 @@ test("an admin raises a limit, and a step that failed on it succeeds", async ({ 
   await button(page, "Continue").click();
   await expect(page.getByRole("article").last()).toContainText("It is 42.");
   await page.goto("/admin");
-  await expect(page.getByRole("group", { name: "Failures by class" })).toContainText("PLAN_FAILURE");
+  await expect(page.getByRole("group", { name: "Failures by class" })).toContainText("OUTPUT_LIMIT");
   await expectAccessible(page);
 });
 
@@ -113,6 +113,8 @@ test("an answer is saved as an analysis, given a parameter, and rerun with no mo
 
   await button(page, "Edit").click();
   await page.getByLabel("Code of counted").fill("SELECT :base * 2 AS n");
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText(":base");
   await button(page, "Add a parameter").click();
   await page.getByLabel("Name of parameter 1").fill("base");
   await page.getByLabel("Type of parameter 1").selectOption("integer");
@@ -126,14 +128,55 @@ test("an answer is saved as an analysis, given a parameter, and rerun with no mo
   expect((await csv.text()).trim().split(/\s+/)).toEqual(["n", "100"]);
   expect(model.prompts).toHaveLength(1);
   await expectAccessible(page);
+
+  const address = "/v1/analyses/how-many-to-save";
+  await button(page, "Edit").click();
+  await page.getByLabel("Default of parameter 1").fill("");
+  const { plan, source, parameters } = await (await operator.get(address)).json();
+  await operator.put(address, { data: { title: "A colleague's", plan, source, parameters } });
+  await button(page, "Save").click();
+  await button(page.getByRole("alert"), "Save over it").click();
+  await expect(page.getByText("Give each parameter a value")).toBeVisible();
+  expect((await operator.get(`${address}/result`, { failOnStatusCode: false })).status()).toBe(422);
 });
 
-test("the API page shows every operation, with no sign-in", async ({ page, operator }) => {
+test("a viewer's key is made narrow, and an older one is narrowed in a click", async ({ page, operator }) => {
+  await operator.post("/v1/keys", { data: { name: "Old report", role: "viewer" } });
+  await page.goto("/admin/keys");
+  await button(page, "Make a key").click();
+  await page.getByLabel("Name").fill("New report");
+  await page.getByLabel("Role", { exact: true }).selectOption("viewer");
+  await button(page, "Make").click();
+  await button(page.getByRole("dialog", { name: "Your new key" }), "Close").click();
+  await button(page, "Narrow Old report").click();
+  await expect(page.getByRole("row", { name: /report/ })).toContainText(["Saved and shared", "Saved and shared"]);
+});
+
+test("Sign out clears the screen after the session has ended", async ({ page, operator }) => {
+  await signInAs(page, operator, "viewer");
+  await page.goto("/analyses");
+  await page.getByRole("searchbox", { name: "Search analyses" }).waitFor();
+  await page.context().clearCookies();
+  await button(page, "Account and theme").click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await expect(page).toHaveURL("/login");
+});
+
+test("the API page shows every operation with no sign-in, and its sample run works as it stands", async ({
+  page,
+  operator,
+}) => {
+  const cookies = await page.context().cookies();
   await page.context().clearCookies();
   await page.goto("/docs");
   const document = await (await operator.get("/openapi.json")).text();
-  await expect(button(page, /^(GET|PUT|POST|PATCH|DELETE) /)).toHaveCount(document.split('"operationId"').length - 1);
-  await page.getByRole("searchbox").fill("ask a question");
-  await button(page, /^POST \/v1\/runs /).click();
-  await expect(page.getByText("Idempotency-Key", { exact: true })).toBeVisible();
+  await expect(page.locator(".opblock")).toHaveCount(document.split('"operationId"').length - 1);
+
+  await page.context().addCookies(cookies);
+  const operation = page.locator("#operations-Runs-createRun");
+  await operation.getByText("Ask a question").click();
+  await button(operation, "Try it out").click();
+  await button(operation, "Execute").click();
+  await expect(operation.locator(".live-responses-table tbody .response-col_status")).toHaveText(/^20[02]/);
+  await expect(operation.locator(".curl")).toContainText("/v1/runs");
 });

@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import writeXlsxFile from "write-excel-file/node";
 import { sql } from "./harness/model";
-import { ask, button, expect, expectAccessible, test } from "./harness/test";
+import { ask, button, csvFile, expect, expectAccessible, signInAs, test } from "./harness/test";
 
 async function drop(page: Page, name: string, content: Buffer) {
   const dataTransfer = await page.evaluateHandle(
@@ -20,12 +20,7 @@ test("an analyst drops a workbook, corrects its preview, asks about it and sees 
   model,
   operator,
 }) => {
-  const { key } = await (await operator.post("/v1/keys", { data: { role: "analyst" } })).json();
-  await page.request.post("/v1/session", {
-    data: { key },
-    headers: { "X-Requested-With": "quern" },
-    failOnStatusCode: true,
-  });
+  await signInAs(page, operator, "analyst");
   const rows = [
     ["Takings of the year"],
     [],
@@ -72,4 +67,41 @@ test("a file that cannot be read is refused with the cause, and can be attached 
   await expect(page.getByRole("alert")).toContainText("it is a PDF");
   await button(page, "Attach instead").click();
   await expect(page.getByRole("list", { name: "Attachments" })).toHaveText("scan.csv");
+});
+
+test("a batch is stored but for its bad file, and its uploader sees what rests on it before removing it", async ({
+  page,
+  model,
+  operator,
+}) => {
+  await signInAs(page, operator, "analyst");
+  await page.goto("/sources");
+  const files = [csvFile("bad.csv", "%PDF-1.7"), csvFile("crates.csv", "kind,n\ntea,4\n")];
+  await page.getByLabel("Files to upload").setInputFiles(files);
+  await page.getByLabel("Source", { exact: true }).fill("upload-crates");
+  await button(page, "Upload").click();
+  await expect(page.getByRole("alert")).toContainText(
+    /Stored in upload-crates: crates\.csv\.\s+bad\.csv was not stored.*PDF/,
+  );
+  await button(page, "Cancel").click();
+
+  await page.getByRole("link", { name: "upload-crates" }).click();
+  await page.getByRole("link", { name: "Ask about it" }).click();
+  model.willReply({ steps: [sql("counted", "Count", "SELECT n FROM crates")], answer: "{{counted.n}}." });
+  await button(await ask(page, "Сколько ящиков?"), "Save").click();
+  const conversation = page.url();
+  await expect(page.getByLabel("Name")).toHaveValue("сколько-ящиков");
+  await button(page.getByRole("dialog"), "Save").click();
+  await expect(page).toHaveURL(/analyses/);
+
+  await page.goto("/sources/upload-crates/settings");
+  await button(page, "Remove").click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("region", { name: "Saved analyses" })).toContainText("Сколько ящиков?");
+  await expectAccessible(page);
+  await button(dialog, "Remove").click();
+  await expect(page).toHaveURL("/sources");
+  await page.goto(conversation);
+  await expect(page.getByText("upload-crates, was removed")).toBeVisible();
+  await expect(page.getByRole("combobox", { name: "Source" })).toHaveValue("");
 });

@@ -8,6 +8,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { RouterProvider } from "react-router";
 import { queries } from "./api/client";
+import { DownloadFailures } from "./design/Download";
 import { Toaster } from "./design/Toast";
 import { applyStoredTheme } from "./design/theme";
 import { router } from "./routes";
@@ -18,6 +19,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     <QueryClientProvider client={queries}>
       <RouterProvider router={router} />
       <Toaster />
+      <DownloadFailures />
     </QueryClientProvider>
   </StrictMode>,
 );

@@ -46,3 +46,12 @@ export function sql(name: string, purpose: string, code: string) {
 export function python(name: string, purpose: string, code: string, inputs: string[] = []) {
   return { name, kind: "python", purpose, code, inputs };
 }
+
+/** A reply that the model holds back until `release` is called. */
+export function held() {
+  let release = (_plan: object) => {};
+  const reply = new Promise<object>((resolve) => {
+    release = resolve;
+  });
+  return { reply, release };
+}

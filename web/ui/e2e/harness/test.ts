@@ -70,6 +70,28 @@ export async function ask(page: Page, question: string) {
   return page.getByRole("article", { name: question }).first();
 }
 
+/** Runs one step through "Write a step", and returns the run that appears. */
+export async function runOwn(page: Page, language: "SQL" | "Python", code: string) {
+  await button(page, "Write SQL or Python").click();
+  const dialog = page.getByRole("dialog");
+  await button(dialog, language).click();
+  await dialog.getByRole("textbox", { name: `${language} code` }).fill(code);
+  await button(dialog, "Run").click();
+  await expect(dialog).toHaveCount(0);
+  return page.getByRole("article").last();
+}
+
+/** Signs this page in with a new key of the role. */
+export async function signInAs(page: Page, operator: APIRequestContext, role: string) {
+  const { key } = await (await operator.post("/v1/keys", { data: { role } })).json();
+  const headers = { "X-Requested-With": "quern" };
+  await page.request.post("/v1/session", { data: { key }, headers, failOnStatusCode: true });
+}
+
+export function csvFile(name: string, text: string) {
+  return { name, mimeType: "text/csv", buffer: Buffer.from(text) };
+}
+
 export async function downloadFrom(page: Page, control: Locator) {
   const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
   return readFile(await download.path());

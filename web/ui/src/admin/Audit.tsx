@@ -21,10 +21,22 @@ export function Audit() {
             empty="Nothing has been changed yet."
             columns={[
               { title: "When", cell: (entry) => formatMoment(entry.at) },
-              { title: "Who", cell: (entry) => (operator ? `${entry.actor} (${entry.tenant})` : entry.actor) },
+              {
+                title: "Who",
+                cell: (entry) => (
+                  <p className="audit-text">{operator ? `${entry.actor} (${entry.tenant})` : entry.actor}</p>
+                ),
+              },
               { title: "Action", cell: (entry) => humanize(entry.action.replace(/[A-Z]/g, " $&")) },
-              { title: "Target", cell: (entry) => <code>{entry.target}</code> },
-              { title: "Detail", cell: (entry) => <p className="audit-detail muted">{entry.detail}</p> },
+              {
+                title: "Target",
+                cell: (entry) => (
+                  <p className="audit-text">
+                    <code>{entry.target}</code>
+                  </p>
+                ),
+              },
+              { title: "Detail", cell: (entry) => <p className="audit-text muted">{entry.detail}</p> },
             ]}
           />
         )}

@@ -1,14 +1,59 @@
-import { BadgeCheck, ThumbsDown, ThumbsUp } from "lucide-react";
-import { api, body, type Schemas } from "../api/client";
+import { BadgeCheck, BookOpen, Check, Pencil, RotateCcw, ThumbsDown, ThumbsUp } from "lucide-react";
+import { Link } from "react-router";
+import { api, body, byId, refresh, type Schemas } from "../api/client";
+import { sourcePath } from "../api/sources";
+import { useAsk } from "../conversation/useAsk";
+import { Button } from "../design/Button";
 import { Badge, Notice } from "../design/Notice";
 import { Opener } from "../design/Opener";
 import { Paged } from "../design/Paged";
 import { Empty } from "../design/States";
+import { useAction } from "../design/useAction";
 import { PlanCode, Promote } from "../knowledge/Promote";
 import { Section } from "../shell/Page";
 import { formatMoment } from "../values/format";
 
-function Rated({ item }: { item: Schemas["Feedback"] }) {
+type Item = Schemas["Feedback"];
+
+function Actions({ item, hasCode }: { item: Item; hasCode: boolean }) {
+  const { run, rating, question, source, plan, handled, promoted } = item;
+  const asker = useAsk();
+  const correct = useAction({ mutationFn: () => asker.ask({ source, title: question.slice(0, 200), plan }) });
+  const mark = useAction({
+    mutationFn: () => api.PATCH("/v1/feedback/{id}", { ...byId(run), body: { handled: !handled } }),
+    onSuccess: () => refresh("feedback"),
+  });
+  return (
+    <div className="run-actions">
+      {rating === "up" && hasCode && source && !promoted && (
+        <Opener label="Verify" icon={BadgeCheck} variant="quiet">
+          {(close) => <Promote runId={run} {...item} onClose={close} />}
+        </Opener>
+      )}
+      {rating === "down" && hasCode && (
+        <Button
+          variant="quiet"
+          icon={Pencil}
+          title="Runs its code in a conversation of yours, where you can edit a step and verify the result"
+          busy={correct.isPending}
+          onClick={() => correct.mutate()}
+        >
+          Correct it
+        </Button>
+      )}
+      {rating === "down" && source && (
+        <Link className="button quiet" to={`${sourcePath(source)}/knowledge`}>
+          <BookOpen aria-hidden /> Edit the knowledge
+        </Link>
+      )}
+      <Button variant="quiet" icon={handled ? RotateCcw : Check} busy={mark.isPending} onClick={() => mark.mutate()}>
+        {handled ? "Reopen" : "Mark as handled"}
+      </Button>
+    </div>
+  );
+}
+
+function Rated({ item }: { item: Item }) {
   const good = item.rating === "up";
   const hasCode = Boolean(item.plan?.steps?.length);
   return (
@@ -18,15 +63,12 @@ function Rated({ item }: { item: Schemas["Feedback"] }) {
           {good ? <ThumbsUp aria-hidden /> : <ThumbsDown aria-hidden />} {good ? "Good" : "Wrong"}
         </Badge>
         <strong className="notice-text">{item.question}</strong>
-        <span className="muted small">
-          {item.source} · {formatMoment(item.created_at)}
-        </span>
-        {good && hasCode && (
-          <Opener label="Verify" icon={BadgeCheck}>
-            {(close) => <Promote runId={item.run} {...item} onClose={close} />}
-          </Opener>
-        )}
+        {item.promoted && <Badge tone="good">Verified</Badge>}
+        {item.handled && <Badge>Handled</Badge>}
       </div>
+      <p className="muted small">
+        {[item.sender, item.source, formatMoment(item.created_at)].filter(Boolean).join(" · ")}
+      </p>
       <p>{item.answer}</p>
       {item.comment && <Notice>{item.comment}</Notice>}
       {hasCode && (
@@ -35,13 +77,14 @@ function Rated({ item }: { item: Schemas["Feedback"] }) {
           <PlanCode plan={item.plan} />
         </details>
       )}
+      <Actions item={item} hasCode={hasCode} />
     </li>
   );
 }
 
 export function Feedback() {
   return (
-    <Section title="Feedback" hint="Verify a good answer. Mend a wrong one in its source's knowledge.">
+    <Section title="Feedback" hint="Verify a good answer. Correct a wrong one, or mend its source's knowledge.">
       <Paged queryKey={["feedback"]} read={(query) => body(api.GET("/v1/feedback", { params: { query } }))}>
         {(items) =>
           items.length === 0 ? (

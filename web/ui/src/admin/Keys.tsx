@@ -2,30 +2,37 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import { allPages, api, body, byId, byName, refresh, type Schemas } from "../api/client";
+import { Button } from "../design/Button";
 import { Confirm } from "../design/Confirm";
 import { CopyField } from "../design/CopyButton";
 import { Dialog, FormDialog, type FormValues } from "../design/Dialog";
 import { TextField } from "../design/Field";
-import { Badge, Notice } from "../design/Notice";
+import { Badge, Notice, Warnings } from "../design/Notice";
 import { Opener } from "../design/Opener";
 import { Records } from "../design/Records";
 import { Loaded } from "../design/States";
+import { useAction } from "../design/useAction";
 import { Section } from "../shell/Page";
 import { formatMoment } from "../values/format";
 import { AccessFields, accessColumns, accessOf } from "./Access";
 
 /** Makes a key for the caller's tenant, or as the operator for the named one, and shows it once. */
 export function MakeKey({ tenant }: { tenant?: string }) {
-  const [secret, setSecret] = useState<string>();
+  const [made, setMade] = useState<Schemas["Key"]>();
   const title = tenant ? `Make a key for ${tenant}` : "Make a key";
   async function make(value: FormValues) {
-    const key = { name: value("name"), ...accessOf(value) };
-    const made = await body(
+    const access = accessOf(value);
+    const key: Schemas["NewKey"] = {
+      name: value("name"),
+      ...access,
+      scope: access.role === "viewer" ? "saved" : undefined,
+    };
+    const reply = await body(
       tenant
         ? api.POST("/v1/admin/tenants/{name}/keys", { ...byName(tenant), body: key })
         : api.POST("/v1/keys", { body: key }),
     );
-    setSecret(made.key);
+    setMade(reply);
     void refresh("keys");
   }
   return (
@@ -45,13 +52,38 @@ export function MakeKey({ tenant }: { tenant?: string }) {
           </FormDialog>
         )}
       </Opener>
-      {secret && (
-        <Dialog title="Your new key" onClose={() => setSecret(undefined)}>
+      {made && (
+        <Dialog title="Your new key" onClose={() => setMade(undefined)}>
           <Notice tone="warning">Copy it now. It will not be shown again.</Notice>
-          <CopyField label="API key" text={secret} />
+          <CopyField label="API key" text={made.key ?? ""} />
+          <Warnings warnings={made.warnings ?? []} />
         </Dialog>
       )}
     </>
+  );
+}
+
+/** A viewer's key with no scope reads the runs of every other key, which a BI tool has no need of. */
+function Reach({ id, name, prefix, role, scope, revoked_at }: Schemas["Key"]) {
+  const narrow = useAction({
+    mutationFn: () => api.PATCH("/v1/keys/{id}", { ...byId(id), body: { scope: "saved" } }),
+    onSuccess: () => refresh("keys"),
+  });
+  if (scope === "saved") return "Saved and shared work";
+  if (role !== "viewer" || revoked_at) return "Also other keys' runs";
+  return (
+    <span className="row">
+      <Badge tone="warning">Also other keys' runs</Badge>
+      <Button
+        variant="quiet"
+        aria-label={`Narrow ${name || prefix}`}
+        title="It then reads only what was saved or shared, and its own runs"
+        busy={narrow.isPending}
+        onClick={() => narrow.mutate()}
+      >
+        Narrow
+      </Button>
+    </span>
   );
 }
 
@@ -74,7 +106,11 @@ export function Keys() {
     queryFn: () => allPages((query) => body(api.GET("/v1/keys", { params: { query } }))),
   });
   return (
-    <Section title="API keys" hint="For scripts and BI tools." action={<MakeKey />}>
+    <Section
+      title="API keys"
+      hint="For scripts and BI tools. A new viewer's key reads only what was saved or shared, and its own runs."
+      action={<MakeKey />}
+    >
       <Loaded query={keys}>
         {(items) => (
           <Records
@@ -86,6 +122,7 @@ export function Keys() {
               { title: "Name", cell: (key) => <strong>{key.name || "Unnamed"}</strong> },
               { title: "Key", cell: (key) => <code>{key.prefix}…</code> },
               ...accessColumns,
+              { title: "Reads", cell: (key) => <Reach {...key} key={key.id} /> },
               { title: "Made", cell: (key) => formatMoment(key.created_at) },
               { title: "Actions", untitled: true, cell: (key) => <Revoke {...key} key={key.id} /> },
             ]}

@@ -14,14 +14,23 @@ import { Section } from "../shell/Page";
 import { formatMoment } from "../values/format";
 import { AccessFields, accessColumns, accessOf } from "./Access";
 
+type Member = Schemas["Member"];
+
+function announce({ email, warnings = [] }: Member, news: string) {
+  toast([`${email} ${news}.`, ...warnings.map(({ message }) => message)].join(" "));
+}
+
 /** Adds a member to the caller's tenant, or as the operator to the named one. */
 export function AddMember({ tenant, onClose }: { tenant?: string; onClose: () => void }) {
   async function add(value: FormValues) {
     const member = { email: value("email"), password: value("password"), ...accessOf(value) };
-    if (tenant) await api.POST("/v1/admin/tenants/{name}/members", { ...byName(tenant), body: member });
-    else await api.POST("/v1/members", { body: member });
+    const added = await body(
+      tenant
+        ? api.POST("/v1/admin/tenants/{name}/members", { ...byName(tenant), body: member })
+        : api.POST("/v1/members", { body: member }),
+    );
     await refresh("members");
-    toast(`${member.email} can now sign in.`);
+    announce(added, "can now sign in");
   }
   return (
     <FormDialog
@@ -37,41 +46,87 @@ export function AddMember({ tenant, onClose }: { tenant?: string; onClose: () =>
   );
 }
 
-function MemberActions({ member }: { member: Schemas["Member"] }) {
-  async function change(value: FormValues) {
-    await api.PATCH("/v1/members/{id}", {
-      ...byId(member.id),
-      body: { ...accessOf(value), password: value("password") || undefined },
-    });
+/** Edits a member of the caller's tenant, or as the operator of the named one. */
+function EditMember({ member, tenant }: { member: Member; tenant?: string }) {
+  async function save(value: FormValues) {
+    const change = { ...accessOf(value), password: value("password") || undefined };
+    const changed = await body(
+      tenant
+        ? api.PATCH("/v1/admin/tenants/{name}/members/{id}", {
+            params: { path: { name: tenant, id: member.id } },
+            body: change,
+          })
+        : api.PATCH("/v1/members/{id}", { ...byId(member.id), body: change }),
+    );
     await refresh("members", "session");
-  }
-  async function remove() {
-    await api.DELETE("/v1/members/{id}", byId(member.id));
-    await refresh("members");
+    announce(changed, "is saved");
   }
   return (
+    <Opener label={`Edit ${member.email}`} icon={Pencil} iconOnly>
+      {(close) => (
+        <FormDialog title={`Edit ${member.email}`} submitLabel="Save" onClose={close} onSubmit={save}>
+          <AccessFields {...member} />
+          <NewPassword label="New password" required={false} />
+        </FormDialog>
+      )}
+    </Opener>
+  );
+}
+
+function RemoveMember({ member }: { member: Member }) {
+  async function remove() {
+    await api.DELETE("/v1/members/{id}", byId(member.id));
+    await refresh("members", "conversations");
+  }
+  return (
+    <Confirm verb="Remove" what={member.email} onConfirm={remove}>
+      They are signed out at once, and cannot sign in again. Conversations that they shared stay until an admin stops
+      sharing them.
+    </Confirm>
+  );
+}
+
+/** The members of the caller's tenant, or for the operator those of the named one. */
+export function MemberList({ tenant }: { tenant?: string }) {
+  const members = useQuery({
+    queryKey: ["members", tenant],
+    queryFn: () =>
+      allPages((query) =>
+        body(
+          tenant
+            ? api.GET("/v1/admin/tenants/{name}/members", { params: { path: { name: tenant }, query } })
+            : api.GET("/v1/members", { params: { query } }),
+        ),
+      ),
+  });
+  const actions = (member: Member) => (
     <>
-      <Opener label={`Edit ${member.email}`} icon={Pencil} iconOnly>
-        {(close) => (
-          <FormDialog title={`Edit ${member.email}`} submitLabel="Save" onClose={close} onSubmit={change}>
-            <AccessFields {...member} />
-            <NewPassword label="New password" required={false} />
-          </FormDialog>
-        )}
-      </Opener>
-      <Confirm verb="Remove" what={member.email} onConfirm={remove}>
-        They are signed out at once, and cannot sign in again.
-      </Confirm>
+      <EditMember member={member} tenant={tenant} />
+      {!tenant && <RemoveMember member={member} />}
     </>
+  );
+  return (
+    <Loaded query={members}>
+      {(items) => (
+        <Records
+          label="Members"
+          items={items}
+          keyOf={(member) => member.id}
+          empty="No members yet. Add one, so that each analyst has conversations of their own."
+          columns={[
+            { title: "Email", cell: (member) => <strong>{member.email}</strong> },
+            ...accessColumns,
+            { title: "Added", cell: (member) => formatMoment(member.created_at) },
+            { title: "Actions", untitled: true, cell: actions },
+          ]}
+        />
+      )}
+    </Loaded>
   );
 }
 
 export function Members() {
   const { tenant } = useSession();
-  const members = useQuery({
-    queryKey: ["members"],
-    queryFn: () => allPages((query) => body(api.GET("/v1/members", { params: { query } }))),
-  });
   const add = (
     <Opener label="Add a member" icon={UserPlus} variant="primary">
       {(close) => <AddMember onClose={close} />}
@@ -79,22 +134,7 @@ export function Members() {
   );
   return (
     <Section title="Members" hint={`They sign in to the tenant ${tenant} with a password.`} action={add}>
-      <Loaded query={members}>
-        {(items) => (
-          <Records
-            label="Members"
-            items={items}
-            keyOf={(member) => member.id}
-            empty="No members yet. Add one, so that each analyst has conversations of their own."
-            columns={[
-              { title: "Email", cell: (member) => <strong>{member.email}</strong> },
-              ...accessColumns,
-              { title: "Added", cell: (member) => formatMoment(member.created_at) },
-              { title: "Actions", untitled: true, cell: (member) => <MemberActions member={member} /> },
-            ]}
-          />
-        )}
-      </Loaded>
+      <MemberList />
     </Section>
   );
 }

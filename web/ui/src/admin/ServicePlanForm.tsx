@@ -1,12 +1,14 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { api, body, byName, refresh, type Schemas } from "../api/client";
+import { versioned } from "../api/versions";
 import { SelectField } from "../design/Field";
 import { Badge, ErrorNotice } from "../design/Notice";
 import { SaveBar } from "../design/SaveBar";
+import { Loaded } from "../design/States";
 import { toast } from "../design/Toast";
+import { useEdits } from "../design/useEdits";
 import { plural } from "../values/format";
-import { type Limit, limitGroups, type ServicePlan } from "./limits";
+import { type Limit, limitGroups, type ServicePlan, withLabel } from "./limits";
 
 function rounded(value: number | null) {
   if (value && value < 0.01) return "<0.01";
@@ -31,30 +33,37 @@ function Pressure({ pressure, limit }: { pressure?: Schemas["Pressure"]; limit?:
   );
 }
 
-export function ServicePlanForm({ name, plan }: { name: string; plan: ServicePlan }) {
-  const [edits, setEdits] = useState<Partial<Record<keyof ServicePlan, string>>>();
+const route = "/v1/admin/plans/{name}";
+
+/** The text of the fields that were edited. */
+type Edits = Partial<Record<keyof ServicePlan, string>>;
+
+function typed(edits: Edits): ServicePlan {
+  const limitOf = (text: string) => (text ? Number(text) : null);
+  return Object.fromEntries(
+    Object.entries(edits).map(([field, text]) => [field, field === "sandbox" ? text : limitOf(text)]),
+  );
+}
+
+export function ServicePlanForm({ name }: { name: string }) {
   const pressure = useQuery({
     queryKey: ["pressure", name],
     queryFn: async () => (await body(api.GET("/v1/admin/plans/{name}/pressure", byName(name)))).items,
   });
-  const save = useMutation({
-    meta: { inlineError: true },
-    mutationFn() {
-      const typed = Object.entries(edits ?? {}).map(([field, text]) => [
-        field,
-        field === "sandbox" ? text : text ? Number(text) : null,
-      ]);
-      return api.PUT("/v1/admin/plans/{name}", { ...byName(name), body: { ...plan, ...Object.fromEntries(typed) } });
-    },
-    async onSuccess() {
-      await refresh("service-plans", "session", "usage");
-      setEdits(undefined);
+  const { stored, edits, edit, save, bar } = useEdits({
+    queryKey: ["service-plan", name],
+    queryFn: () => versioned(api.GET(route, byName(name))),
+    async write(base, changed: Edits, headers) {
+      await api.PUT(route, { ...byName(name), headers, body: { ...base, ...typed(changed) } });
+      await refresh("service-plans", "session", "usage", "skills");
       toast("Saved. It applies to the next run.");
     },
   });
+  const plan = stored.data?.value;
+  if (!plan) return <Loaded query={stored}>{() => null}</Loaded>;
   const control = (field: keyof ServicePlan) => ({
     value: edits?.[field] ?? plan[field] ?? "",
-    onChange: (event: { target: { value: string } }) => setEdits({ ...edits, [field]: event.target.value }),
+    onChange: (event: { target: { value: string } }) => edit({ [field]: event.target.value }),
   });
   const row = ({ field, label, unit, empty }: Limit) => (
     <li key={field} className="limit">
@@ -79,7 +88,7 @@ export function ServicePlanForm({ name, plan }: { name: string; plan: ServicePla
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        save.mutate();
+        save();
       }}
     >
       <ErrorNotice error={pressure.error} />
@@ -93,7 +102,7 @@ export function ServicePlanForm({ name, plan }: { name: string; plan: ServicePla
           <ul className="card">{limits.map(row)}</ul>
         </fieldset>
       ))}
-      {edits && <SaveBar busy={save.isPending} error={save.error} onDiscard={() => setEdits(undefined)} />}
+      {edits && <SaveBar {...bar} error={withLabel(bar.error)} />}
     </form>
   );
 }

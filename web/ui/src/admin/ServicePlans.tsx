@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Copy } from "lucide-react";
 import { useSearchParams } from "react-router";
 import { allPages, api, body, byName, refresh } from "../api/client";
+import { replacing } from "../api/versions";
 import { Confirm } from "../design/Confirm";
 import { FormDialog, type FormValues } from "../design/Dialog";
 import { Options, TextField } from "../design/Field";
@@ -23,9 +24,13 @@ function Chosen({ plans }: { plans: ServicePlan[] }) {
   const names = plans.map((plan) => plan.name ?? "");
   const name = names.find((candidate) => candidate === address.get("plan")) ?? "default";
   const plan = plans[names.indexOf(name)] ?? {};
-  async function copy(value: FormValues) {
+  async function copy(value: FormValues, overwrite: boolean) {
     if (names.includes(value("name"))) throw new Error(`The plan ${value("name")} exists already.`);
-    await api.PUT("/v1/admin/plans/{name}", { ...byName(value("name")), body: { ...plan, name: value("name") } });
+    await api.PUT("/v1/admin/plans/{name}", {
+      ...byName(value("name")),
+      headers: replacing(undefined, overwrite),
+      body: { ...plan, name: value("name") },
+    });
     await refresh("service-plans");
     setAddress({ plan: value("name") });
   }
@@ -59,7 +64,7 @@ function Chosen({ plans }: { plans: ServicePlan[] }) {
   );
   return (
     <Section title="Service plans" hint="Beside each limit is its use in the last 30 days." action={controls}>
-      <ServicePlanForm key={name} name={name} plan={plan} />
+      <ServicePlanForm key={name} name={name} />
     </Section>
   );
 }

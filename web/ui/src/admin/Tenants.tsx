@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { Pencil, Plus, UserPlus } from "lucide-react";
+import { Pencil, Plus, UserPlus, Users } from "lucide-react";
 import { allPages, api, body, byName, refresh, type Schemas } from "../api/client";
-import { FormDialog, type FormValues } from "../design/Dialog";
+import { Dialog, FormDialog, type FormValues } from "../design/Dialog";
 import { Options, SelectField, TextArea, TextField } from "../design/Field";
 import { Badge } from "../design/Notice";
 import { Opener } from "../design/Opener";
@@ -9,7 +9,7 @@ import { Records } from "../design/Records";
 import { Loaded } from "../design/States";
 import { Section } from "../shell/Page";
 import { MakeKey } from "./Keys";
-import { AddMember } from "./Members";
+import { AddMember, MemberList } from "./Members";
 import { useServicePlans } from "./ServicePlans";
 
 type Tenant = Schemas["Tenant"];
@@ -59,6 +59,13 @@ function TenantDialog({ tenant, onClose }: { tenant?: Tenant; onClose: () => voi
 function TenantActions({ tenant }: { tenant: Tenant }) {
   return (
     <>
+      <Opener label={`Members of ${tenant.name}`} icon={Users} iconOnly>
+        {(close) => (
+          <Dialog title={`Members of ${tenant.name}`} wide onClose={close}>
+            <MemberList tenant={tenant.name} />
+          </Dialog>
+        )}
+      </Opener>
       <Opener label={`Add a member to ${tenant.name}`} icon={UserPlus} iconOnly>
         {(close) => <AddMember tenant={tenant.name} onClose={close} />}
       </Opener>

@@ -1,4 +1,4 @@
-import type { Schemas } from "../api/client";
+import { ApiError, type Schemas } from "../api/client";
 
 export type ServicePlan = Schemas["ServicePlan"];
 
@@ -40,3 +40,14 @@ export const limitGroups: Record<string, Limit[]> = {
     { field: "result_days", label: "Result tables", unit: "days", empty: "For ever" },
   ],
 };
+
+/** The server names a wrong limit by its field, and the form by its label. */
+export function withLabel(error: Error | null) {
+  const limit =
+    error instanceof ApiError &&
+    Object.values(limitGroups)
+      .flat()
+      .find(({ field }) => field === error.field);
+  if (!limit) return error;
+  return new Error(error.message.replace(new RegExp(`(Field )?"?${limit.field}"?`), limit.label));
+}

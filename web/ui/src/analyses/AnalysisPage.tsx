@@ -1,57 +1,37 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { MessageSquare, Pencil, Play } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { MessageSquare, Pencil } from "lucide-react";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
 import { api, byName, exactBody, refresh } from "../api/client";
-import { isActive, type Run } from "../api/runs";
+import { preview, type Run, useFollowed } from "../api/runs";
 import { Code } from "../code/Code";
 import { useAsk } from "../conversation/useAsk";
 import { Button } from "../design/Button";
 import { Confirm } from "../design/Confirm";
 import { CopyField } from "../design/CopyButton";
-import { valuesOf } from "../design/Dialog";
-import { Options, SelectField, TextField } from "../design/Field";
+import { Options } from "../design/Field";
 import { Notice } from "../design/Notice";
 import { Loaded } from "../design/States";
+import { useAction } from "../design/useAction";
 import { RunView } from "../run/RunView";
 import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
 import { Page, Section } from "../shell/Page";
 import { formatMoment } from "../values/format";
-import { type Analysis, analysisPath, type Parameter, titleOf, useAnalyses } from "./analyses";
+import { type Analysis, analysisPath, titleOf, useAnalyses } from "./analyses";
 import { EditAnalysis } from "./EditAnalysis";
+import { ParameterForm, type Values } from "./ParameterForm";
+import { isRequired } from "./parameters";
 import "./analyses.css";
 
-/** Parameters' values as text, which the server reads by their declared types. */
-type Values = Record<string, string>;
-
-const inputs: Record<string, { type: string; step?: string }> = {
-  integer: { type: "number" },
-  number: { type: "number", step: "any" },
-  date: { type: "date" },
-};
-
-function ParameterField({ parameter }: { parameter: Parameter }) {
-  const field = { label: parameter.name, name: parameter.name, defaultValue: String(parameter.default ?? "") };
-  if (parameter.type !== "boolean")
-    return <TextField {...field} {...inputs[parameter.type]} required={parameter.type !== "text"} />;
-  return (
-    <SelectField {...field}>
-      <Options values={["true", "false"]} />
-    </SelectField>
-  );
+/** The short wait lets a quick analysis arrive whole, in one request. */
+function start(name: string, params: Values) {
+  const address = { path: { name }, query: { wait: 0.5, ...preview } };
+  return exactBody<Run>(api.POST("/v1/analyses/{name}/runs", { params: address, body: { params }, parseAs: "text" }));
 }
 
-async function runToEnd(name: string, values: Values, signal: AbortSignal) {
-  const options = { parseAs: "text", signal } as const;
-  const query = { wait: 25 };
-  let run = await exactBody<Run>(
-    api.POST("/v1/analyses/{name}/runs", { ...options, params: { path: { name }, query }, body: { params: values } }),
-  );
-  while (isActive(run)) {
-    run = await exactBody<Run>(api.GET("/v1/runs/{id}", { ...options, params: { path: { id: run.id }, query } }));
-  }
-  return run;
+function Rerun({ started }: { started: Run }) {
+  return <RunView run={useFollowed(started)} />;
 }
 
 function Integration({ name, values }: { name: string; values: Values }) {
@@ -83,7 +63,7 @@ function Manage({ analysis, values }: { analysis: Analysis; values?: Values }) {
   const navigate = useNavigate();
   const asker = useAsk();
   const [editing, setEditing] = useState(false);
-  const discuss = useMutation({ mutationFn: () => asker.runAnalysis(analysis.name, values) });
+  const discuss = useAction({ mutationFn: () => asker.runAnalysis(analysis.name, values) });
   async function remove() {
     await api.DELETE("/v1/analyses/{name}", byName(analysis.name));
     await navigate("/analyses");
@@ -100,13 +80,17 @@ function Manage({ analysis, values }: { analysis: Analysis; values?: Values }) {
       >
         <span className="wide-only">Ask about it</span>
       </Button>
-      <Button variant="quiet" icon={Pencil} onClick={() => setEditing(true)}>
-        <span className="wide-only">Edit</span>
-      </Button>
-      <Confirm verb="Delete" what={analysis.name} onConfirm={remove}>
-        Tools that read its address will get a 404.
-      </Confirm>
-      {editing && <EditAnalysis analysis={analysis} onClose={() => setEditing(false)} />}
+      {analysis.can_change && (
+        <>
+          <Button variant="quiet" icon={Pencil} onClick={() => setEditing(true)}>
+            <span className="wide-only">Edit</span>
+          </Button>
+          <Confirm verb="Delete" what={analysis.name} onConfirm={remove}>
+            Tools that read its address will get a 404.
+          </Confirm>
+        </>
+      )}
+      {editing && <EditAnalysis name={analysis.name} onClose={() => setEditing(false)} />}
     </>
   );
 }
@@ -114,43 +98,37 @@ function Manage({ analysis, values }: { analysis: Analysis; values?: Values }) {
 function Opened({ analysis }: { analysis: Analysis }) {
   const { name, parameters } = analysis;
   const { canRun } = useSession();
-  const hasDefaults = parameters.every((parameter) => (parameter.default ?? null) !== null);
-  const [request, setRequest] = useState<{ values: Values; at: number } | undefined>(() =>
-    hasDefaults ? { values: {}, at: Date.now() } : undefined,
-  );
+  const [asked, setAsked] = useState<{ values: Values; at: number; version: string }>();
+  const [openedAt] = useState(Date.now);
+  const version = analysis.updated_at;
+  const withDefaults = parameters.some(isRequired) ? undefined : { values: {}, at: openedAt, version };
+  // Values that were given to an earlier version may not fit this one.
+  const request = asked?.version === version ? asked : withDefaults;
   const run = useQuery({
     queryKey: ["analysis-run", name, request],
     enabled: Boolean(request),
     staleTime: Number.POSITIVE_INFINITY,
     retry: false,
-    queryFn: ({ signal }) => runToEnd(name, request?.values ?? {}, signal),
+    queryFn: () => start(name, request?.values ?? {}),
   });
   return (
     <Page title={titleOf(analysis)} actions={canRun && <Manage analysis={analysis} values={request?.values} />}>
       <div className="stack">
-        <form
-          className="parameters"
-          onSubmit={(event) => {
-            event.preventDefault();
-            const value = valuesOf(event.currentTarget);
-            setRequest({ values: Object.fromEntries(parameters.map((p) => [p.name, value(p.name)])), at: Date.now() });
-          }}
+        <ParameterForm
+          key={version}
+          parameters={parameters}
+          busy={run.isFetching}
+          onRun={(values) => setAsked({ values, at: Date.now(), version })}
         >
-          <div className="grow">
-            <h2 className="question">{analysis.question || titleOf(analysis)}</h2>
-            <p className="muted small">
-              {[analysis.source, `saved ${formatMoment(analysis.updated_at)}`].filter(Boolean).join(" · ")}
-            </p>
-          </div>
-          {parameters.map((parameter) => (
-            <ParameterField key={parameter.name} parameter={parameter} />
-          ))}
-          <Button type="submit" icon={Play} busy={run.isFetching}>
-            Run
-          </Button>
-        </form>
+          <h2 className="question">{analysis.question || titleOf(analysis)}</h2>
+          <p className="muted small">
+            {[analysis.source, ...analysis.files.map(({ path }) => path), `saved ${formatMoment(analysis.updated_at)}`]
+              .filter(Boolean)
+              .join(" · ")}
+          </p>
+        </ParameterForm>
         {request ? (
-          <Loaded query={run}>{(ended) => <RunView key={ended.id} run={ended} />}</Loaded>
+          <Loaded query={run}>{(started) => <Rerun key={started.id} started={started} />}</Loaded>
         ) : (
           <Notice>Give each parameter a value, then run it.</Notice>
         )}
@@ -164,7 +142,7 @@ export function AnalysisPage() {
   const { name = "" } = useParams();
   const analyses = useAnalyses();
   const analysis = analyses.data?.find((candidate) => candidate.name === name);
-  if (analysis) return <Opened key={name + analysis.updated_at} analysis={analysis} />;
+  if (analysis) return <Opened key={name} analysis={analysis} />;
   if (analyses.data && !analyses.isFetching) return <NotFound what="analysis" />;
   return (
     <Page title={name}>

@@ -1,35 +1,41 @@
 import { useState } from "react";
 import { api, byName, refresh } from "../api/client";
+import { replacing, useVersionToEdit, type Versioned } from "../api/versions";
 import { CodeEditor } from "../code/Code";
-import { FormDialog, type FormValues } from "../design/Dialog";
+import { DialogOf, FormDialog, type FormValues } from "../design/Dialog";
 import { EntryList } from "../design/EntryList";
-import { TextArea, TextField } from "../design/Field";
-import type { Analysis } from "./analyses";
+import { Switch, TextArea, TextField } from "../design/Field";
+import type { Analysis, Parameter } from "./analyses";
+import { isOptional } from "./parameters";
 
 const types = ["text", "integer", "number", "boolean", "date", "timestamp"];
 
-export function EditAnalysis({ analysis, onClose }: { analysis: Analysis; onClose: () => void }) {
+function Form({ value: analysis, etag, onClose }: Versioned<Analysis> & { onClose: () => void }) {
   const [steps, setSteps] = useState(analysis.plan?.steps ?? []);
   const [parameters, setParameters] = useState(analysis.parameters);
-  async function save(value: FormValues) {
+  /** An empty box means no default, unless the analysis came with empty text as one. */
+  function withoutEmptyDefault(parameter: Parameter) {
+    const cameEmpty = analysis.parameters.some((old) => old.name === parameter.name && old.default === "");
+    return parameter.default === "" && !cameEmpty ? { ...parameter, default: undefined } : parameter;
+  }
+  async function save(value: FormValues, overwrite: boolean) {
+    const odd = parameters.find(({ name }) => !/^[A-Za-z_]\w*$/.test(name));
+    if (odd) throw new Error(`“${odd.name}” cannot name a parameter. Use a to z, digits and _, with no digit first.`);
     const body = {
       title: value("title"),
       question: analysis.question,
       source: analysis.source,
       plan: { ...analysis.plan, steps, answer: value("answer") },
-      parameters: parameters.map((parameter) => ({
-        ...parameter,
-        default: parameter.default === "" ? null : parameter.default,
-      })),
+      parameters: parameters.map(withoutEmptyDefault),
     };
-    await api.PUT("/v1/analyses/{name}", { ...byName(analysis.name), body });
+    await api.PUT("/v1/analyses/{name}", { ...byName(analysis.name), headers: replacing(etag, overwrite), body });
     await refresh("analyses");
   }
   return (
     <FormDialog title={`Edit ${analysis.name}`} wide submitLabel="Save" onClose={onClose} onSubmit={save}>
       <TextField label="Title" name="title" defaultValue={analysis.title} maxLength={200} />
       {steps.map((step, index) => (
-        <div key={step.name} className="field">
+        <div key={index} className="field">
           <p>
             <code>{step.name}</code> <span className="muted small">{step.purpose}</span>
           </p>
@@ -51,7 +57,7 @@ export function EditAnalysis({ analysis, onClose }: { analysis: Analysis; onClos
         <h3>Parameters</h3>
         <p className="muted small">
           Write <code>:name</code> in SQL and <code>params["name"]</code> in Python. Values are bound, never pasted into
-          code.
+          code. One with no default must be given at each run.
         </p>
         <EntryList
           noun="parameter"
@@ -62,8 +68,27 @@ export function EditAnalysis({ analysis, onClose }: { analysis: Analysis; onClos
             { key: "type", label: "Type", options: types },
             { key: "default", label: "Default" },
           ]}
-        />
+        >
+          {(parameter, change) =>
+            (parameter.default ?? "") === "" && (
+              <Switch
+                label="Optional: runs as NULL"
+                checked={isOptional(parameter)}
+                onChange={(event) => change({ ...parameter, default: event.target.checked ? null : undefined })}
+              />
+            )
+          }
+        </EntryList>
       </section>
     </FormDialog>
+  );
+}
+
+export function EditAnalysis({ name, onClose }: { name: string; onClose: () => void }) {
+  const stored = useVersionToEdit(["analysis", name], () => api.GET("/v1/analyses/{name}", byName(name)));
+  return (
+    <DialogOf query={stored} title={`Edit ${name}`} onClose={onClose}>
+      {(version) => <Form {...version} onClose={onClose} />}
+    </DialogOf>
   );
 }

@@ -11,6 +11,8 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    /** The field of the request that is wrong, where one is. */
+    readonly field?: string,
   ) {
     super(message);
   }
@@ -39,14 +41,25 @@ export function refresh(...names: string[]) {
 
 export const api = createClient<paths>({ headers: { "X-Requested-With": "quern" } });
 
+export const unreachable = "Quern cannot be reached. Check your connection and that the server is running.";
+
+/** The error that a refusing response stands for. */
+export async function refusalOf(response: Response) {
+  const problem: Partial<Schemas["Problem"]> = await response.json().catch(() => ({}));
+  return new ApiError(
+    response.status,
+    problem.detail ?? `The server answered with status ${response.status}.`,
+    problem.field,
+  );
+}
+
 api.use({
   async onResponse({ response, schemaPath }) {
     if (response.ok) return;
     if (response.status === 401 && schemaPath !== "/v1/session") queries.setQueryData(["session"], null);
-    const problem: Partial<Schemas["Problem"]> = await response.json().catch(() => ({}));
-    throw new ApiError(response.status, problem.detail ?? `The server answered with status ${response.status}.`);
+    throw await refusalOf(response);
   },
-  onError: () => new Error("Quern cannot be reached. Check your connection and that the server is running."),
+  onError: () => new Error(unreachable),
 });
 
 /** The body of a call. A refusal has already been thrown as an ApiError. */

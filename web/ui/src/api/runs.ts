@@ -1,13 +1,15 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQueries, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { parseExact } from "../values/exact";
-import { allPages, api, exactBody, type Page, queries, refresh, type Schemas } from "./client";
+import { ApiError, allPages, api, exactBody, type Page, queries, refresh, type Schemas } from "./client";
 
 export type Run = Schemas["Run"];
 export type Step = Schemas["Step"];
 export type Plan = NonNullable<Schemas["Plan"]>;
 export type Table = NonNullable<Schemas["Table"]>;
 export type RunRequest = Schemas["RunRequest"];
+
+/** Bounds the rows that come with each step. A table fetches the rest as they are needed. */
+export const preview = { preview_kb: 64 };
 
 export function isActive(run: Run) {
   return run.status === "queued" || run.status === "running";
@@ -19,60 +21,86 @@ export function useRuns(id: string) {
     queryFn: () =>
       allPages((query) =>
         exactBody<Page<Run>>(
-          api.GET("/v1/conversations/{id}/runs", { params: { path: { id }, query }, parseAs: "text" }),
+          api.GET("/v1/conversations/{id}/runs", {
+            params: { path: { id }, query: { ...query, ...preview } },
+            parseAs: "text",
+          }),
         ),
       ),
   });
 }
 
 export async function startRun(request: RunRequest) {
-  await api.POST("/v1/runs", { body: request });
+  await api.POST("/v1/runs", { params: { query: { wait: 0, ...preview } }, body: request });
   await refresh("runs", "conversation", "conversations");
 }
 
-function updateRun(conversation: string | null, id: string, change: (run: Run) => Run) {
-  queries.setQueryData<Run[]>(["runs", conversation], (runs) =>
-    runs?.map((run) => (run.id === id ? change(run) : run)),
+/** Reruns a run's working steps with new code for one of them. */
+export async function editStep(run: Run, step: Step, code: string) {
+  await api.POST("/v1/runs/{id}/steps/{name}/edit", {
+    params: { path: { id: run.id, name: step.id } },
+    body: { code },
+  });
+  await refresh("runs", "conversation", "conversations");
+}
+
+/** The steps of the runs that Reword replaced. A conversation does not list them, but an answer may rest on them. */
+export function useReplacedSteps(runs: Run[]) {
+  async function stepsOf(id: string | null | undefined): Promise<Step[]> {
+    if (!id) return [];
+    const run = await readRun(id);
+    return [...(await stepsOf(run.replaces)), ...run.steps];
+  }
+  return useQueries({
+    queries: runs
+      .filter((run) => run.replaces)
+      .map(({ replaces }) => ({
+        queryKey: ["replaced-steps", replaces],
+        staleTime: Number.POSITIVE_INFINITY,
+        queryFn: () => stepsOf(replaces),
+      })),
+  }).flatMap(({ data }) => data ?? []);
+}
+
+function readRun(id: string, signal?: AbortSignal) {
+  return exactBody<Run>(
+    api.GET("/v1/runs/{id}", { params: { path: { id }, query: { wait: 0, ...preview } }, parseAs: "text", signal }),
   );
 }
 
-/** Events are replayed from the start after a reload, so a step that has ended never goes back to running. */
-function withStep(run: Run, step: Step): Run {
-  if (!run.steps.some((known) => known.id === step.id)) return { ...run, steps: [...run.steps, step] };
-  if (step.status === "running") return run;
-  return { ...run, steps: run.steps.map((known) => (known.id === step.id ? step : known)) };
+/** Most runs are short, so the first readings come quickly. */
+function pauseAfter(readings: number) {
+  return Math.min(1000, 100 + 50 * readings);
 }
 
-function follow(conversation: string | null, id: string) {
-  let events: EventSource;
-  let retry = 0;
-  function connect() {
-    events = new EventSource(`/v1/runs/${id}/events`);
-    events.addEventListener("step", (event) => {
-      updateRun(conversation, id, (run) => withStep(run, parseExact<Step>(event.data)));
-    });
-    events.addEventListener("run", (event) => {
-      const latest = parseExact<Run>(event.data);
-      updateRun(conversation, id, (run) => (isActive(latest) ? { ...run, status: latest.status } : latest));
+/**
+ * Gives the latest reading of a run, which it repeats while the run is active. The last goes into its conversation's list.
+ * The event stream would hold a connection, and over HTTP/1.1 a browser has six for all its tabs: six running
+ * questions would leave none for Stop. A tab that is out of view reads nothing until it is shown again.
+ */
+export function useFollowed(run: Run) {
+  const followed = useQuery<Run>({
+    queryKey: ["followed-run", run.id],
+    enabled: isActive(run),
+    staleTime: 0,
+    gcTime: 0,
+    retry: false,
+    refetchInterval({ state: { data, error, dataUpdateCount, errorUpdateCount } }) {
+      const refused = error instanceof ApiError && error.status < 500;
+      return refused || (data && !isActive(data)) ? false : pauseAfter(dataUpdateCount + errorUpdateCount);
+    },
+    async queryFn({ signal }) {
+      const latest = await readRun(run.id, signal);
       if (!isActive(latest)) void refresh("conversation", "files");
-    });
-    // The browser resumes a dropped stream by itself, but gives up on a refusal such as a proxy's 502.
-    events.onerror = () => {
-      if (events.readyState !== EventSource.CLOSED) return;
-      void refresh("runs");
-      retry = window.setTimeout(connect, 2000);
-    };
-  }
-  connect();
-  return () => {
-    clearTimeout(retry);
-    events.close();
-  };
-}
-
-/** Keeps the cached run up to date while it is active, so live and stored runs are drawn from the same data. */
-export function useRunEvents(run: Run) {
-  const { conversation, id } = run;
-  const active = isActive(run);
-  useEffect(() => (active ? follow(conversation, id) : undefined), [active, conversation, id]);
+      return latest;
+    },
+  });
+  const latest = isActive(run) ? followed.data : undefined;
+  useEffect(() => {
+    if (!latest || isActive(latest)) return;
+    queries.setQueryData<Run[]>(["runs", run.conversation], (runs) =>
+      runs?.map((other) => (other.id === latest.id ? latest : other)),
+    );
+  }, [latest, run]);
+  return latest ?? run;
 }

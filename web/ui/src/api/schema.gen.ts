@@ -217,7 +217,8 @@ export interface paths {
             };
             cookie?: never;
         };
-        get?: never;
+        /** List a tenant's members */
+        get: operations["listTenantMembers"];
         put?: never;
         /** Add a member to a tenant */
         post: operations["createTenantMember"];
@@ -225,6 +226,26 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/tenants/{name}/members/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change a tenant's member, as to give a team its admin back */
+        patch: operations["updateTenantMember"];
         trace?: never;
     };
     "/v1/admin/usage": {
@@ -274,7 +295,7 @@ export interface paths {
         get: operations["getAnalysis"];
         /**
          * Save a run's working steps, or a plan
-         * @description Only its owner or an admin may replace one.
+         * @description Only its owner or an admin may replace one. Files that the run's code read are saved with it.
          */
         put: operations["putAnalysis"];
         post?: never;
@@ -296,7 +317,7 @@ export interface paths {
         };
         /**
          * Run it on today's data and download the last table
-         * @description Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id; its trace is kept and its tables are not.
+         * @description Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id; its trace is kept and its tables are not. `Quern-Warnings` lists the codes of its warnings, if it has any.
          */
         get: operations["getAnalysisResult"];
         put?: never;
@@ -499,6 +520,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/feedback/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Mark the feedback on a run as dealt with */
+        patch: operations["updateFeedback"];
+        trace?: never;
+    };
     "/v1/files/{id}": {
         parameters: {
             query?: never;
@@ -574,7 +614,11 @@ export interface paths {
         delete: operations["revokeKey"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Narrow a key to what was saved or shared
+         * @description It can no longer read the runs of the tenant's keys, its own earlier ones included. This cannot be undone.
+         */
+        patch: operations["narrowKey"];
         trace?: never;
     };
     "/v1/members": {
@@ -686,8 +730,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Have the model pick up a cancelled or failed run
-         * @description Replies with the new run that carries on.
+         * Pick up a cancelled or failed run
+         * @description Replies with the new run that carries on. Your own plan runs again with no model, unless it needs mending and there is a model.
          */
         post: operations["continueRun"];
         delete?: never;
@@ -707,7 +751,7 @@ export interface paths {
         };
         /**
          * Follow a run
-         * @description Server-sent events, each with an `id`. `step` carries a Step when it starts and when it ends, `turn` a Turn, and `run` the Run when it starts and when it ends. The stream closes once the run has ended.
+         * @description Server-sent events, each with an `id`. `step` carries a Step when it starts and when it ends, `turn` a Turn, `notice` a `text` that says what the run is waiting for, and `run` the Run when it starts and when it ends. The stream closes once the run has ended.
          */
         get: operations["streamRunEvents"];
         put?: never;
@@ -777,6 +821,30 @@ export interface paths {
         get: operations["getStepChart"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/runs/{id}/steps/{name}/edit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+                /** @description A step's id */
+                name: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run it again with new code in one step
+         * @description Replies with a new run in the same conversation, which has the same parameters and uses no model.
+         */
+        post: operations["editStep"];
         delete?: never;
         options?: never;
         head?: never;
@@ -873,12 +941,31 @@ export interface paths {
         get: operations["getSkill"];
         /**
          * Save a run that worked, or files of your own, as a skill
-         * @description Only its owner or an admin may replace one. A skill grants no extra rights.
+         * @description Only its owner or an admin may replace one, and only an admin a built-in one. A skill grants no extra rights.
          */
         put: operations["putSkill"];
         post?: never;
         /** Remove one of the tenant's skills */
         delete: operations["deleteSkill"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/skills/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /** List what rests on a skill */
+        get: operations["getSkillDependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -918,11 +1005,17 @@ export interface paths {
         get: operations["getSource"];
         put?: never;
         post?: never;
-        /** Remove a source, with its knowledge and uploads */
+        /**
+         * Remove a source, with its knowledge and uploads
+         * @description This is for admins, except that an analyst may remove a source of their own uploads.
+         */
         delete: operations["deleteSource"];
         options?: never;
         head?: never;
-        /** Change a source's URL or privacy switch */
+        /**
+         * Change a source's URL or privacy switch
+         * @description This is for admins, except that an analyst may make a source of their own uploads private.
+         */
         patch: operations["updateSource"];
         trace?: never;
     };
@@ -945,6 +1038,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /** List what rests on a source */
+        get: operations["getSourceDependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources/{name}/files": {
         parameters: {
             query?: never;
@@ -959,7 +1071,7 @@ export interface paths {
         put?: never;
         /**
          * Turn a CSV, TSV, XLSX, XLS, Parquet or JSON lines file into tables
-         * @description Creates the source if need be, and replaces an upload with the same file name. An analyst may create only a source whose name starts with `upload-`. Only an admin or the source's creator may change its files. A file that cannot be read is a 422, one beyond a limit a 413, and one that gives a table which another file gave a 409; the source is then as it was.
+         * @description Creates the source if need be, and replaces an upload with the same file name, whose corrections it keeps. An analyst may create only a source whose name starts with `upload-`. Only an admin or the source's creator may change its files. A file that cannot be read is a 422, one beyond a limit a 413, and one that gives a table which another file gave a 409; the source is then as it was.
          */
         post: operations["createUpload"];
         delete?: never;
@@ -993,6 +1105,26 @@ export interface paths {
         patch: operations["correctUpload"];
         trace?: never;
     };
+    "/v1/sources/{name}/files/{id}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        /** List what rests on an upload */
+        get: operations["getUploadDependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources/{name}/knowledge": {
         parameters: {
             query?: never;
@@ -1004,7 +1136,10 @@ export interface paths {
         };
         /** Read or export a source's knowledge */
         get: operations["getKnowledge"];
-        /** Replace or import a source's knowledge */
+        /**
+         * Replace or import a source's knowledge
+         * @description An empty body or an unknown key is a 422. `{}` erases all of it.
+         */
         put: operations["putKnowledge"];
         post?: never;
         delete?: never;
@@ -1056,6 +1191,10 @@ export interface components {
         /** @description Where the tenant's admins may add sources: `db.example.com`, `*.example.com` or `*`, each with an optional `:port`, or a CIDR range. None by default. */
         AllowedHosts: string[];
         Analysis: {
+            /** @description The caller may replace or remove it */
+            can_change: boolean;
+            /** @description Those that its code reads */
+            files: components["schemas"]["File"][];
             name: string;
             parameters: components["schemas"]["Parameter"][];
             plan: components["schemas"]["Plan"];
@@ -1126,6 +1265,8 @@ export interface components {
             id: string;
             /** @description Only its owner may run in it or change it */
             mine: boolean;
+            /** @description Its owner has been removed, so an admin may withdraw or delete it */
+            orphaned: boolean;
             /**
              * Format: date-time
              * @description When its variables go. Null with no live sandbox
@@ -1135,6 +1276,8 @@ export interface components {
             shared: boolean;
             /** @description The source of its latest run that named one */
             source: string;
+            /** @description No source has that name any more, so a follow-up must name its own */
+            source_removed: boolean;
             /** @description The first question until it is renamed */
             title: string;
             /** Format: date-time */
@@ -1142,6 +1285,22 @@ export interface components {
         };
         /** @description The PostgreSQL role that their queries and prompts are limited to, or empty */
         DatabaseRole: string;
+        Dependents: {
+            analyses: {
+                name: string;
+                title: string;
+            }[];
+            conversations: {
+                id: string;
+                title: string;
+            }[];
+            /** @description Those that the caller may not read */
+            other_conversations: number;
+            verified: {
+                question: string;
+                source: string;
+            }[];
+        };
         Failure: {
             /** @enum {string} */
             class: "SQL_ERROR" | "SQL_REJECTED" | "CODE_ERROR" | "TIMEOUT" | "MEMORY_LIMIT" | "OUTPUT_LIMIT" | "ROW_LIMIT" | "PLAN_FAILURE" | "MODEL_ERROR" | "SOURCE_UNAVAILABLE" | "SANDBOX_UNAVAILABLE" | "INTERRUPTED";
@@ -1152,11 +1311,15 @@ export interface components {
             comment: string;
             /** Format: date-time */
             created_at: string;
+            handled: boolean;
             plan: components["schemas"]["Plan"];
+            promoted: boolean;
             question: string;
             /** @enum {string} */
             rating: "up" | "down";
             run: string;
+            /** @description A member's email or a key's name; empty if it is not known */
+            sender: string;
             source: string;
         };
         /** @description A value in the answer, and the cell that it came from. */
@@ -1194,9 +1357,26 @@ export interface components {
             /** Format: date-time */
             revoked_at: string | null;
             role: components["schemas"]["Role"];
+            scope: components["schemas"]["Scope"];
+            /** @description After a change, the sources that cannot be read with its database role */
+            warnings?: components["schemas"]["Warning"][];
         };
+        /**
+         * @example {
+         *       "description": "An online shop.",
+         *       "glossary": [
+         *         {
+         *           "meaning": "No order for 90 days",
+         *           "term": "churn"
+         *         }
+         *       ],
+         *       "time_zone": "Europe/Berlin"
+         *     }
+         */
         Knowledge: {
             description?: string;
+            /** @description A month from 1 to 12. By default 1 */
+            fiscal_year_start?: number;
             glossary?: {
                 meaning: string;
                 term: string;
@@ -1206,6 +1386,8 @@ export interface components {
                 on: string;
                 right: string;
             }[];
+            /** @description Such as de-DE. By default en-US */
+            locale?: string;
             metrics?: {
                 description?: string;
                 name: string;
@@ -1221,6 +1403,8 @@ export interface components {
                 description?: string;
                 name: string;
             }[];
+            /** @description Such as Europe/Berlin. By default the zone that the database's sessions start in */
+            time_zone?: string;
             /** @description Each has either `sql` or `plan` */
             verified?: {
                 plan?: components["schemas"]["Plan"];
@@ -1235,13 +1419,36 @@ export interface components {
             email: string;
             id: string;
             role: components["schemas"]["Role"];
+            /** @description After a change, the sources that cannot be read with its database role */
+            warnings?: components["schemas"]["Warning"][];
         };
+        /**
+         * @example {
+         *       "role": "admin"
+         *     }
+         */
         MemberChange: {
             database_role?: components["schemas"]["DatabaseRole"];
             password?: components["schemas"]["Password"];
             role?: components["schemas"]["Role"];
         };
-        /** @description Either `run`, or `plan` with its `source`. With both, the plan replaces the run's. */
+        /**
+         * @description Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
+         * @example {
+         *       "plan": {
+         *         "answer": "There are {{counted.n}} orders.",
+         *         "steps": [
+         *           {
+         *             "code": "SELECT count(*) AS n FROM orders",
+         *             "kind": "sql",
+         *             "name": "counted"
+         *           }
+         *         ]
+         *       },
+         *       "source": "demo",
+         *       "title": "Orders"
+         *     }
+         */
         NewAnalysis: {
             /** @description By default those that the run was given, with their values as defaults */
             parameters?: components["schemas"]["Parameter"][];
@@ -1253,18 +1460,41 @@ export interface components {
             source?: string;
             title?: string;
         };
+        /**
+         * @example {
+         *       "name": "Power BI",
+         *       "role": "viewer",
+         *       "scope": "saved"
+         *     }
+         */
         NewKey: {
             database_role?: components["schemas"]["DatabaseRole"];
             name?: string;
             role: components["schemas"]["Role"];
+            scope?: components["schemas"]["Scope"];
         };
+        /**
+         * @example {
+         *       "email": "ana@example.com",
+         *       "password": "a long first password",
+         *       "role": "analyst"
+         *     }
+         */
         NewMember: {
             database_role?: components["schemas"]["DatabaseRole"];
             email: string;
             password: components["schemas"]["Password"];
             role: components["schemas"]["Role"];
         };
-        /** @description Either `run`, or `files` with a SKILL.md. */
+        /**
+         * @description Either `run`, or `files` with a SKILL.md.
+         * @example {
+         *       "description": "How we report churn",
+         *       "files": {
+         *         "SKILL.md": "Count a customer as lost after 90 days without an order."
+         *       }
+         *     }
+         */
         NewSkill: {
             /** @description When the model should use it */
             description: string;
@@ -1277,13 +1507,19 @@ export interface components {
         NextCursor: string | null;
         /** @description Bound as `:name` in SQL, and `params['name']` in Python. */
         Parameter: {
-            /** @description Without one a rerun must give a value */
+            /** @description Without one a rerun must give a value. Null is a default too: the parameter is then NULL unless it is given */
             default?: unknown;
             name: string;
             /** @enum {string} */
             type: "text" | "integer" | "number" | "boolean" | "date" | "timestamp";
         };
         Password: string;
+        /**
+         * @example {
+         *       "current": "a long first password",
+         *       "password": "her own password"
+         *     }
+         */
         PasswordChange: {
             current: string;
             password: components["schemas"]["Password"];
@@ -1301,6 +1537,8 @@ export interface components {
                 y?: string;
             } | null;
             clarify?: string;
+            /** @description Such as de-DE. By default the source's */
+            locale?: string;
             steps?: {
                 code: string;
                 inputs?: string[] | null;
@@ -1324,10 +1562,18 @@ export interface components {
         };
         Problem: {
             detail: string;
+            /** @description The field of the body that is wrong */
+            field?: string;
             status: number;
             title: string;
             type: string;
         };
+        /**
+         * @example {
+         *       "comment": "Refunds should be left out.",
+         *       "rating": "down"
+         *     }
+         */
         Rating: {
             comment?: string;
             /** @enum {string} */
@@ -1343,6 +1589,8 @@ export interface components {
                 votes: number;
             }[];
             answer: string;
+            /** @description The question that its plan answers: a saved analysis's, or that of the run which was edited */
+            asked: string;
             attachments: components["schemas"]["File"][];
             /** @description A Vega-Lite spec with inline data */
             chart: {
@@ -1358,6 +1606,8 @@ export interface components {
             conversation: string | null;
             /** Format: date-time */
             created_at: string;
+            /** @description In the run that an edit started, the name of the edited step */
+            edited_step: string;
             effort: string;
             error: components["schemas"]["Failure"];
             /** @description `up`, `down` or empty */
@@ -1366,13 +1616,21 @@ export interface components {
             /** Format: date-time */
             finished_at: string | null;
             id: string;
+            /** @description How its answer writes numbers and dates */
+            locale?: string;
+            /** @description What a running run is waiting for, if that may take long */
+            notice: string;
             /** @description Those that its plan was given */
             params?: {
                 [key: string]: unknown;
             };
             plan: components["schemas"]["Plan"];
+            /** @description It became a verified pair */
+            promoted: boolean;
             /** @description Empty for a caller's plan */
             question: string;
+            /** @description The run that this one rewords */
+            replaces: string | null;
             source: string;
             /** Format: date-time */
             started_at: string | null;
@@ -1380,13 +1638,30 @@ export interface components {
             status: "queued" | "running" | "succeeded" | "failed" | "cancelled" | "needs_input";
             /** @description Every attempt in order, failed ones too */
             steps: components["schemas"]["Step"][];
+            /** @description The zone in which its answer shows instants */
+            time_zone?: string;
             title: string;
             turns: components["schemas"]["Turn"][];
             /** @description Approved code ran unchanged */
             verified: boolean;
             warnings: components["schemas"]["Warning"][];
         };
-        /** @description Either `question` or `plan`. */
+        /**
+         * @description Either `question` or `plan`.
+         * @example {
+         *       "plan": {
+         *         "answer": "It is {{one.n}}.",
+         *         "steps": [
+         *           {
+         *             "code": "SELECT 1 AS n",
+         *             "kind": "sql",
+         *             "name": "one"
+         *           }
+         *         ]
+         *       },
+         *       "source": "demo"
+         *     }
+         */
         RunRequest: {
             /** @description Paths of the conversation's files that this message is about */
             attachments?: string[];
@@ -1415,7 +1690,18 @@ export interface components {
             /** @description Shown in place of a question for a plan */
             title?: string;
         };
-        /** @description A tenant's limits. Fields left out take their defaults. */
+        /**
+         * @description A key of scope `saved` sees only what was saved or shared, and the runs that it started
+         * @enum {string}
+         */
+        Scope: "" | "saved";
+        /**
+         * @description A tenant's limits. Fields left out take their defaults.
+         * @example {
+         *       "memory_mb": 1024,
+         *       "timeout_seconds": 60
+         *     }
+         */
         ServicePlan: {
             /**
              * @description Further runs wait in the queue
@@ -1491,6 +1777,8 @@ export interface components {
             workspace_hours?: number;
         };
         Session: {
+            /** @description There is a host on which the caller may add a database */
+            can_connect: boolean;
             /** @description False for an API key */
             member: boolean;
             model: components["schemas"]["Availability"];
@@ -1499,19 +1787,26 @@ export interface components {
             operator: boolean;
             role: components["schemas"]["Role"];
             sandbox: components["schemas"]["Availability"];
+            scope: components["schemas"]["Scope"];
             service_plan: components["schemas"]["ServicePlan"];
             tenant: string;
         };
         Skill: {
             builtin: boolean;
+            /** @description The caller may replace it */
+            can_change: boolean;
             description: string;
             /** @description Text by path */
             files: {
                 [key: string]: string;
             };
             name: string;
+            /** @description The model gets it on the caller's service plan */
+            offered: boolean;
         };
         Source: {
+            /** @description The caller may remove it, make it private and change its files */
+            can_change: boolean;
             /** Format: date-time */
             created_at: string;
             /** @description `files` for a source of uploads */
@@ -1546,6 +1841,8 @@ export interface components {
             /** @description Earlier variables were gone when this step began */
             sandbox_restarted: boolean;
             source?: string;
+            /** @description Differs between two sources that had the same name */
+            source_id?: string;
             /** Format: date-time */
             started_at: string;
             /** @enum {string} */
@@ -1564,6 +1861,8 @@ export interface components {
             }[];
             row_count: number;
             rows: unknown[][];
+            /** @description The zone to show its instants in, if not UTC */
+            time_zone?: string;
             /** @description The row limit cut the query */
             truncated: boolean;
         } | null;
@@ -1574,7 +1873,15 @@ export interface components {
             name: string;
             plan: string;
         };
-        /** @description A field left out stays as it was. */
+        /**
+         * @description A field left out stays as it was.
+         * @example {
+         *       "allowed_hosts": [
+         *         "db.example.com"
+         *       ],
+         *       "plan": "default"
+         *     }
+         */
         TenantChange: {
             allowed_hosts?: components["schemas"]["AllowedHosts"];
             plan?: string;
@@ -1617,7 +1924,7 @@ export interface components {
             separator?: string;
             /** @description By column name. A value that the type cannot hold becomes null, with a warning */
             types?: {
-                [key: string]: "text" | "integer" | "decimal" | "float" | "boolean" | "date" | "timestamp" | "timestamptz" | "time";
+                [key: string]: "text" | "integer" | "decimal" | "float" | "boolean" | "date" | "timestamp" | "timestamptz" | "time" | "interval";
             };
         };
         /** @description By table name */
@@ -1632,21 +1939,24 @@ export interface components {
             /** @description The line or sheet row with the column names, from 1; 0 where there is none */
             header_row: number;
             name: string;
-            /** @description The first 20 rows, with long values cut */
+            /** @description The first 20 rows, with long values cut. Empty for a viewer */
             preview: unknown[][];
             /** Format: int64 */
             row_count: number;
+            /** @description In a workbook */
+            sheet?: string;
         };
         UploadWarning: {
             code: string;
             column?: string;
             line?: number;
             message: string;
+            sheet?: string;
             table: string;
         };
         /** @description In this calendar month (UTC). */
         Usage: {
-            /** @description Failed runs by error class */
+            /** @description Failed runs by error class. One whose repairs ran out against a limit counts under that limit */
             failures: {
                 [key: string]: number;
             };
@@ -1666,6 +1976,15 @@ export interface components {
         };
     };
     responses: {
+        /** @description What would fail or change without it */
+        Dependents: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Dependents"];
+            };
+        };
         /** @description The run has ended */
         EndedRun: {
             headers: {
@@ -1673,6 +1992,18 @@ export interface components {
             };
             content: {
                 "application/json": components["schemas"]["Run"];
+            };
+        };
+        /** @description By email */
+        Members: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": {
+                    items: components["schemas"]["Member"][];
+                    next_cursor: components["schemas"]["NextCursor"];
+                };
             };
         };
         /** @description The run is queued or running */
@@ -1725,6 +2056,10 @@ export interface components {
         ID: string;
         /** @description A repeat gets the first request's run. The same key with another request is a 422. */
         IdempotencyKey: string;
+        /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+        IfMatch: string;
+        /** @description `*` only creates: if the name is taken, the reply is 412 */
+        IfNoneMatch: string;
         /** @description Items on a page */
         Limit: number;
         Name: string;
@@ -1736,7 +2071,10 @@ export interface components {
         Wait: number;
     };
     requestBodies: never;
-    headers: never;
+    headers: {
+        /** @description This version, for If-Match */
+        ETag: string;
+    };
     pathItems: never;
 }
 export type $defs = Record<string, never>;
@@ -1897,6 +2235,7 @@ export interface operations {
             /** @description The plan */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -1909,7 +2248,12 @@ export interface operations {
     putServicePlan: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description `*` only creates: if the name is taken, the reply is 412 */
+                "If-None-Match"?: components["parameters"]["IfNoneMatch"];
+            };
             path: {
                 name: components["parameters"]["Name"];
             };
@@ -1924,6 +2268,7 @@ export interface operations {
             /** @description The plan */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2088,6 +2433,26 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    listTenantMembers: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Items on a page */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Members"];
+            default: components["responses"]["Problem"];
+        };
+    };
     createTenantMember: {
         parameters: {
             query?: never;
@@ -2105,6 +2470,34 @@ export interface operations {
         responses: {
             /** @description Added */
             201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    updateTenantMember: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemberChange"];
+            };
+        };
+        responses: {
+            /** @description Changed */
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -2187,6 +2580,7 @@ export interface operations {
             /** @description The analysis */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2199,7 +2593,12 @@ export interface operations {
     putAnalysis: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description `*` only creates: if the name is taken, the reply is 412 */
+                "If-None-Match"?: components["parameters"]["IfNoneMatch"];
+            };
             path: {
                 name: components["parameters"]["Name"];
             };
@@ -2214,6 +2613,7 @@ export interface operations {
             /** @description Saved */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2281,7 +2681,14 @@ export interface operations {
         };
         requestBody?: {
             content: {
+                /**
+                 * @example {
+                 *       "params": {}
+                 *     }
+                 */
                 "application/json": {
+                    /** @default true */
+                    chart?: boolean;
                     /** @description One of the caller's own to run it in */
                     conversation?: string;
                     params?: {
@@ -2334,7 +2741,14 @@ export interface operations {
         };
         requestBody: {
             content: {
+                /**
+                 * @example {
+                 *       "url": "postgres://reader:secret@db.example.com/shop"
+                 *     }
+                 */
                 "application/json": {
+                    /** @description A source whose stored password the URL gets, if its user, host and port are the same */
+                    source?: string;
                     url: string;
                 };
             };
@@ -2395,6 +2809,11 @@ export interface operations {
         };
         requestBody?: {
             content: {
+                /**
+                 * @example {
+                 *       "title": "March review"
+                 *     }
+                 */
                 "application/json": {
                     title?: string;
                 };
@@ -2468,6 +2887,11 @@ export interface operations {
         };
         requestBody: {
             content: {
+                /**
+                 * @example {
+                 *       "shared": true
+                 *     }
+                 */
                 "application/json": {
                     shared?: boolean;
                     title?: string;
@@ -2674,6 +3098,38 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    updateFeedback: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "handled": true
+                 *     }
+                 */
+                "application/json": {
+                    handled: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Marked */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getFileVersion: {
         parameters: {
             query?: never;
@@ -2800,6 +3256,41 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    narrowKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "scope": "saved"
+                 *     }
+                 */
+                "application/json": {
+                    /** @enum {string} */
+                    scope: "saved";
+                };
+            };
+        };
+        responses: {
+            /** @description Narrowed */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Key"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     listMembers: {
         parameters: {
             query?: {
@@ -2814,18 +3305,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description By email */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        items: components["schemas"]["Member"][];
-                        next_cursor: components["schemas"]["NextCursor"];
-                    };
-                };
-            };
+            200: components["responses"]["Members"];
             default: components["responses"]["Problem"];
         };
     };
@@ -3075,7 +3555,19 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                /**
+                 * @example {
+                 *       "question": "What was revenue last month?"
+                 *     }
+                 */
+                "application/json": {
+                    /** @description By default the question that the run answers */
+                    question?: string;
+                };
+            };
+        };
         responses: {
             /** @description The source's knowledge */
             200: {
@@ -3124,6 +3616,41 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    editStep: {
+        parameters: {
+            query?: {
+                /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
+                wait?: components["parameters"]["Wait"];
+            };
+            header?: {
+                /** @description A repeat gets the first request's run. The same key with another request is a 422. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                id: components["parameters"]["ID"];
+                /** @description A step's id */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "code": "SELECT 2 AS n"
+                 *     }
+                 */
+                "application/json": {
+                    code: string;
+                };
+            };
+        };
+        responses: {
+            200: components["responses"]["EndedRun"];
+            202: components["responses"]["PendingRun"];
+            default: components["responses"]["Problem"];
+        };
+    };
     getStepResult: {
         parameters: {
             query?: {
@@ -3134,9 +3661,11 @@ export interface operations {
                 offset?: number;
                 /** @description Rows to return (JSON only) */
                 limit?: number;
-                /** @description A column to sort the whole table by (JSON only) */
+                /** @description A column to sort the whole table by */
                 sort?: string;
                 descending?: boolean;
+                /** @description `source` writes instants in the source's time zone */
+                zone?: "utc" | "source";
             };
             header?: never;
             path: {
@@ -3176,12 +3705,25 @@ export interface operations {
     signIn: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /**
+                 * @description Shows that no other site's form sent this
+                 * @example quern
+                 */
+                "X-Requested-With"?: string;
+            };
             path?: never;
             cookie?: never;
         };
         requestBody: {
             content: {
+                /**
+                 * @example {
+                 *       "email": "ana@example.com",
+                 *       "password": "her own password",
+                 *       "tenant": "default"
+                 *     }
+                 */
                 "application/json": {
                     email?: string;
                     key?: string;
@@ -3290,6 +3832,7 @@ export interface operations {
             /** @description The skill */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3302,7 +3845,12 @@ export interface operations {
     putSkill: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description `*` only creates: if the name is taken, the reply is 412 */
+                "If-None-Match"?: components["parameters"]["IfNoneMatch"];
+            };
             path: {
                 name: components["parameters"]["Name"];
             };
@@ -3317,6 +3865,7 @@ export interface operations {
             /** @description Saved */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3344,6 +3893,21 @@ export interface operations {
                 };
                 content?: never;
             };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSkillDependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Dependents"];
             default: components["responses"]["Problem"];
         };
     };
@@ -3385,6 +3949,12 @@ export interface operations {
         };
         requestBody: {
             content: {
+                /**
+                 * @example {
+                 *       "name": "shop",
+                 *       "url": "postgres://reader:secret@db.example.com/shop"
+                 *     }
+                 */
                 "application/json": {
                     name: string;
                     private?: boolean;
@@ -3461,7 +4031,14 @@ export interface operations {
         };
         requestBody: {
             content: {
+                /**
+                 * @example {
+                 *       "private": true
+                 *     }
+                 */
                 "application/json": {
+                    /** @description The URL gets the stored password, if its user, host and port are the same */
+                    keep_password?: boolean;
                     private?: boolean;
                     url?: string;
                 };
@@ -3500,6 +4077,21 @@ export interface operations {
                     "application/json": components["schemas"]["Catalog"];
                 };
             };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSourceDependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Dependents"];
             default: components["responses"]["Problem"];
         };
     };
@@ -3622,6 +4214,18 @@ export interface operations {
         };
         requestBody: {
             content: {
+                /**
+                 * @example {
+                 *       "corrections": {
+                 *         "sales": {
+                 *           "header_row": 2,
+                 *           "types": {
+                 *             "zip": "text"
+                 *           }
+                 *         }
+                 *       }
+                 *     }
+                 */
                 "application/json": {
                     corrections: components["schemas"]["UploadCorrections"];
                 };
@@ -3637,6 +4241,22 @@ export interface operations {
                     "application/json": components["schemas"]["Upload"];
                 };
             };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getUploadDependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Dependents"];
             default: components["responses"]["Problem"];
         };
     };
@@ -3656,6 +4276,7 @@ export interface operations {
             /** @description The knowledge */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3669,7 +4290,10 @@ export interface operations {
     putKnowledge: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+                "If-Match"?: components["parameters"]["IfMatch"];
+            };
             path: {
                 name: components["parameters"]["Name"];
             };
@@ -3685,6 +4309,7 @@ export interface operations {
             /** @description Saved */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {

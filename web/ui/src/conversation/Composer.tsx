@@ -1,22 +1,28 @@
-import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, ChartColumn, Code2, Database, Lock, Paperclip, Scale, Square, X } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "../design/Button";
 import { Options, submitOnEnter } from "../design/Field";
 import { DropTarget, FilePicker } from "../design/FilePicker";
 import { ErrorNotice, Notice } from "../design/Notice";
+import { useAction } from "../design/useAction";
 import { useSession } from "../session/session";
 import { holdsTables, UploadDialog } from "../uploads/UploadDialog";
 import { OwnCode } from "./OwnCode";
+import { useDraft, useSwitches } from "./preferences";
 import type { Asker } from "./useAsk";
 
 function SourcePicker({ asker: { sources, source, choose } }: { asker: Asker }) {
-  if (!source) return null;
+  if (!sources.data?.length) return null;
   return (
-    <label className="source-picker" title={source.private ? "Private: its values never reach the model" : undefined}>
-      {source.private ? <Lock aria-hidden /> : <Database aria-hidden />}
-      <select aria-label="Source" value={source.name} onChange={(event) => choose(event.target.value)}>
-        <Options values={sources.data?.map(({ name }) => name) ?? []} />
+    <label className="source-picker" title={source?.private ? "Private: its values never reach the model" : undefined}>
+      {source?.private ? <Lock aria-hidden /> : <Database aria-hidden />}
+      <select aria-label="Source" value={source?.name ?? ""} onChange={(event) => choose(event.target.value)}>
+        {!source && (
+          <option value="" disabled>
+            Choose a source
+          </option>
+        )}
+        <Options values={sources.data.map(({ name }) => name)} />
       </select>
     </label>
   );
@@ -27,22 +33,21 @@ interface ComposerProps {
   placeholder: string;
   /** Given while a run is active, when Stop takes the place of Ask. */
   onStop?: () => void;
+  stopping?: boolean;
 }
 
-export function Composer({ asker, placeholder, onStop }: ComposerProps) {
+export function Composer({ asker, placeholder, onStop, stopping = false }: ComposerProps) {
   const { model } = useSession();
-  const [question, setQuestion] = useState("");
+  const { text: question, setText: setQuestion, clear } = useDraft(asker.conversationId ?? "new");
   const [files, setFiles] = useState<File[]>([]);
-  const [chart, setChart] = useState(true);
-  const [thorough, setThorough] = useState(false);
+  const { options, toggleChart, toggleThorough } = useSwitches();
   const [writingCode, setWritingCode] = useState(false);
   const [dropped, setDropped] = useState<File[]>();
-  const send = useMutation({
+  const send = useAction({
     meta: { inlineError: true },
-    mutationFn: (text: string) =>
-      asker.ask({ question: text.trim(), chart, effort: thorough ? "thorough" : "normal" }, files),
+    mutationFn: (text: string) => asker.ask({ question: text.trim(), ...options }, files),
     onSuccess(_, text) {
-      setQuestion((current) => (current === text ? "" : current));
+      clear(text);
       setFiles([]);
     },
   });
@@ -52,11 +57,16 @@ export function Composer({ asker, placeholder, onStop }: ComposerProps) {
   return (
     <div className="stack tight">
       <ErrorNotice error={send.error} />
+      {asker.removedSource && (
+        <Notice tone="warning">
+          The source of this conversation, {asker.removedSource}, was removed. Choose another to go on with its data.
+        </Notice>
+      )}
       <form
         className="card composer"
         onSubmit={(event) => {
           event.preventDefault();
-          if (question.trim() && !onStop && !send.isPending) send.mutate(question);
+          if (question.trim() && !onStop) send.mutate(question);
         }}
       >
         {files.length > 0 && (
@@ -85,15 +95,15 @@ export function Composer({ asker, placeholder, onStop }: ComposerProps) {
         />
         <div className="composer-tools">
           <SourcePicker asker={asker} />
-          <Button variant="quiet" icon={ChartColumn} aria-pressed={chart} onClick={() => setChart(!chart)}>
+          <Button variant="quiet" icon={ChartColumn} aria-pressed={options.chart} onClick={toggleChart}>
             <span className="wide-only">Chart</span>
           </Button>
           <Button
             variant="quiet"
             icon={Scale}
             title="Try several plans and vote on their results. Slower."
-            aria-pressed={thorough}
-            onClick={() => setThorough(!thorough)}
+            aria-pressed={options.effort === "thorough"}
+            onClick={toggleThorough}
           >
             <span className="wide-only">Thorough</span>
           </Button>
@@ -103,7 +113,7 @@ export function Composer({ asker, placeholder, onStop }: ComposerProps) {
             {(open) => <IconButton label="Attach files" icon={Paperclip} onClick={open} />}
           </FilePicker>
           {onStop ? (
-            <Button key="stop" icon={Square} onClick={onStop}>
+            <Button key="stop" icon={Square} busy={stopping} onClick={onStop}>
               Stop
             </Button>
           ) : (

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Ellipsis, NotebookText, Pencil, Trash2, Users } from "lucide-react";
+import { Ellipsis, EyeOff, NotebookText, Pencil, Trash2, Users } from "lucide-react";
 import { useState } from "react";
 import { useMatch, useNavigate } from "react-router";
 import { api, byId, refresh, type Schemas } from "../api/client";
@@ -8,6 +8,7 @@ import { Dialog, FormDialog } from "../design/Dialog";
 import { Switch, TextField } from "../design/Field";
 import { Menu, MenuDownload, MenuItem } from "../design/Menu";
 import { ErrorNotice } from "../design/Notice";
+import { useSession } from "../session/session";
 
 export type Conversation = Schemas["Conversation"];
 
@@ -27,7 +28,7 @@ function Rename({ conversation, onClose }: DialogProps) {
       title="Rename the conversation"
       submitLabel="Rename"
       onClose={onClose}
-      onSubmit={(value) => update(conversation.id, { title: value("title") })}
+      onSubmit={(value) => update(conversation.id, { title: value("title").trim() })}
     >
       <TextField label="Title" name="title" defaultValue={conversation.title} maxLength={200} required />
     </FormDialog>
@@ -53,13 +54,40 @@ function Share({ conversation, onClose }: DialogProps) {
   );
 }
 
-function Delete({ conversation, onClose }: DialogProps) {
+/** Gives what to do once a conversation can no longer be read. */
+function useLeave(conversation: Conversation) {
   const navigate = useNavigate();
   const showing = useMatch(`/c/${conversation.id}`);
-  async function remove() {
-    await api.DELETE("/v1/conversations/{id}", byId(conversation.id));
+  return async () => {
     if (showing) await navigate("/");
     await refresh("conversations");
+  };
+}
+
+function Withdraw({ conversation, onClose }: DialogProps) {
+  const leave = useLeave(conversation);
+  async function withdraw() {
+    await api.PATCH("/v1/conversations/{id}", { ...byId(conversation.id), body: { shared: false } });
+    await leave();
+  }
+  return (
+    <FormDialog
+      title="Stop sharing the conversation?"
+      submitLabel="Stop sharing"
+      destructive
+      onClose={onClose}
+      onSubmit={withdraw}
+    >
+      <p>The owner of “{conversation.title}” was removed, so nobody will be able to read it.</p>
+    </FormDialog>
+  );
+}
+
+function Delete({ conversation, onClose }: DialogProps) {
+  const leave = useLeave(conversation);
+  async function remove() {
+    await api.DELETE("/v1/conversations/{id}", byId(conversation.id));
+    await leave();
   }
   return (
     <FormDialog title="Delete the conversation?" submitLabel="Delete" destructive onClose={onClose} onSubmit={remove}>
@@ -68,26 +96,38 @@ function Delete({ conversation, onClose }: DialogProps) {
   );
 }
 
-const actions = [
+const deletion = { label: "Delete", icon: Trash2, dialog: Delete };
+const ownersActions = [
   { label: "Rename", icon: Pencil, dialog: Rename },
   { label: "Share", icon: Users, dialog: Share },
-  { label: "Delete", icon: Trash2, dialog: Delete },
+  deletion,
 ];
+const orphansActions = [{ label: "Stop sharing", icon: EyeOff, dialog: Withdraw }, deletion];
+
+function useActions({ mine, orphaned }: Conversation) {
+  const { canRun, isAdmin } = useSession();
+  if (mine && canRun) return ownersActions;
+  return orphaned && isAdmin ? orphansActions : [];
+}
 
 export function ConversationMenu({ conversation, label }: { conversation: Conversation; label: string }) {
-  const [open, setOpen] = useState<(typeof actions)[number]>();
+  const actions = useActions(conversation);
+  const [open, setOpen] = useState<typeof deletion>();
   return (
     <>
       <Menu label={label} icon={Ellipsis}>
-        <MenuDownload icon={NotebookText} href={`/v1/conversations/${conversation.id}/notebook`}>
+        <MenuDownload
+          icon={NotebookText}
+          href={`/v1/conversations/${conversation.id}/notebook`}
+          name="conversation.ipynb"
+        >
           Export as a notebook
         </MenuDownload>
-        {conversation.mine &&
-          actions.map((action) => (
-            <MenuItem key={action.label} icon={action.icon} onClick={() => setOpen(action)}>
-              {action.label}
-            </MenuItem>
-          ))}
+        {actions.map((action) => (
+          <MenuItem key={action.label} icon={action.icon} onClick={() => setOpen(action)}>
+            {action.label}
+          </MenuItem>
+        ))}
       </Menu>
       {open && <open.dialog conversation={conversation} onClose={() => setOpen(undefined)} />}
     </>

@@ -1,15 +1,16 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { FolderOpen, MessageSquare, Table2 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useParams } from "react-router";
-import { ApiError, api, body, byId } from "../api/client";
-import { isActive, type Run, startRun, useRunEvents, useRuns } from "../api/runs";
+import { ApiError, api, body, byId, refresh } from "../api/client";
+import { editStep, isActive, type Run, type Step, useFollowed, useReplacedSteps, useRuns } from "../api/runs";
 import { Button } from "../design/Button";
 import { Badge, Notice } from "../design/Notice";
 import { Empty, Loaded } from "../design/States";
+import { useAction } from "../design/useAction";
 import { ExpiryWarning, Workspace } from "../files/Workspace";
 import { RunView } from "../run/RunView";
-import { editedRun } from "../run/rerun";
+import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
 import { Page, TopBar } from "../shell/Page";
 import { SchemaBrowser } from "../sources/SchemaBrowser";
@@ -17,10 +18,18 @@ import { humanize } from "../values/format";
 import { Composer } from "./Composer";
 import { type Conversation, ConversationMenu } from "./ConversationMenu";
 import { SidePanel } from "./SidePanel";
-import { useAsk } from "./useAsk";
+import { type Asker, useAsk } from "./useAsk";
 
-function Exchange({ run, earlier, last, mine }: { run: Run; earlier: Run[]; last: boolean; mine: boolean }) {
-  useRunEvents(run);
+interface ExchangeProps {
+  listed: Run;
+  earlierSteps: Step[];
+  last: boolean;
+  /** Absent where the caller may only read. */
+  asker?: Asker;
+}
+
+function Exchange({ listed, earlierSteps, last, asker }: ExchangeProps) {
+  const run = useFollowed(listed);
   const ref = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (last) ref.current?.scrollIntoView({ block: "start" });
@@ -29,15 +38,16 @@ function Exchange({ run, earlier, last, mine }: { run: Run; earlier: Run[]; last
     <div ref={ref} className="exchange" data-continues={Boolean(run.continues)}>
       <RunView
         run={run}
-        earlierSteps={earlier.flatMap((other) => other.steps)}
-        canAct={mine && last}
-        onRerun={mine ? (step, code) => startRun(editedRun(run, step, code)) : undefined}
+        earlierSteps={earlierSteps}
+        onAsk={last ? asker?.ask : undefined}
+        onRerun={asker && ((step, code) => editStep(run, step, code))}
       />
     </div>
   );
 }
 
-function Thread({ runs, mine }: { runs: Run[]; mine: boolean }) {
+function Thread({ runs, asker }: { runs: Run[]; asker?: Asker }) {
+  const replaced = useReplacedSteps(runs);
   const last = runs.at(-1);
   if (!last) {
     return (
@@ -49,7 +59,13 @@ function Thread({ runs, mine }: { runs: Run[]; mine: boolean }) {
   return (
     <>
       {runs.map((run, index) => (
-        <Exchange key={run.id} run={run} earlier={runs.slice(0, index)} last={run === last} mine={mine} />
+        <Exchange
+          key={run.id}
+          listed={run}
+          earlierSteps={[...replaced, ...runs.slice(0, index).flatMap((other) => other.steps)]}
+          last={run === last}
+          asker={asker}
+        />
       ))}
       <p className="visually-hidden" aria-live="polite">
         Latest run: {humanize(last.status)}
@@ -67,8 +83,12 @@ function Opened({ conversation }: { conversation: Conversation }) {
   const runs = useRuns(conversation.id);
   const asker = useAsk(conversation);
   const [panel, setPanel] = useState<string>();
+  const mine = useSession().canRun && conversation.mine;
   const active = runs.data?.find(isActive);
-  const stop = useMutation({ mutationFn: (run: Run) => api.POST("/v1/runs/{id}/cancel", byId(run.id)) });
+  const stop = useAction({
+    mutationFn: (run: Run) => api.POST("/v1/runs/{id}/cancel", byId(run.id)),
+    onSuccess: () => refresh("followed-run"),
+  });
   return (
     <>
       <TopBar title={conversation.title || "Untitled"}>
@@ -90,21 +110,26 @@ function Opened({ conversation }: { conversation: Conversation }) {
         <div className="conversation">
           <div className="thread scroll-y">
             <div className="column">
-              <Loaded query={runs}>{(items) => <Thread runs={items} mine={conversation.mine} />}</Loaded>
+              <Loaded query={runs}>{(items) => <Thread runs={items} asker={mine ? asker : undefined} />}</Loaded>
             </div>
           </div>
           <div className="column stack tight">
-            {conversation.mine ? (
+            {mine ? (
               <>
                 <ExpiryWarning conversation={conversation} />
                 <Composer
                   asker={asker}
                   placeholder="Ask a follow-up question"
                   onStop={active && (() => stop.mutate(active))}
+                  stopping={stop.isPending}
                 />
               </>
             ) : (
-              <Notice>This conversation is shared with you. Only its owner can ask in it.</Notice>
+              <Notice>
+                {conversation.mine
+                  ? "As a viewer, you can read this conversation but not ask in it."
+                  : "This conversation is shared with you. Only its owner can ask in it."}
+              </Notice>
             )}
           </div>
         </div>
@@ -112,9 +137,9 @@ function Opened({ conversation }: { conversation: Conversation }) {
           <SidePanel title={panel} onClose={() => setPanel(undefined)}>
             {panel === "Files" && <Workspace conversation={conversation} />}
             {panel === "Schema" && asker.source && (
-              <SchemaBrowser source={asker.source.name} onRun={conversation.mine ? asker.ask : undefined} />
+              <SchemaBrowser source={asker.source.name} onRun={mine ? asker.ask : undefined} />
             )}
-            {panel === "Schema" && !asker.source && <p className="muted">There is no source yet.</p>}
+            {panel === "Schema" && !asker.source && <p className="muted">No source is chosen.</p>}
           </SidePanel>
         )}
       </div>

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { ArrowRight, Database, Table2 } from "lucide-react";
 import { useState } from "react";
 import { Link, Navigate } from "react-router";
@@ -6,25 +5,26 @@ import { titleOf, useAnalyses } from "../analyses/analyses";
 import { type Source, useCatalog } from "../api/sources";
 import { Button } from "../design/Button";
 import { Empty, Loaded } from "../design/States";
+import { useAction } from "../design/useAction";
 import { useSession } from "../session/session";
 import { TopBar } from "../shell/Page";
 import { rowEstimate, SchemaBrowser } from "../sources/SchemaBrowser";
 import { plural } from "../values/format";
 import { Composer } from "./Composer";
+import { useSwitches } from "./preferences";
 import { SidePanel } from "./SidePanel";
 import { type Asker, useAsk } from "./useAsk";
 
 const shownTables = 9;
-const shownStarters = 5;
 
 function Starters({ title, starters }: { title: string; starters: Map<string, () => Promise<unknown>> }) {
-  const start = useMutation({ mutationFn: (action: () => Promise<unknown>) => action() });
+  const start = useAction({ mutationFn: (action: () => Promise<unknown>) => action() });
   if (starters.size === 0) return null;
   return (
     <section className="stack tight" aria-label={title}>
       <h3 className="eyebrow">{title}</h3>
       <ul className="examples">
-        {[...starters].slice(0, shownStarters).map(([label, action]) => (
+        {[...starters].map(([label, action]) => (
           <li key={label}>
             <button type="button" disabled={start.isPending} onClick={() => start.mutate(action)}>
               <span className="grow">{label}</span>
@@ -38,6 +38,7 @@ function Starters({ title, starters }: { title: string; starters: Map<string, ()
 }
 
 function Examples({ source, asker }: { source: Source; asker: Asker }) {
+  const { options } = useSwitches();
   const tables = useCatalog(source.name).data ?? [];
   const ready = useAnalyses().data?.filter((analysis) => analysis.ready && analysis.source === source.name) ?? [];
   const questions = source.suggestions.length
@@ -47,7 +48,7 @@ function Examples({ source, asker }: { source: Source; asker: Asker }) {
     <div className="starters">
       <Starters
         title="Example questions"
-        starters={new Map(questions.map((question) => [question, () => asker.ask({ question, chart: true })]))}
+        starters={new Map(questions.map((question) => [question, () => asker.ask({ question, ...options })]))}
       />
       <Starters
         title="Ready plans · no model needed"

@@ -1,9 +1,10 @@
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { useNavigate } from "react-router";
-import { api, body, byName, refresh } from "../api/client";
+import { api, body, byId, byName, refresh, type Schemas } from "../api/client";
 import { type RunRequest, startRun } from "../api/runs";
 import { useSources } from "../api/sources";
 import { toast } from "../design/Toast";
+import { useSwitches } from "./preferences";
 
 const lastSourceKey = "quern.source";
 
@@ -27,24 +28,36 @@ async function attach(id: string, file: File) {
 export type Asker = ReturnType<typeof useAsk>;
 
 /** The chosen source, and the way to start a run on it. With no conversation, the first run makes one and opens it. */
-export function useAsk(conversation?: { id: string; source: string }) {
+export function useAsk(conversation?: Schemas["Conversation"]) {
   const navigate = useNavigate();
   const sources = useSources();
+  const { options } = useSwitches();
   const [chosen, setChosen] = useState<string>();
-  // A refused first question must not leave one more empty conversation at each try.
-  const made = useRef<string>(undefined);
-  const preferred = [chosen, conversation?.source, localStorage.getItem(lastSourceKey)];
-  const source = preferred.map((name) => sources.data?.find((s) => s.name === name)).find(Boolean) ?? sources.data?.[0];
+  const named = (name?: string | null) => sources.data?.find((candidate) => candidate.name === name);
+  const own = conversation?.source;
+  const kept = conversation?.source_removed ? undefined : named(own);
+  const usual = named(localStorage.getItem(lastSourceKey)) ?? sources.data?.[0];
+  // No other source stands in for a conversation's own unless it is chosen.
+  const source = named(chosen) ?? (own ? kept : usual);
+  const removedSource = sources.data && !source ? own : undefined;
 
   async function inConversation(start: (id: string) => Promise<unknown>) {
-    made.current ??= conversation?.id ?? (await body(api.POST("/v1/conversations", { body: {} }))).id;
-    await start(made.current);
-    if (!conversation) await navigate(`/c/${made.current}`);
+    if (conversation) return start(conversation.id);
+    const { id } = await body(api.POST("/v1/conversations", { body: {} }));
+    try {
+      await start(id);
+    } catch (refusal) {
+      // The refusal is what the user needs to hear, whether or not the empty conversation could be removed.
+      await Promise.allSettled([api.DELETE("/v1/conversations/{id}", byId(id))]);
+      throw refusal;
+    }
+    await navigate(`/c/${id}`);
   }
 
   function ask(request: RunRequest, files: File[] = []) {
     return inConversation(async (id) => {
-      const attachments = await Promise.all(files.map((file) => attach(id, file)));
+      const added = await Promise.all(files.map((file) => attach(id, file)));
+      const attachments = [...(request.attachments ?? []), ...added];
       await startRun({ source: source?.name, ...request, conversation: id, attachments });
       if (files.length > 0) void refresh("files");
     });
@@ -52,7 +65,10 @@ export function useAsk(conversation?: { id: string; source: string }) {
 
   function runAnalysis(name: string, params?: Record<string, string>) {
     return inConversation(async (id) => {
-      await api.POST("/v1/analyses/{name}/runs", { ...byName(name), body: { conversation: id, params } });
+      await api.POST("/v1/analyses/{name}/runs", {
+        ...byName(name),
+        body: { conversation: id, params, chart: options.chart },
+      });
       void refresh("conversations");
     });
   }
@@ -62,5 +78,5 @@ export function useAsk(conversation?: { id: string; source: string }) {
     setChosen(name);
   }
 
-  return { sources, source, choose, ask, runAnalysis };
+  return { conversationId: conversation?.id, sources, source, removedSource, choose, ask, runAnalysis };
 }

@@ -1,9 +1,10 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
-import type { ComponentProps } from "react";
+import type { ComponentProps, MouseEvent } from "react";
 
 export interface ButtonProps extends ComponentProps<"button"> {
   variant?: "plain" | "primary" | "quiet" | "danger";
   icon?: LucideIcon;
+  /** Given, as true or false, by a button that sends something. */
   busy?: boolean;
 }
 
@@ -11,9 +12,28 @@ export function Spinner() {
   return <LoaderCircle className="spin" aria-hidden />;
 }
 
-export function Button({ variant = "plain", icon: Icon, busy, className = "", children, ...rest }: ButtonProps) {
+export function Button({
+  variant = "plain",
+  icon: Icon,
+  busy,
+  className = "",
+  children,
+  onClick,
+  ...rest
+}: ButtonProps) {
+  function click(event: MouseEvent<HTMLButtonElement>) {
+    // The second half of a double click sends nothing, even if it lands on a button that the first half brought up.
+    if (busy !== undefined && event.detail > 1) event.preventDefault();
+    else onClick?.(event);
+  }
   return (
-    <button type="button" className={`button ${variant} ${className}`} {...rest} disabled={busy || rest.disabled}>
+    <button
+      type="button"
+      className={`button ${variant} ${className}`}
+      {...rest}
+      onClick={click}
+      disabled={busy || rest.disabled}
+    >
       {busy ? <Spinner /> : Icon && <Icon aria-hidden />}
       {children}
     </button>

@@ -65,7 +65,11 @@ export function EntryList<T extends object>({ noun, fields, onChange, children, 
           <IconButton
             label={`Remove ${noun} ${index + 1}`}
             icon={X}
-            onClick={() => onChange(entries.toSpliced(index, 1))}
+            onClick={(event) => {
+              // A dialog learns of unsaved edits from input events.
+              event.currentTarget.dispatchEvent(new Event("input", { bubbles: true }));
+              onChange(entries.toSpliced(index, 1));
+            }}
           />
         </div>
       ))}

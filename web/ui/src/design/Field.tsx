@@ -23,12 +23,30 @@ function Field({ label, hint, control }: Labelled & { control: (props: ControlPr
   );
 }
 
+/** The browser's own `required` is content with a space. */
+function refuseBlank({ currentTarget: control }: { currentTarget: HTMLInputElement | HTMLTextAreaElement }) {
+  const blank = control.required && control.type !== "password" && /^\s+$/.test(control.value);
+  control.setCustomValidity(blank ? "Enter more than spaces." : "");
+}
+
 export function TextField({ label, hint, ...rest }: Labelled & ComponentProps<"input">) {
-  return <Field label={label} hint={hint} control={(props) => <input className="input" {...props} {...rest} />} />;
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      control={(props) => <input className="input" onInput={refuseBlank} {...props} {...rest} />}
+    />
+  );
 }
 
 export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">) {
-  return <Field label={label} hint={hint} control={(props) => <textarea className="input" {...props} {...rest} />} />;
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      control={(props) => <textarea className="input" onInput={refuseBlank} {...props} {...rest} />}
+    />
+  );
 }
 
 export function SelectField({ label, hint, ...rest }: Labelled & ComponentProps<"select">) {

@@ -1,6 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useRef } from "react";
 import { Button, IconButton } from "./Button";
+import { DownloadLink } from "./Download";
 
 const gap = 4;
 
@@ -73,11 +74,11 @@ export function MenuItem(props: { icon?: LucideIcon; onClick: () => void; childr
   );
 }
 
-export function MenuDownload(props: { icon?: LucideIcon; href: string; children: ReactNode }) {
+export function MenuDownload(props: { icon?: LucideIcon; href: string; name?: string; children: ReactNode }) {
   return (
-    <a role="menuitem" className="menu-item" href={props.href} download>
+    <DownloadLink role="menuitem" className="menu-item" href={props.href} name={props.name}>
       {props.icon && <props.icon aria-hidden />}
       {props.children}
-    </a>
+    </DownloadLink>
   );
 }

@@ -1,24 +1,28 @@
 import { useEffect } from "react";
 import { useBlocker } from "react-router";
 import { Button } from "./Button";
-import { ErrorNotice } from "./Notice";
+import { SaveError } from "./SaveError";
+import { confirmDiscard, useUnloadWarning } from "./unsaved";
+
+interface SaveBarProps {
+  busy: boolean;
+  error: Error | null;
+  onDiscard: () => void;
+  onOverwrite: () => void;
+}
 
 /** Mounted in a form while it has unsaved changes. Leaving the page then asks first. */
-export function SaveBar({ busy, error, onDiscard }: { busy: boolean; error: Error | null; onDiscard: () => void }) {
+export function SaveBar({ busy, error, onDiscard, onOverwrite }: SaveBarProps) {
   const blocker = useBlocker(true);
-  useEffect(() => {
-    const warn = (event: Event) => event.preventDefault();
-    window.addEventListener("beforeunload", warn);
-    return () => window.removeEventListener("beforeunload", warn);
-  }, []);
+  useUnloadWarning(true);
   useEffect(() => {
     if (blocker.state !== "blocked") return;
-    if (window.confirm("Leave without saving your changes?")) blocker.proceed();
+    if (confirmDiscard()) blocker.proceed();
     else blocker.reset();
   }, [blocker]);
   return (
     <div className="card save-bar stack">
-      <ErrorNotice error={error} />
+      <SaveError error={error} onOverwrite={onOverwrite} />
       <div className="row">
         <span className="grow muted">Unsaved changes</span>
         <Button onClick={onDiscard}>Discard</Button>

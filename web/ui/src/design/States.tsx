@@ -30,8 +30,13 @@ interface Loadable<T> {
   refetch: () => unknown;
 }
 
+export interface LoadedProps<T> {
+  query: Loadable<T>;
+  children: (data: T) => ReactNode;
+}
+
 /** Shows a query's data, or else its error with a retry, or else that it is loading. */
-export function Loaded<T>({ query, children }: { query: Loadable<T>; children: (data: T) => ReactNode }) {
+export function Loaded<T>({ query, children }: LoadedProps<T>) {
   if (query.data !== undefined) return children(query.data);
   if (!query.error) return <Skeleton />;
   return <ErrorNotice error={query.error} actions={<Button onClick={() => query.refetch()}>Try again</Button>} />;

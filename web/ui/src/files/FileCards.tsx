@@ -2,6 +2,7 @@ import { Download, File as FileIcon, FileImage, FileSpreadsheet, FileText } from
 import { useState } from "react";
 import type { Schemas } from "../api/client";
 import { Dialog } from "../design/Dialog";
+import { DownloadLink } from "../design/Download";
 import { formatBytes } from "../values/format";
 import { FilePreview, previewKind } from "./FilePreview";
 import "./files.css";
@@ -25,22 +26,22 @@ function FileCard({ file }: { file: StoredFile }) {
           <span className="muted small">{formatBytes(file.size)}</span>
         </span>
       </button>
-      <a
+      <DownloadLink
         href={href}
-        download={name}
+        name={name}
         className="button quiet icon-only"
         aria-label={`Download ${file.path}`}
         title="Download"
       >
         <Download aria-hidden />
-      </a>
+      </DownloadLink>
       {open && (
         <Dialog title={file.path} wide={kind !== "none"} onClose={() => setOpen(false)}>
           <FilePreview file={file} />
           <div className="row end">
-            <a href={href} download={name} className="button">
+            <DownloadLink href={href} name={name} className="button">
               <Download aria-hidden /> Download
-            </a>
+            </DownloadLink>
           </div>
         </Dialog>
       )}

@@ -1,44 +1,50 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Upload } from "lucide-react";
 import { useState } from "react";
-import { api, body, byName, refresh } from "../api/client";
+import { api, byName, refresh } from "../api/client";
 import { sourcePath } from "../api/sources";
+import { replacing } from "../api/versions";
 import { Button } from "../design/Button";
 import { FormDialog } from "../design/Dialog";
+import { DownloadLink } from "../design/Download";
 import { FilePicker } from "../design/FilePicker";
 import { SaveBar } from "../design/SaveBar";
 import { Loaded } from "../design/States";
 import { toast } from "../design/Toast";
+import { useEdits } from "../design/useEdits";
 import { useSession } from "../session/session";
-import { type Knowledge, KnowledgeFields } from "./KnowledgeFields";
+import { KnowledgeFields } from "./KnowledgeFields";
+import { type Knowledge, knowledgeQuery, knowledgeRoute } from "./knowledge";
 
-const route = "/v1/sources/{name}/knowledge";
+async function announce() {
+  await refresh("sources", "runs", "feedback");
+  toast("Saved. The next question uses it.");
+}
 
-function Import({ source, onImported }: { source: string; onImported: () => Promise<unknown> }) {
-  const [file, setFile] = useState<File>();
-  async function replace() {
-    const headers = { "Content-Type": "application/yaml" };
-    await api.PUT(route, { ...byName(source), headers, body: "", bodySerializer: () => file });
+function Import({ source, etag, onImported }: { source: string; etag: string; onImported: () => Promise<unknown> }) {
+  const [chosen, setChosen] = useState<{ file: File; etag: string }>();
+  async function replace(overwrite: boolean) {
+    const headers = { "Content-Type": "application/yaml", ...replacing(chosen?.etag, overwrite) };
+    await api.PUT(knowledgeRoute, { ...byName(source), headers, body: "", bodySerializer: () => chosen?.file });
     await onImported();
   }
   return (
     <>
-      <FilePicker label="YAML file" accept=".yaml,.yml" onFiles={([chosen]) => setFile(chosen)}>
+      <FilePicker label="YAML file" accept=".yaml,.yml" onFiles={([file]) => file && setChosen({ file, etag })}>
         {(open) => (
           <Button icon={Upload} onClick={open}>
             Import YAML
           </Button>
         )}
       </FilePicker>
-      {file && (
+      {chosen && (
         <FormDialog
           title="Replace the knowledge?"
           submitLabel="Replace"
-          onClose={() => setFile(undefined)}
-          onSubmit={replace}
+          onClose={() => setChosen(undefined)}
+          onSubmit={(_, overwrite) => replace(overwrite)}
         >
           <p>
-            All the knowledge of {source} is replaced by that in {file.name}. Export it first to keep a copy.
+            All the knowledge of {source} is replaced by that in {chosen.file.name}. Export it first to keep a copy.
           </p>
         </FormDialog>
       )}
@@ -48,49 +54,45 @@ function Import({ source, onImported }: { source: string; onImported: () => Prom
 
 export function KnowledgeEditor({ source }: { source: string }) {
   const { isAdmin } = useSession();
-  const [draft, setDraft] = useState<Knowledge>();
-  const stored = useQuery({
-    queryKey: ["knowledge", source],
-    queryFn: () => body(api.GET(route, byName(source))),
+  const { stored, edits, edit, discard, save, bar } = useEdits({
+    ...knowledgeQuery(source),
+    async write(base, changed: Knowledge, headers) {
+      await api.PUT(knowledgeRoute, { ...byName(source), headers, body: { ...base, ...changed } });
+      await announce();
+    },
   });
-  async function saved() {
-    await refresh("knowledge", "sources");
-    setDraft(undefined);
-    toast("Saved. The next question uses it.");
+  async function imported() {
+    discard();
+    await announce();
   }
-  const save = useMutation({
-    meta: { inlineError: true },
-    mutationFn: (knowledge: Knowledge) => api.PUT(route, { ...byName(source), body: knowledge }),
-    onSuccess: saved,
-  });
   return (
     <>
       <div className="row wrap">
         <p className="notice-text muted">
           What the model is told besides the schema. {!isAdmin && "Only an admin can change it."}
         </p>
-        <a className="button" href={`/v1${sourcePath(source)}/knowledge?format=yaml`} download={`${source}.yaml`}>
+        <DownloadLink
+          className="button"
+          href={`/v1${sourcePath(source)}/knowledge?format=yaml`}
+          name={`${source}.yaml`}
+        >
           <Download aria-hidden /> Export YAML
-        </a>
-        {isAdmin && <Import source={source} onImported={saved} />}
+        </DownloadLink>
+        {isAdmin && stored.data && <Import source={source} etag={stored.data.etag} onImported={imported} />}
       </div>
       <Loaded query={stored}>
-        {(knowledge) => (
+        {({ value }) => (
           <form
             className="stack"
             onSubmit={(event) => {
               event.preventDefault();
-              if (draft) save.mutate(draft);
+              save();
             }}
           >
-            <fieldset className="stack loose" disabled={!isAdmin || save.isPending}>
-              <KnowledgeFields
-                source={source}
-                knowledge={draft ?? knowledge}
-                onChange={(change) => setDraft({ ...(draft ?? knowledge), ...change })}
-              />
+            <fieldset className="stack loose" disabled={!isAdmin || bar.busy}>
+              <KnowledgeFields source={source} knowledge={{ ...value, ...edits }} onChange={edit} />
             </fieldset>
-            {draft && <SaveBar busy={save.isPending} error={save.error} onDiscard={() => setDraft(undefined)} />}
+            {edits && <SaveBar {...bar} />}
           </form>
         )}
       </Loaded>

@@ -1,12 +1,11 @@
 import { useId } from "react";
-import type { Schemas } from "../api/client";
 import { useCatalog } from "../api/sources";
 import { EntryList } from "../design/EntryList";
 import { Options } from "../design/Field";
 import { Section } from "../shell/Page";
+import { CalendarFields } from "./CalendarFields";
+import type { Knowledge } from "./knowledge";
 import { PlanCode } from "./Promote";
-
-export type Knowledge = Schemas["Knowledge"];
 
 interface KnowledgeFieldsProps {
   source: string;
@@ -34,6 +33,7 @@ export function KnowledgeFields({ source, knowledge, onChange }: KnowledgeFields
           onChange={(event) => onChange({ description: event.target.value })}
         />
       </Section>
+      <CalendarFields knowledge={knowledge} onChange={onChange} />
       <Section title="Glossary" hint="Your team's words, and what they mean in this data.">
         <EntryList
           noun="term"

@@ -1,10 +1,11 @@
 import { api, byId, refresh, type Schemas } from "../api/client";
 import { Code } from "../code/Code";
-import { FormDialog } from "../design/Dialog";
+import { FormDialog, type FormValues } from "../design/Dialog";
+import { TextArea } from "../design/Field";
 import { toast } from "../design/Toast";
 
 export function PlanCode({ plan }: { plan?: Schemas["Plan"] }) {
-  return plan?.steps?.map((step) => <Code key={step.name} code={step.code} language={step.kind} />);
+  return plan?.steps?.map((step) => <Code key={step.name + step.code} code={step.code} language={step.kind} />);
 }
 
 interface PromoteProps {
@@ -17,9 +18,9 @@ interface PromoteProps {
 
 /** Shows an admin the code that they are about to approve. */
 export function Promote({ runId, question, source, plan, onClose }: PromoteProps) {
-  async function promote() {
-    await api.POST("/v1/runs/{id}/promote", byId(runId));
-    await refresh("knowledge");
+  async function promote(value: FormValues) {
+    await api.POST("/v1/runs/{id}/promote", { ...byId(runId), body: { question: value("question").trim() } });
+    await refresh("knowledge", "runs", "feedback");
     toast(`It is now a verified question of ${source}.`);
   }
   return (
@@ -28,7 +29,7 @@ export function Promote({ runId, question, source, plan, onClose }: PromoteProps
         The question and its code join the knowledge of {source}. They guide similar questions, and an answer that runs
         this code unchanged is marked verified.
       </p>
-      <strong>{question}</strong>
+      <TextArea label="The question that this code answers" name="question" rows={1} required defaultValue={question} />
       <PlanCode plan={plan} />
     </FormDialog>
   );

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { Activity, useState } from "react";
 import type { Run, Step } from "../api/runs";
 import { StepChart } from "../chart/StepChart";
 import type { CellAddress } from "../table/Grid";
@@ -22,11 +22,13 @@ export function Result({ run, step, marked }: { run: Run; step: Step; marked?: C
         ))}
         <code className="clip">{step.name}</code>
       </div>
-      {view === "Chart" ? (
+      {/* The one out of view keeps its state: the chart's type, and the table's sort and page. */}
+      <Activity mode={view === "Chart" ? "visible" : "hidden"}>
         <StepChart {...place} given={given} />
-      ) : (
-        <ResultTable {...place} head={step.result} marked={marked} />
-      )}
+      </Activity>
+      <Activity mode={view === "Table" ? "visible" : "hidden"}>
+        <ResultTable {...place} head={step.result} locale={run.locale || "en-US"} marked={marked} />
+      </Activity>
     </div>
   );
 }

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { BadgeCheck, Bookmark, ThumbsDown, ThumbsUp, Wrench } from "lucide-react";
 import { useState } from "react";
 import { SaveAnalysis } from "../analyses/SaveAnalysis";
@@ -8,6 +7,8 @@ import { Button, IconButton } from "../design/Button";
 import { CopyButton } from "../design/CopyButton";
 import { FormDialog } from "../design/Dialog";
 import { TextArea } from "../design/Field";
+import { Badge } from "../design/Notice";
+import { useAction } from "../design/useAction";
 import { Promote } from "../knowledge/Promote";
 import { useSession } from "../session/session";
 import { SaveSkill } from "../skills/SaveSkill";
@@ -18,7 +19,7 @@ function Thumbs({ run }: { run: Run }) {
     await api.PUT("/v1/runs/{id}/feedback", { ...byId(run.id), body: rating });
     await refresh("runs", "feedback");
   }
-  const rate = useMutation({ mutationFn: send });
+  const rate = useAction({ mutationFn: send });
   return (
     <>
       <IconButton
@@ -68,10 +69,11 @@ export function RunActions({ run, mine }: { run: Run; mine: boolean }) {
     hasCode &&
       isAdmin &&
       !run.verified &&
-      Boolean(run.question && run.source) && {
+      !run.promoted &&
+      Boolean(run.source) && {
         label: "Verify",
         icon: BadgeCheck,
-        dialog: <Promote runId={run.id} {...run} onClose={close} />,
+        dialog: <Promote runId={run.id} {...run} question={run.question || run.asked || run.title} onClose={close} />,
       },
   ].filter((action) => action !== false);
   return (
@@ -83,6 +85,11 @@ export function RunActions({ run, mine }: { run: Run; mine: boolean }) {
           {label}
         </Button>
       ))}
+      {run.promoted && (
+        <Badge tone="good">
+          <BadgeCheck aria-hidden /> Kept as a verified question
+        </Badge>
+      )}
       {actions.find(({ label }) => label === open)?.dialog}
     </div>
   );

@@ -1,8 +1,9 @@
 import { BadgeCheck, Code2, CornerDownRight, X } from "lucide-react";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { isActive, type Run, type Step } from "../api/runs";
+import { Output } from "../code/Output";
 import { IconButton } from "../design/Button";
-import { Badge, Warnings } from "../design/Notice";
+import { Badge, Notice, Warnings } from "../design/Notice";
 import { FileCards } from "../files/FileCards";
 import { formatMoment, plural } from "../values/format";
 import { Answer, type Figure } from "./Answer";
@@ -10,7 +11,7 @@ import { Result } from "./Result";
 import { RunActions } from "./RunActions";
 import { StepCard } from "./StepCard";
 import { Trace } from "./Trace";
-import { Clarification, Unfinished } from "./Unfinished";
+import { type Ask, Clarification, Unfinished } from "./Unfinished";
 import "./run.css";
 
 function Question({ run }: { run: Run }) {
@@ -27,6 +28,7 @@ function Question({ run }: { run: Run }) {
         {!run.question && <Code2 aria-hidden />}
         {run.question || run.title || "Your own steps"}
       </h2>
+      {run.asked && run.edited_step && <p className="muted">{run.asked}</p>}
       <p className="row wrap muted small">
         {[run.source, formatMoment(run.created_at)].filter(Boolean).join(" · ")}
         {run.effort === "thorough" && <Badge>Thorough</Badge>}
@@ -65,11 +67,31 @@ function Alternatives({ run }: { run: Run }) {
   );
 }
 
-/** The step whose table stands under the answer: the charted one, or else the last one of the working plan. */
+/** The step whose table stands under the answer: the charted one, its own last, or that of its first figure. */
 function mainStep(run: Run, known: Step[]) {
   const charted = run.chart && known.find((step) => step.id === run.chart_step_id);
   const outvoted = new Set(run.alternatives.map((other) => other.step_id));
-  return charted || run.steps.findLast((step) => step.result && !outvoted.has(step.id));
+  const own = run.steps.findLast((step) => step.result && !outvoted.has(step.id));
+  return charted || own || known.find((step) => step.id === run.figures[0]?.step_id);
+}
+
+/** What the author of a step came to see: all that their code printed, and the table of the step that they edited. */
+function OwnOutput({ run, main }: { run: Run; main?: Step }) {
+  if (run.question || run.answer || isActive(run)) return null;
+  const edited = run.steps.filter((step) => step.name === run.edited_step && step !== main);
+  return (
+    <>
+      {run.steps.map((step) => (
+        <Fragment key={step.id}>
+          <Output stream="stdout" text={step.stdout} />
+          <Output stream="stderr" text={step.stderr} />
+        </Fragment>
+      ))}
+      {edited.map((step) => (
+        <Result key={step.id} run={run} step={step} />
+      ))}
+    </>
+  );
 }
 
 function latestFiles(run: Run) {
@@ -80,16 +102,16 @@ interface RunViewProps {
   run: Run;
   /** The steps of earlier runs, from which a figure or the chart may come. */
   earlierSteps?: Step[];
-  /** Whether the caller may reply to it, reword it or continue it. */
-  canAct?: boolean;
+  /** Given where the caller may reply to it, reword it or continue it. */
+  onAsk?: Ask;
   onRerun?: (step: Step, code: string) => Promise<unknown>;
 }
 
-export function RunView({ run, earlierSteps = [], canAct = false, onRerun }: RunViewProps) {
+export function RunView({ run, earlierSteps = [], onAsk, onRerun }: RunViewProps) {
   const [figure, setFigure] = useState<Figure>();
   const known = [...earlierSteps, ...run.steps];
   const origin = figure && known.find((step) => step.id === figure.step_id);
-  const main = run.status === "succeeded" && mainStep(run, known);
+  const main = run.status === "succeeded" ? mainStep(run, known) : undefined;
   return (
     <article className="run stack" aria-label={run.question || run.title} aria-busy={isActive(run)}>
       {run.conversation && <Question run={run} />}
@@ -105,16 +127,28 @@ export function RunView({ run, earlierSteps = [], canAct = false, onRerun }: Run
             <IconButton label="Close" icon={X} onClick={() => setFigure(undefined)} />
           </div>
           <ol className="steps">
-            {origin && <StepCard key={figure.offset} run={run} step={origin} marked={figure} onRerun={onRerun} />}
+            {origin && (
+              <StepCard
+                key={figure.offset}
+                run={run}
+                step={origin}
+                marked={figure}
+                onRerun={run.steps.includes(origin) ? onRerun : undefined}
+              />
+            )}
           </ol>
         </section>
       )}
       <Warnings warnings={run.warnings} />
+      {run.steps.some((step) => step.sandbox_restarted) && (
+        <Notice title="The sandbox restarted">Variables from earlier steps were gone. Their tables were kept.</Notice>
+      )}
+      <OwnOutput run={run} main={main} />
       {main && <Result run={run} step={main} />}
       {!isActive(run) && <FileCards files={latestFiles(run)} />}
       <Alternatives run={run} />
-      {run.status === "needs_input" && <Clarification run={run} canAct={canAct} />}
-      {(run.status === "failed" || run.status === "cancelled") && <Unfinished run={run} canAct={canAct} />}
+      {run.status === "needs_input" && <Clarification run={run} onAsk={onAsk} />}
+      {(run.status === "failed" || run.status === "cancelled") && <Unfinished run={run} onAsk={onAsk} />}
       {run.status === "succeeded" && run.conversation && <RunActions run={run} mine={Boolean(onRerun)} />}
     </article>
   );

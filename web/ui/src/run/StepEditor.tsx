@@ -1,9 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { useState } from "react";
 import { CodeEditor, languageName } from "../code/Code";
 import { Button } from "../design/Button";
 import { ErrorNotice } from "../design/Notice";
+import { useUnloadWarning } from "../design/unsaved";
+import { useAction } from "../design/useAction";
 
 interface StepEditorProps {
   code: string;
@@ -14,13 +15,14 @@ interface StepEditorProps {
 
 export function StepEditor({ kind, onRun, onClose, ...initial }: StepEditorProps) {
   const [code, setCode] = useState(initial.code);
-  const run = useMutation({ mutationFn: () => onRun(code), onSuccess: onClose, meta: { inlineError: true } });
+  useUnloadWarning(code !== initial.code);
+  const run = useAction({ mutationFn: () => onRun(code), onSuccess: onClose, meta: { inlineError: true } });
   return (
     <form
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        if (!run.isPending) run.mutate();
+        if (code.trim()) run.mutate();
       }}
     >
       <CodeEditor label={`${languageName(kind)} code`} language={kind} code={code} onChange={setCode} autoFocus />

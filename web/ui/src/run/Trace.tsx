@@ -35,6 +35,7 @@ function ModelUse({ turns }: { turns: Run["turns"] }) {
 }
 
 function activity(run: Run) {
+  if (run.notice) return run.notice;
   if (run.status === "queued") return "Waiting for its turn…";
   const last = run.steps.at(-1);
   if (last?.status === "running") return "";

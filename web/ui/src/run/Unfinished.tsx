@@ -1,15 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
 import { MessageCircleQuestion, Pencil, Play } from "lucide-react";
 import { useState } from "react";
 import { api, byId, refresh } from "../api/client";
-import { type Run, startRun } from "../api/runs";
+import type { Run, RunRequest } from "../api/runs";
+import { useDraft, useSwitches } from "../conversation/preferences";
 import { Button } from "../design/Button";
 import { valuesOf } from "../design/Dialog";
 import { submitOnEnter } from "../design/Field";
 import { Notice } from "../design/Notice";
+import { useAction } from "../design/useAction";
+
+/** Asks in the run's conversation, on the source that is chosen there. */
+export type Ask = (request: RunRequest) => Promise<unknown>;
 
 interface FollowUpProps {
   run: Run;
+  onAsk: Ask;
   label: string;
   submitLabel: string;
   /** The new question takes the place of the run's own. */
@@ -17,14 +22,15 @@ interface FollowUpProps {
   onCancel?: () => void;
 }
 
-function FollowUp({ run, label, submitLabel, replace, onCancel }: FollowUpProps) {
-  const ask = useMutation({
+function FollowUp({ run, onAsk, label, submitLabel, replace, onCancel }: FollowUpProps) {
+  const { options } = useSwitches();
+  const draft = useDraft(run.id);
+  const ask = useAction({
+    onSuccess: (_, sent: string) => draft.clear(sent),
     mutationFn: (question: string) =>
-      startRun({
+      onAsk({
         question,
-        conversation: run.conversation,
-        source: run.source || undefined,
-        effort: run.effort === "thorough" ? "thorough" : "normal",
+        ...options,
         ...(replace && { replaces: run.id, attachments: run.attachments.map((file) => file.path) }),
       }),
   });
@@ -33,7 +39,8 @@ function FollowUp({ run, label, submitLabel, replace, onCancel }: FollowUpProps)
       className="row"
       onSubmit={(event) => {
         event.preventDefault();
-        ask.mutate(valuesOf(event.currentTarget)("question"));
+        const question = valuesOf(event.currentTarget)("question");
+        if (question.trim()) ask.mutate(question);
       }}
     >
       <textarea
@@ -43,7 +50,8 @@ function FollowUp({ run, label, submitLabel, replace, onCancel }: FollowUpProps)
         required
         aria-label={label}
         placeholder={label}
-        defaultValue={replace ? run.question : ""}
+        defaultValue={draft.text || (replace ? run.question : "")}
+        onChange={(event) => draft.setText(event.target.value)}
         // biome-ignore lint/a11y/noAutofocus: it opens on request, in place of the button that had the focus.
         autoFocus={replace}
         onKeyDown={submitOnEnter}
@@ -56,26 +64,26 @@ function FollowUp({ run, label, submitLabel, replace, onCancel }: FollowUpProps)
   );
 }
 
-export function Clarification({ run, canAct }: { run: Run; canAct: boolean }) {
+export function Clarification({ run, onAsk }: { run: Run; onAsk?: Ask }) {
   return (
     <div className="card padded stack">
       <p className="row eyebrow">
         <MessageCircleQuestion aria-hidden /> A question for you
       </p>
       <p className="answer">{run.clarify}</p>
-      {canAct && <FollowUp run={run} label="Your reply" submitLabel="Reply" />}
+      {onAsk && <FollowUp run={run} onAsk={onAsk} label="Your reply" submitLabel="Reply" />}
     </div>
   );
 }
 
 /** A run that failed or was stopped, with the ways to carry on. */
-export function Unfinished({ run, canAct }: { run: Run; canAct: boolean }) {
+export function Unfinished({ run, onAsk }: { run: Run; onAsk?: Ask }) {
   const [rewording, setRewording] = useState(false);
-  const carryOn = useMutation({
+  const carryOn = useAction({
     mutationFn: () => api.POST("/v1/runs/{id}/continue", byId(run.id)),
     onSuccess: () => refresh("runs"),
   });
-  const actions = canAct && !rewording && (
+  const actions = onAsk && !rewording && (
     <>
       {run.question && (
         <Button icon={Pencil} onClick={() => setRewording(true)}>
@@ -98,9 +106,10 @@ export function Unfinished({ run, canAct }: { run: Run; canAct: boolean }) {
           {run.error?.message}
         </Notice>
       )}
-      {canAct && rewording && (
+      {onAsk && rewording && (
         <FollowUp
           run={run}
+          onAsk={onAsk}
           label="Reworded question"
           submitLabel="Ask again"
           replace

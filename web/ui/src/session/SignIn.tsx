@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { Navigate, useLocation, useNavigate } from "react-router";
 import { api, body, queries } from "../api/client";
@@ -6,19 +5,23 @@ import { Button } from "../design/Button";
 import { valuesOf } from "../design/Dialog";
 import { TextField } from "../design/Field";
 import { ErrorNotice } from "../design/Notice";
+import { useAction } from "../design/useAction";
 import { Brand } from "../shell/Brand";
 import { useSessionQuery } from "./session";
 
 type Credentials = { token: string } | { key: string } | { tenant: string; email: string; password: string };
 
+const lastTenantKey = "quern.tenant";
+
 export function SignIn() {
   const navigate = useNavigate();
   const { hash, state } = useLocation();
   const [withKey, setWithKey] = useState(false);
-  const { mutate, variables, error, isPending, reset } = useMutation({
+  const { mutate, variables, error, isPending, reset } = useAction({
     meta: { inlineError: true },
     mutationFn: (credentials: Credentials) => body(api.POST("/v1/session", { body: credentials })),
     onSuccess(session) {
+      if (session.member) localStorage.setItem(lastTenantKey, session.tenant);
       queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
       void queries.cancelQueries();
       queries.setQueryData(["session"], session);
@@ -46,7 +49,7 @@ export function SignIn() {
         onSubmit={(event) => {
           event.preventDefault();
           const value = valuesOf(event.currentTarget);
-          const member = { tenant: value("tenant"), email: value("email"), password: value("password") };
+          const member = { tenant: value("tenant").trim(), email: value("email"), password: value("password") };
           mutate(withKey ? { key: value("key").trim() } : member);
         }}
       >
@@ -57,7 +60,13 @@ export function SignIn() {
           <>
             <TextField label="Email" name="email" type="email" autoComplete="username" required />
             <TextField label="Password" name="password" type="password" autoComplete="current-password" required />
-            <TextField label="Tenant" name="tenant" defaultValue="default" autoCapitalize="off" required />
+            <TextField
+              label="Tenant"
+              name="tenant"
+              defaultValue={localStorage.getItem(lastTenantKey) ?? "default"}
+              autoCapitalize="off"
+              required
+            />
           </>
         )}
         <ErrorNotice error={error} />

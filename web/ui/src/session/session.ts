@@ -20,6 +20,25 @@ export function useSessionQuery() {
   });
 }
 
+const signOuts = new BroadcastChannel("quern.sign-out");
+
+/** A full load leaves nothing of this caller in memory. */
+function leave() {
+  sessionStorage.clear();
+  location.assign("/login");
+}
+
+signOuts.addEventListener("message", leave);
+
+/** Ends the session, if it has not ended already, and clears the screen in every tab. */
+export async function signOut() {
+  await api.DELETE("/v1/session").catch((error) => {
+    if (!(error instanceof ApiError && error.status === 401)) throw error;
+  });
+  signOuts.postMessage(null);
+  leave();
+}
+
 export function useSession() {
   const session = use(SessionContext);
   if (!session) throw new Error("This page needs a signed-in caller.");

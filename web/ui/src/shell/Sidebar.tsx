@@ -15,22 +15,17 @@ import {
 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Link, NavLink } from "react-router";
-import { api } from "../api/client";
 import { ConversationList } from "../conversation/ConversationList";
 import { Menu, MenuItem } from "../design/Menu";
 import { setTheme } from "../design/theme";
 import { ChangePassword } from "../session/ChangePassword";
-import { useSession } from "../session/session";
+import { signOut, useSession } from "../session/session";
 import { Brand } from "./Brand";
 
 function Account() {
   const session = useSession();
   const [changingPassword, setChangingPassword] = useState(false);
-  const signOut = useMutation({
-    mutationFn: () => api.DELETE("/v1/session"),
-    // A full load leaves nothing of this caller in memory.
-    onSuccess: () => location.assign("/login"),
-  });
+  const leave = useMutation({ mutationFn: signOut });
   return (
     <div className="account row">
       <span className="avatar" aria-hidden>
@@ -57,7 +52,7 @@ function Account() {
             Change password
           </MenuItem>
         )}
-        <MenuItem icon={LogOut} onClick={() => signOut.mutate()}>
+        <MenuItem icon={LogOut} onClick={() => leave.mutate()}>
           Sign out
         </MenuItem>
       </Menu>

@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { allPages, api, body, byName, refresh, type Schemas } from "../api/client";
 import type { Run } from "../api/runs";
-import { FormDialog, type FormValues } from "../design/Dialog";
+import { replacing, useVersionToEdit, type Versioned } from "../api/versions";
+import { DialogOf, FormDialog, type FormValues } from "../design/Dialog";
 import { EntryList } from "../design/EntryList";
 import { TextArea, TextField } from "../design/Field";
 import { Notice } from "../design/Notice";
@@ -17,42 +18,54 @@ export function useSkills() {
   });
 }
 
-/** Makes a skill from a run that worked, or from files: those of `skill`, or new ones. */
-export function SaveSkill({ run, skill, onClose }: { run?: Run; skill?: Skill; onClose: () => void }) {
+/** Makes a skill from a run that worked, or from files: those of `stored`, or new ones. */
+export function SaveSkill({ run, stored, onClose }: { run?: Run; stored?: Versioned<Skill>; onClose: () => void }) {
+  const skill = stored?.value;
   const [name, setName] = useState(skill?.name ?? "");
   const [files, setFiles] = useState(
     Object.entries(skill?.files ?? { "SKILL.md": "" }).map(([path, text]) => ({ path, text })),
   );
-  const taken = useSkills().data?.some((other) => other.name === name && name !== skill?.name);
-  async function save(value: FormValues) {
+  const taken = useSkills().data?.find((other) => other.name === name && !skill);
+  const locked = taken && !taken.can_change;
+  async function save(value: FormValues, overwrite: boolean) {
     const content = run ? { run: run.id } : { files: Object.fromEntries(files.map(({ path, text }) => [path, text])) };
-    await api.PUT("/v1/skills/{name}", { ...byName(name), body: { description: value("description"), ...content } });
+    const saved = await body(
+      api.PUT("/v1/skills/{name}", {
+        ...byName(name),
+        headers: replacing(stored?.etag, overwrite || Boolean(taken)),
+        body: { description: value("description"), ...content },
+      }),
+    );
     await refresh("skills");
-    toast(`The skill ${name} is saved.`);
+    const unused = saved.offered ? "" : " It has scripts, so the model is not offered it on your service plan.";
+    toast(`The skill ${name} is saved.${unused}`);
   }
   return (
     <FormDialog
       title={skill ? `Edit ${skill.name}` : "Make a skill"}
       wide={!run}
-      submitLabel="Save"
+      submitLabel={taken ? "Replace" : "Save"}
+      disabled={locked}
       onClose={onClose}
       onSubmit={save}
     >
-      {run && (
-        <p className="muted">
-          The steps that worked become a recipe that the model can use in any conversation of the tenant.
-        </p>
-      )}
+      {run && <p className="muted">The steps that worked become a recipe for other conversations of the tenant.</p>}
       {!skill && (
         <TextField
           label="Name"
           placeholder="monthly-report"
+          hint="Small letters, digits, - and _."
           required
           value={name}
           onChange={(event) => setName(event.target.value)}
         />
       )}
-      {taken && <Notice tone="warning">A skill has this name already.</Notice>}
+      {taken && (
+        <Notice tone="warning">
+          {taken.builtin ? "A built-in skill" : "A skill"} has this name already
+          {locked ? ", and you may not replace it." : ", and would be replaced."}
+        </Notice>
+      )}
       <TextArea
         label="When should the model use it?"
         name="description"
@@ -74,5 +87,14 @@ export function SaveSkill({ run, skill, onClose }: { run?: Run; skill?: Skill; o
         </section>
       )}
     </FormDialog>
+  );
+}
+
+export function EditSkill({ name, onClose }: { name: string; onClose: () => void }) {
+  const stored = useVersionToEdit(["skill", name], () => api.GET("/v1/skills/{name}", byName(name)));
+  return (
+    <DialogOf query={stored} title={`Edit ${name}`} onClose={onClose}>
+      {(version) => <SaveSkill stored={version} onClose={onClose} />}
+    </DialogOf>
   );
 }

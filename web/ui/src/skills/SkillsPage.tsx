@@ -1,6 +1,6 @@
 import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
-import { api, byName, refresh } from "../api/client";
+import { api, body, byName, refresh } from "../api/client";
 import { Code } from "../code/Code";
 import { Button } from "../design/Button";
 import { Confirm } from "../design/Confirm";
@@ -9,28 +9,39 @@ import { Badge, Notice } from "../design/Notice";
 import { Loaded } from "../design/States";
 import { useSession } from "../session/session";
 import { Page } from "../shell/Page";
-import { SaveSkill, type Skill, useSkills } from "./SaveSkill";
+import { Dependents } from "../sources/Dependents";
+import { EditSkill, SaveSkill, type Skill, useSkills } from "./SaveSkill";
 
 const languages: Record<string, string> = { py: "python", js: "javascript", sh: "shell", sql: "sql" };
 
 function SkillDialog({ skill, onClose }: { skill: Skill; onClose: () => void }) {
-  const { canRun } = useSession();
   const [editing, setEditing] = useState(false);
   async function remove() {
     await api.DELETE("/v1/skills/{name}", byName(skill.name));
     await refresh("skills");
   }
-  if (editing) return <SaveSkill skill={skill} onClose={() => setEditing(false)} />;
+  if (editing) return <EditSkill name={skill.name} onClose={() => setEditing(false)} />;
   return (
     <Dialog title={skill.name} wide onClose={onClose}>
       <div className="row wrap">
         <p className="notice-text muted">{skill.description}</p>
-        {canRun && !skill.builtin && (
+        {skill.can_change && !skill.builtin && (
           <>
             <Button icon={Pencil} onClick={() => setEditing(true)}>
               Edit
             </Button>
-            <Confirm verb="Delete" what={skill.name} showLabel onConfirm={remove}>
+            <Confirm
+              verb="Delete"
+              what={skill.name}
+              showLabel
+              onConfirm={remove}
+              dependents={
+                <Dependents
+                  of={["skill", skill.name]}
+                  read={() => body(api.GET("/v1/skills/{name}/dependents", byName(skill.name)))}
+                />
+              }
+            >
               The model will no longer be offered it.
             </Confirm>
           </>
@@ -54,6 +65,7 @@ function SkillTile({ skill }: { skill: Skill }) {
         <span className="row">
           <strong className="clip">{skill.name}</strong>
           {skill.builtin && <Badge>Built in</Badge>}
+          {!skill.offered && <Badge tone="warning">Not in use</Badge>}
         </span>
         <span className="muted small">{skill.description}</span>
       </button>
@@ -78,7 +90,9 @@ export function SkillsPage() {
           needs it. Choose Make a skill under an answer to keep a workflow that worked.
         </p>
         {service_plan.sandbox !== "workspace" && (
-          <Notice>The built-in skills need the workspace sandbox, which your service plan does not have.</Notice>
+          <Notice>
+            On your service plan the model is offered only skills without scripts. Scripts need the workspace sandbox.
+          </Notice>
         )}
         <Loaded query={useSkills()}>
           {(skills) => (

@@ -1,13 +1,13 @@
-import { useMutation } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, body, byName, refresh } from "../api/client";
-import { engineName, sourcePath } from "../api/sources";
+import { engineName, type Source, sourcePath } from "../api/sources";
 import { Button } from "../design/Button";
 import { FormDialog, type FormValues } from "../design/Dialog";
 import { Switch, TextField } from "../design/Field";
 import { ErrorNotice, Notice, Warnings } from "../design/Notice";
+import { useAction } from "../design/useAction";
 
 export function PrivacySwitch({
   checked,
@@ -30,17 +30,25 @@ export function PrivacySwitch({
 }
 
 /** Adds a database, or with `existing` gives that source a new URL. */
-export function ConnectionDialog({ existing, onClose }: { existing?: string; onClose: () => void }) {
+export function ConnectionDialog({ existing, onClose }: { existing?: Source; onClose: () => void }) {
   const navigate = useNavigate();
-  const [url, setUrl] = useState("");
+  const [url, setUrl] = useState(existing?.url ?? "");
+  // Only the latest outcome is shown: that of the test or that of the save, and neither once the URL has changed.
+  const [saved, setSaved] = useState(false);
   const [isPrivate, setPrivate] = useState(false);
-  const test = useMutation({
+  // The server shows a password as xxxxx. Left so, it stands for the stored one.
+  const keepsPassword = existing !== undefined && url.includes("xxxxx");
+  const test = useAction({
     meta: { inlineError: true },
-    mutationFn: () => body(api.POST("/v1/connection-tests", { body: { url } })),
+    onMutate: () => setSaved(false),
+    mutationFn: () =>
+      body(api.POST("/v1/connection-tests", { body: { url, source: keepsPassword ? existing.name : undefined } })),
   });
   async function save(value: FormValues) {
     test.reset();
-    if (existing) await api.PATCH("/v1/sources/{name}", { ...byName(existing), body: { url } });
+    setSaved(true);
+    if (existing)
+      await api.PATCH("/v1/sources/{name}", { ...byName(existing.name), body: { url, keep_password: keepsPassword } });
     else await api.POST("/v1/sources", { body: { name: value("name"), url, private: isPrivate } });
     await refresh("sources", "catalog");
     if (!existing) await navigate(sourcePath(value("name")));
@@ -51,6 +59,7 @@ export function ConnectionDialog({ existing, onClose }: { existing?: string; onC
       submitLabel={existing ? "Save" : "Add"}
       onClose={onClose}
       onSubmit={save}
+      quiet={!saved}
       extraAction={
         <Button icon={PlugZap} busy={test.isPending} disabled={!url} onClick={() => test.mutate()}>
           Test connection
@@ -60,7 +69,11 @@ export function ConnectionDialog({ existing, onClose }: { existing?: string; onC
       {!existing && <TextField label="Name" name="name" placeholder="warehouse" autoComplete="off" required />}
       <TextField
         label="URL"
-        hint="It starts with postgres://, mysql://, mariadb:// or trino://. Use a role that can only read."
+        hint={
+          existing
+            ? "Leave xxxxx as it is to keep the password. Another user, host or port needs it written in again."
+            : "It starts with postgres://, mysql://, mariadb:// or trino://. Use a role that can only read."
+        }
         placeholder="postgres://reader:secret@db.example.com/shop"
         autoComplete="off"
         spellCheck={false}
@@ -68,6 +81,7 @@ export function ConnectionDialog({ existing, onClose }: { existing?: string; onC
         value={url}
         onChange={(event) => {
           setUrl(event.target.value.trim());
+          setSaved(false);
           test.reset();
         }}
       />

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { ChevronRight, KeyRound, Link2, RefreshCw, Rows3 } from "lucide-react";
 import { useState } from "react";
 import { api, byName, refresh } from "../api/client";
@@ -7,6 +6,7 @@ import { type CatalogTable, useCatalog } from "../api/sources";
 import { Button, IconButton } from "../design/Button";
 import { SearchBox } from "../design/Field";
 import { Loaded } from "../design/States";
+import { useAction } from "../design/useAction";
 import { useSession } from "../session/session";
 import { formatCompact, formatCount, plural } from "../values/format";
 import "./sources.css";
@@ -52,7 +52,7 @@ function TableEntry({ table, source, opened, onRun }: SchemaBrowserProps & { tab
   const [open, setOpen] = useState(opened === table.sql_name);
   const title = `First rows of ${table.name}`.slice(0, 200);
   const step = { name: "first_rows", kind: "sql", purpose: title, code: `SELECT * FROM ${table.sql_name} LIMIT 100` };
-  const peek = useMutation({
+  const peek = useAction({
     mutationFn: async () => onRun?.({ source, title, chart: false, plan: { steps: [step] } }),
   });
   return (
@@ -80,7 +80,7 @@ function TableEntry({ table, source, opened, onRun }: SchemaBrowserProps & { tab
 export function SchemaBrowser(props: SchemaBrowserProps) {
   const { canRun } = useSession();
   const [search, setSearch] = useState("");
-  const reload = useMutation({
+  const reload = useAction({
     mutationFn: () => api.POST("/v1/sources/{name}/refresh", byName(props.source)),
     onSuccess: () => refresh("catalog"),
   });

@@ -14,14 +14,14 @@ import { SourceSettings } from "./SourceSettings";
 
 export function SourcePage() {
   const { name = "", tab = "" } = useParams();
-  const { canRun, isAdmin } = useSession();
+  const { canRun } = useSession();
   const sources = useSources();
   const source = sources.data?.find((candidate) => candidate.name === name);
   if (sources.data && !source) return <NotFound what="source" />;
   const ofFiles = source?.engine === "files";
   const tabs = source
     ? [
-        ofFiles && { path: "", label: "Files", content: <Uploads source={name} /> },
+        ofFiles && { path: "", label: "Files", content: <Uploads source={name} canChange={source.can_change} /> },
         {
           path: ofFiles ? "schema" : "",
           label: "Schema",
@@ -31,8 +31,8 @@ export function SourcePage() {
             </div>
           ),
         },
-        { path: "knowledge", label: "Knowledge", content: <KnowledgeEditor source={name} /> },
-        isAdmin && { path: "settings", label: "Settings", content: <SourceSettings source={source} /> },
+        { path: "knowledge", label: "Knowledge", content: <KnowledgeEditor key={name} source={name} /> },
+        source.can_change && { path: "settings", label: "Settings", content: <SourceSettings source={source} /> },
       ].filter((entry) => entry !== false)
     : [];
   const ask = canRun && (

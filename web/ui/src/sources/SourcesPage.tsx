@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import { engineName, type Source, sourcePath, useSources } from "../api/sources";
 import { Button } from "../design/Button";
 import { DropTarget, FilePicker } from "../design/FilePicker";
-import { Badge } from "../design/Notice";
+import { Badge, Notice } from "../design/Notice";
 import { Empty, Loaded } from "../design/States";
 import { useSession } from "../session/session";
 import { Page } from "../shell/Page";
@@ -28,7 +28,7 @@ function SourceTile({ source }: { source: Source }) {
 }
 
 export function SourcesPage() {
-  const { canRun, isAdmin } = useSession();
+  const { canRun, isAdmin, can_connect } = useSession();
   const [adding, setAdding] = useState(false);
   const [files, setFiles] = useState<File[]>();
   const actions = canRun && (
@@ -43,7 +43,7 @@ export function SourcesPage() {
       <DropTarget title="Drop to make tables" onFiles={setFiles}>
         CSV, TSV, Excel, Parquet or JSON lines.
       </DropTarget>
-      {isAdmin && (
+      {isAdmin && can_connect && (
         <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
           Add a database
         </Button>
@@ -52,6 +52,9 @@ export function SourcesPage() {
   );
   return (
     <Page title="Sources" actions={actions}>
+      {isAdmin && !can_connect && (
+        <Notice>To add a database, ask whoever runs Quern to allow its host for your tenant.</Notice>
+      )}
       <Loaded query={useSources()}>
         {(sources) =>
           sources.length > 0 ? (

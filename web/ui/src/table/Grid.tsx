@@ -1,8 +1,9 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import type { Table } from "../api/runs";
 import { Scroller } from "../design/Scroller";
-import { cellWriter, isNumeric } from "../values/cells";
+import { cellWriter, isNumeric, type Spelling } from "../values/cells";
+import { shownZone } from "../values/dates";
 import "./table.css";
 
 type Column = { name: string; type: string };
@@ -17,7 +18,7 @@ export interface CellAddress {
   column: string;
 }
 
-interface GridProps {
+interface GridProps extends Spelling {
   label: string;
   columns: Column[];
   rows: Table["rows"];
@@ -26,6 +27,8 @@ interface GridProps {
   marked?: CellAddress;
   sort?: Sort;
   busy?: boolean;
+  /** Said in place of rows. */
+  empty?: string;
   onSort?: (column: string) => void;
   /** Replaces the type's name under each column's. */
   typeControl?: (column: Column) => ReactNode;
@@ -35,7 +38,7 @@ function reveal(cell: HTMLElement | null) {
   cell?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-function Heading({ column, sort, onSort, typeControl }: { column: Column } & GridProps) {
+function Heading({ column, sort, onSort, typeControl, timeZone }: { column: Column } & GridProps) {
   const order = sort?.column === column.name ? (sort.descending ? "descending" : "ascending") : undefined;
   const Arrow = order === "descending" ? ArrowDown : ArrowUp;
   return (
@@ -48,7 +51,10 @@ function Heading({ column, sort, onSort, typeControl }: { column: Column } & Gri
       ) : (
         column.name
       )}
-      <span className="grid-type">{typeControl?.(column) ?? column.type}</span>
+      <span className="grid-type">
+        {typeControl?.(column) ?? column.type}
+        {column.type === "timestamptz" && ` · ${shownZone(timeZone)}`}
+      </span>
     </th>
   );
 }
@@ -73,16 +79,24 @@ function Cell({ text, type, marked }: { text: string | null; type: string; marke
 
 export function Grid(props: GridProps) {
   const { offset = 0, marked } = props;
+  const box = useRef<HTMLDivElement>(null);
+  const shownOffset = useRef(offset);
+  // Another page starts at its first row, and stays at the columns that were in view.
+  useLayoutEffect(() => {
+    if (shownOffset.current !== offset) box.current?.scrollTo({ top: 0 });
+    shownOffset.current = offset;
+  }, [offset]);
   const columns = props.columns.map((column, index) => ({
     ...column,
     write: cellWriter(
       props.rows.map((cells) => cells[index] ?? null),
       column.type,
+      props,
     ),
   }));
   const rows = props.rows.map((cells, index) => ({ cells, row: offset + index }));
   return (
-    <Scroller label={props.label} className="grid" aria-busy={props.busy}>
+    <Scroller ref={box} label={props.label} className="grid" aria-busy={props.busy}>
       <table>
         <thead>
           <tr>
@@ -112,7 +126,7 @@ export function Grid(props: GridProps) {
           ))}
         </tbody>
       </table>
-      {rows.length === 0 && <p className="grid-empty muted">No rows</p>}
+      {rows.length === 0 && <p className="grid-empty muted">{props.empty ?? "No rows"}</p>}
     </Scroller>
   );
 }

@@ -3,7 +3,7 @@ import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight, Download } from
 import { useState } from "react";
 import { api, exactBody } from "../api/client";
 import type { Table } from "../api/runs";
-import { IconButton } from "../design/Button";
+import { Button, IconButton } from "../design/Button";
 import { Menu, MenuDownload } from "../design/Menu";
 import { Badge, ErrorNotice } from "../design/Notice";
 import { formatCount, plural } from "../values/format";
@@ -12,11 +12,17 @@ import { type CellAddress, Grid, type Sort } from "./Grid";
 const pageSize = 50;
 const formats = { csv: "CSV", xlsx: "Excel", parquet: "Parquet", arrow: "Arrow", json: "JSON" };
 
-export function DownloadMenu({ href }: { href: (format: string) => string }) {
+/** The whole table as it is on screen: in the same order, with instants in the same zone. */
+function DownloadMenu({ path, name, sort }: { path: string; name: string; sort?: Sort }) {
+  const order = sort && { sort: sort.column, descending: String(sort.descending) };
   return (
     <Menu label="Download" icon={Download} showLabel>
       {Object.entries(formats).map(([format, label]) => (
-        <MenuDownload key={format} href={href(format)}>
+        <MenuDownload
+          key={format}
+          name={`${name}.${format}`}
+          href={`${path}?${new URLSearchParams({ format, zone: "source", ...order })}`}
+        >
           {label}
         </MenuDownload>
       ))}
@@ -57,10 +63,11 @@ interface ResultTableProps {
   name: string;
   /** The first rows, which came with the step. The rest, and every sort, come from the server. */
   head: Table;
+  locale: string;
   marked?: CellAddress;
 }
 
-export function ResultTable({ runId, stepId, name, head, marked }: ResultTableProps) {
+export function ResultTable({ runId, stepId, name, head, locale, marked }: ResultTableProps) {
   const [page, setPage] = useState(Math.floor((marked?.row ?? 0) / pageSize));
   const [sort, setSort] = useState<Sort>();
   const offset = page * pageSize;
@@ -69,6 +76,8 @@ export function ResultTable({ runId, stepId, name, head, marked }: ResultTablePr
   const shown = useQuery({
     queryKey: ["rows", stepId, page, sort],
     staleTime: Number.POSITIVE_INFINITY,
+    // Someone is waiting for these rows, so a failure is shown at once.
+    retry: false,
     initialData: inHead ? fromHead : undefined,
     placeholderData: keepPreviousData,
     async queryFn() {
@@ -78,13 +87,24 @@ export function ResultTable({ runId, stepId, name, head, marked }: ResultTablePr
       return { offset, rows: table.rows };
     },
   });
+  function showFirstRows() {
+    setSort(undefined);
+    setPage(0);
+  }
+  const recovery = (
+    <>
+      <Button onClick={() => shown.refetch()}>Try again</Button>
+      {head.rows.length > 0 && <Button onClick={showFirstRows}>Back to the first rows</Button>}
+    </>
+  );
   return (
     <div>
       {shown.error ? (
-        <ErrorNotice error={shown.error} />
+        <ErrorNotice error={shown.error} actions={recovery} />
       ) : (
         <Grid
-          key={shown.data?.offset}
+          locale={locale}
+          timeZone={head.time_zone}
           label={`Table ${name}`}
           columns={head.columns}
           {...(shown.data ?? fromHead)}
@@ -101,7 +121,7 @@ export function ResultTable({ runId, stepId, name, head, marked }: ResultTablePr
         <Pager page={page} rowCount={head.row_count} onPage={setPage} />
         {head.truncated && <Badge tone="warning">Cut at the row limit</Badge>}
         <span className="grow" />
-        <DownloadMenu href={(format) => `/v1/runs/${runId}/steps/${stepId}/result?format=${format}`} />
+        <DownloadMenu path={`/v1/runs/${runId}/steps/${stepId}/result`} name={name} sort={sort} />
       </div>
     </div>
   );

@@ -16,17 +16,24 @@ export function holdsTables(file: File) {
   return /\.(csv|tsv|xls[xm]?|parquet|jsonl?|ndjson)(\.gz)?$/i.test(file.name);
 }
 
+/** Tries every file. If any is refused, the error says which were stored, and why each of the others was not. */
 export async function uploadFiles(source: string, files: File[]) {
-  try {
-    for (const file of files) {
-      const form = new FormData();
-      form.set("file", file);
-      await api.POST("/v1/sources/{name}/files", { ...byName(source), body: { file: "" }, bodySerializer: () => form });
-    }
-  } finally {
-    // The files before a refused one were stored.
-    await refresh("sources", "uploads", "catalog");
+  const stored: string[] = [];
+  const refused: string[] = [];
+  for (const file of files) {
+    const form = new FormData();
+    form.set("file", file);
+    await api
+      .POST("/v1/sources/{name}/files", { ...byName(source), body: { file: "" }, bodySerializer: () => form })
+      .then(
+        () => stored.push(file.name),
+        (error: Error) => refused.push(`${file.name} was not stored. ${error.message}`),
+      );
   }
+  await refresh("sources", "uploads", "catalog");
+  if (refused.length === 0) return;
+  const summary = stored.length > 0 ? [`Stored in ${source}: ${stored.join(", ")}.`] : [];
+  throw new Error([...summary, ...refused].join("\n"));
 }
 
 interface UploadDialogProps {
@@ -41,7 +48,7 @@ export function UploadDialog({ files, onAttach, onClose }: UploadDialogProps) {
   const list = useId();
   const prefix = useSession().isAdmin ? "" : analystsPrefix;
   const [source, setSource] = useState(prefix + (slug(files[0]?.name.split(".")[0] ?? "") || "files"));
-  const existing = useSources().data?.filter(({ engine }) => engine === "files") ?? [];
+  const existing = useSources().data?.filter(({ engine, can_change }) => engine === "files" && can_change) ?? [];
   async function upload() {
     await uploadFiles(source, files);
     await navigate(sourcePath(source));
@@ -70,7 +77,7 @@ export function UploadDialog({ files, onAttach, onClose }: UploadDialogProps) {
         label="Source"
         hint={
           existing.some(({ name }) => name === source)
-            ? "This source exists. A file of the same name in it is replaced."
+            ? "This source exists. A file of the same name in it is replaced, and keeps its corrections."
             : `Everyone in the tenant can query it. Files in one source can be joined.${prefix && ` Its name must start with ${prefix}`}`
         }
         list={list}

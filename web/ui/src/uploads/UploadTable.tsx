@@ -10,7 +10,18 @@ export type Correction = Schemas["UploadCorrection"];
 type Table = Schemas["UploadTable"];
 type ColumnType = NonNullable<Correction["types"]>[string];
 
-const types = ["text", "integer", "decimal", "float", "boolean", "date", "timestamp", "timestamptz", "time"];
+const types = [
+  "text",
+  "integer",
+  "decimal",
+  "float",
+  "boolean",
+  "date",
+  "timestamp",
+  "timestamptz",
+  "time",
+  "interval",
+];
 
 const choices = [
   { name: "date_order", label: "01/02/2024 means", options: { day_first: "1 February", month_first: "January 2" } },
@@ -26,6 +37,7 @@ const choices = [
 interface UploadTableProps {
   table: Table;
   correction: Correction;
+  timeZone?: string;
   busy: boolean;
   /** Absent for a caller who may only look. */
   onCorrect?: (correction: Correction) => Promise<unknown>;
@@ -50,7 +62,7 @@ function correctionOf(value: FormValues, table: Table, earlier: Correction): Cor
   };
 }
 
-function Reading({ table, correction, onCorrect }: Required<UploadTableProps>) {
+function Reading({ table, correction, onCorrect }: Required<Omit<UploadTableProps, "timeZone">>) {
   return (
     <Opener label="Correct the reading" icon={SlidersHorizontal} variant="quiet">
       {(close) => (
@@ -113,12 +125,15 @@ export function UploadTable(props: UploadTableProps) {
         label={`Preview of ${table.name}`}
         columns={table.columns}
         rows={table.preview}
+        timeZone={props.timeZone}
         busy={busy}
+        empty={table.row_count > 0 ? "Viewers are not shown the rows." : undefined}
         typeControl={onCorrect && typeControl}
       />
       <div className="card-bar">
         <span className="grow">
-          <code>{table.name}</code> · {plural(table.row_count, "row")} ·{" "}
+          <code>{table.name}</code>
+          {table.sheet && ` · sheet ${table.sheet}`} · {plural(table.row_count, "row")} ·{" "}
           {table.header_row > 0 ? `header in row ${table.header_row}` : "no header row"}
         </span>
         {onCorrect && <Reading {...props} onCorrect={onCorrect} />}

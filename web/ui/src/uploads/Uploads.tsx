@@ -1,21 +1,27 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { FileSpreadsheet, Upload } from "lucide-react";
-import { allPages, api, exactBody, type Page, refresh, type Schemas } from "../api/client";
+import { allPages, api, body, exactBody, type Page, refresh, type Schemas } from "../api/client";
 import { Button } from "../design/Button";
 import { Confirm } from "../design/Confirm";
 import { DropTarget, FilePicker } from "../design/FilePicker";
 import { ErrorNotice, Warnings } from "../design/Notice";
 import { Empty, Loaded } from "../design/States";
-import { useSession } from "../session/session";
+import { knowledgeQuery } from "../knowledge/knowledge";
 import { Section } from "../shell/Page";
+import { Dependents } from "../sources/Dependents";
 import { formatBytes, formatMoment } from "../values/format";
 import { uploadFiles } from "./UploadDialog";
 import { type Correction, UploadTable } from "./UploadTable";
 
 const route = "/v1/sources/{name}/files/{id}";
 
-function UploadedFile({ source, upload }: { source: string; upload: Schemas["Upload"] }) {
-  const { canRun } = useSession();
+interface UploadsProps {
+  source: string;
+  canChange: boolean;
+}
+
+function UploadedFile({ source, canChange, upload }: UploadsProps & { upload: Schemas["Upload"] }) {
+  const timeZone = useQuery(knowledgeQuery(source)).data?.value.time_zone;
   const params = { path: { name: source, id: upload.id } };
   const correct = useMutation({
     meta: { inlineError: true },
@@ -27,9 +33,16 @@ function UploadedFile({ source, upload }: { source: string; upload: Schemas["Upl
     await api.DELETE(route, { params });
     await refresh("uploads", "catalog");
   }
-  const removal = canRun && (
-    <Confirm verb="Remove" what={upload.filename} onConfirm={remove}>
-      Its tables leave the source. Earlier answers keep their results.
+  const removal = canChange && (
+    <Confirm
+      verb="Remove"
+      what={upload.filename}
+      onConfirm={remove}
+      dependents={
+        <Dependents of={["upload", upload.id]} read={() => body(api.GET(`${route}/dependents`, { params }))} />
+      }
+    >
+      Its tables leave the source.
     </Confirm>
   );
   return (
@@ -44,9 +57,10 @@ function UploadedFile({ source, upload }: { source: string; upload: Schemas["Upl
         <UploadTable
           key={table.name}
           table={table}
+          timeZone={timeZone}
           correction={upload.corrections[table.name] ?? {}}
           busy={correct.isPending}
-          onCorrect={canRun ? (correction) => correct.mutateAsync({ [table.name]: correction }) : undefined}
+          onCorrect={canChange ? (correction) => correct.mutateAsync({ [table.name]: correction }) : undefined}
         />
       ))}
     </Section>
@@ -54,6 +68,7 @@ function UploadedFile({ source, upload }: { source: string; upload: Schemas["Upl
 }
 
 function AddFiles({ source }: { source: string }) {
+  // Files that are dropped while others are on their way are uploaded too.
   const add = useMutation({ mutationFn: (files: File[]) => uploadFiles(source, files), meta: { inlineError: true } });
   return (
     <div className="stack">
@@ -75,8 +90,7 @@ function AddFiles({ source }: { source: string }) {
   );
 }
 
-export function Uploads({ source }: { source: string }) {
-  const { canRun } = useSession();
+export function Uploads({ source, canChange }: UploadsProps) {
   const uploads = useQuery({
     queryKey: ["uploads", source],
     // Merging two readings would copy their exact numbers into plain objects.
@@ -90,13 +104,19 @@ export function Uploads({ source }: { source: string }) {
   });
   return (
     <>
-      {canRun && <AddFiles source={source} />}
+      {canChange && <AddFiles source={source} />}
       <Loaded query={uploads}>
-        {(items) => items.map((upload) => <UploadedFile key={upload.filename} source={source} upload={upload} />)}
+        {(items) =>
+          items.map((upload) => (
+            <UploadedFile key={upload.filename} source={source} canChange={canChange} upload={upload} />
+          ))
+        }
       </Loaded>
       {uploads.data?.length === 0 && (
         <Empty icon={FileSpreadsheet} title="No files here">
-          Drop CSV, TSV, Excel, Parquet or JSON lines files on this page.
+          {canChange
+            ? "Drop CSV, TSV, Excel, Parquet or JSON lines files on this page."
+            : "Its uploader or an admin can add some."}
         </Empty>
       )}
     </>

@@ -49,13 +49,13 @@ export function humanize(code: string) {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/** A name that is safe in an address and as a file name. */
+/** A name that is safe in an address and as a file name. Latin letters lose their accents; other scripts are kept. */
 export function slug(text: string) {
-  const words =
-    text
-      .normalize("NFKD")
-      .replace(/\p{M}/gu, "")
-      .toLowerCase()
-      .match(/[a-z0-9]+/g) ?? [];
-  return words.slice(0, 6).join("-").slice(0, 48);
+  const plain = text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/(?<=[a-z])\p{M}+/gu, "")
+    .normalize("NFC");
+  const words = plain.match(/[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]*/gu) ?? [];
+  return [...words.slice(0, 6).join("-")].slice(0, 48).join("").replace(/-$/, "");
 }
