@@ -35,7 +35,11 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require gonum.org/v1/gonum v0.17.0 // indirect
+require (
+	github.com/KimMachineGun/automemlimit v1.0.2 // indirect
+	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
+	gonum.org/v1/gonum v0.17.0 // indirect
+)
 
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect

@@ -32,7 +32,7 @@ func leastRole(method, path string) string {
 		return "admin"
 	case strings.HasSuffix(path, "/dependents"), path == "/v1/sources/{name}" && method != get:
 		return "analyst"
-	case method == get, under("/v1/session", "/v1/analyses/{name}/runs"):
+	case method == get, path == "/v1/runs/{id}", under("/v1/session", "/v1/analyses/{name}/runs"):
 		return "viewer"
 	case under("/v1/sources") && !under("/v1/sources/{name}/refresh", "/v1/sources/{name}/files"):
 		return "admin"

@@ -3,7 +3,9 @@ package web
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -39,7 +41,7 @@ func (h *handlers) RunAnalysis(c *fiber.Ctx, name string, params api.RunAnalysis
 	if err := decode(c, &body); err != nil {
 		return err
 	}
-	return started(c)(h.service.RunAnalysis(c.UserContext(), callerOf(c), name, body, submitting(c, params.IdempotencyKey, params.Wait)))
+	return h.started(c, params.PreviewKb)(h.service.RunAnalysis(c.UserContext(), callerOf(c), name, body, submitting(c, params.IdempotencyKey, params.Wait)))
 }
 
 func (h *handlers) GetAnalysisResult(c *fiber.Ctx, name string, params api.GetAnalysisResultParams) error {
@@ -49,25 +51,34 @@ func (h *handlers) GetAnalysisResult(c *fiber.Ctx, name string, params api.GetAn
 			given[field], _ = json.Marshal(text)
 		}
 	}
-	if valueOf(params.Format) == api.GetAnalysisResultParamsFormatVegaLite {
-		result, err := h.service.AnalysisChart(c.UserContext(), callerOf(c), name, given)
-		describeRun(c, result)
-		if err != nil {
-			return err
-		}
+	poll := service.Poll{
+		Params: given, Has: versionsIn(c, fiber.HeaderIfNoneMatch), Chart: valueOf(params.Format) == api.GetAnalysisResultParamsFormatVegaLite,
+	}
+	if !poll.Chart {
+		poll.Table = service.TableRequest{Format: frame.Format(valueOf(params.Format)), Raw: valueOf(params.Raw)}
+	}
+	ctx, stop := whileConnected(c)
+	defer stop()
+	result, err := h.service.PollAnalysis(ctx, callerOf(c), name, poll)
+	describeRun(c, result)
+	switch {
+	case err != nil:
+		return err
+	case result.Unchanged:
+		return c.Status(fiber.StatusNotModified).Send(nil)
+	case poll.Chart:
 		return c.Type("json").Send(result.Chart)
 	}
-	wanted := service.TableRequest{Format: frame.Format(valueOf(params.Format)), Raw: valueOf(params.Raw)}
-	result, err := h.service.AnalysisTable(c.UserContext(), callerOf(c), name, given, wanted)
-	describeRun(c, result)
-	if err != nil {
-		return err
-	}
-	return sendTable(c, result.Table)
+	return h.sendTable(c, result.Table)
 }
 
-// describeRun puts into headers what a file cannot say: which run made it, and the codes of that run's warnings.
-func describeRun(c *fiber.Ctx, result service.AnalysisResult) {
+// describeRun puts into headers what a file cannot say: which run made it and when, and the codes of that run's warnings.
+func describeRun(c *fiber.Ctx, result service.PollResult) {
+	if result.Version != "" {
+		setVersion(c, result.Version)
+		c.Set(fiber.HeaderAge, strconv.Itoa(max(0, int(time.Since(result.ComputedAt).Seconds()))))
+		c.Set(fiber.HeaderCacheControl, "private, no-cache")
+	}
 	if result.RunID != "" {
 		c.Set(runHeader, result.RunID)
 	}

@@ -36,7 +36,7 @@ func (h *handlers) DeleteConversation(c *fiber.Ctx, id string) error {
 }
 
 func (h *handlers) ListConversationRuns(c *fiber.Ctx, id string, params api.ListConversationRunsParams) error {
-	return replyTo(c)(h.service.ConversationRuns(c.UserContext(), callerOf(c), id, paging(params.Cursor, params.Limit)))
+	return h.replyRuns(c, params.PreviewKb)(h.service.ConversationRuns(c.UserContext(), callerOf(c), id, paging(params.Cursor, params.Limit)))
 }
 
 func (h *handlers) ExportNotebook(c *fiber.Ctx, id string) error {

@@ -2,7 +2,7 @@ package web
 
 import (
 	"bufio"
-	"encoding/json"
+	"context"
 	"fmt"
 	"time"
 
@@ -21,26 +21,27 @@ func (h *handlers) StreamRunEvents(c *fiber.Ctx, id string, params api.StreamRun
 	if err != nil {
 		return err
 	}
+	writer := h.service.Writer(callerOf(c), valueOf(params.PreviewKb))
 	c.Set(fiber.HeaderContentType, "text/event-stream")
 	c.Set("X-Accel-Buffering", "no")
 	// The writer runs after this handler has returned, when c belongs to another request.
 	c.Context().SetBodyStreamWriter(func(out *bufio.Writer) {
 		// Any error ends the stream: the client reconnects with Last-Event-ID and loses nothing.
-		_ = feed.Follow(ctx, heartbeatInterval, func(events []service.Event) error { return writeEvents(out, events) })
+		_ = feed.Follow(ctx, heartbeatInterval, func(events []service.Event) error { return writeEvents(ctx, out, writer, events) })
 	})
 	return nil
 }
 
-func writeEvents(out *bufio.Writer, events []service.Event) error {
+func writeEvents(ctx context.Context, out *bufio.Writer, writer service.RunWriter, events []service.Event) error {
 	if len(events) == 0 {
 		_, _ = out.WriteString(": heartbeat\n\n")
 	}
 	for _, event := range events {
-		data, err := json.Marshal(event.Payload)
-		if err != nil {
-			return fmt.Errorf("encode event %d: %w", event.Seq, err)
+		_, _ = fmt.Fprintf(out, "id: %d\nevent: %s\ndata: ", event.Seq, event.Name)
+		if err := writer.Event(ctx, out, event); err != nil {
+			return fmt.Errorf("send event %d: %w", event.Seq, err)
 		}
-		_, _ = fmt.Fprintf(out, "id: %d\nevent: %s\ndata: %s\n\n", event.Seq, event.Name, data)
+		_, _ = out.WriteString("\n\n")
 	}
 	return out.Flush()
 }

@@ -38,7 +38,9 @@ func (h *handlers) GetFile(c *fiber.Ctx, id, name string, params api.GetFilePara
 	if params.Limit != nil {
 		limit = *params.Limit
 	}
-	return copyLines(c, bufio.NewReader(file.Content), valueOf(params.Offset), limit)
+	return h.sendWritten(c, func(to io.Writer) error {
+		return copyLines(to, bufio.NewReader(file.Content), valueOf(params.Offset), limit)
+	})
 }
 
 func (h *handlers) GetFileVersion(c *fiber.Ctx, id string) error {

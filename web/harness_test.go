@@ -101,7 +101,7 @@ func newServer(t *testing.T, adjust ...func(*setup)) *server {
 		runtimes: runtimes.Options{Logger: log, OpenPool: sharedPool, OpenModel: func(context.Context) (*planner.Model, func(), error) {
 			return planner.NewModel(planner.ModelOptions{BaseURL: s.model.URL, Name: modeltest.Name}), nil, nil
 		}},
-		service: service.Options{Store: s.store, Logger: log, ScratchDir: t.TempDir(), Workers: 8, MaxSandboxes: 16, MaxSandboxBytes: 1 << 32},
+		service: service.Options{Store: s.store, Logger: log, ScratchDir: t.TempDir(), Workers: 8, MemoryBytes: 1 << 30, MaxSandboxes: 16, MaxSandboxBytes: 1 << 32},
 		web:     web.Options{Logger: log},
 	}
 	for _, change := range adjust {

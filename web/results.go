@@ -1,8 +1,6 @@
 package web
 
 import (
-	"bufio"
-	"errors"
 	"mime"
 	"strconv"
 
@@ -22,10 +20,10 @@ func (h *handlers) GetStepResult(c *fiber.Ctx, id, name string, params api.GetSt
 	if err != nil {
 		return err
 	}
-	return sendTable(c, table)
+	return h.sendTable(c, table)
 }
 
-func sendTable(c *fiber.Ctx, table service.Download) error {
+func (h *handlers) sendTable(c *fiber.Ctx, table service.Download) error {
 	c.Set(fiber.HeaderContentType, table.Format.ContentType())
 	c.Set(truncatedHeader, strconv.FormatBool(table.Truncated))
 	if table.Format != frame.JSON {
@@ -35,17 +33,7 @@ func sendTable(c *fiber.Ctx, table service.Download) error {
 		}
 		setAttachment(c, name+"."+string(table.Format))
 	}
-	if table.Format == frame.XLSX {
-		err := table.Write(c)
-		if errors.Is(err, frame.ErrTooLargeForExcel) {
-			return invalid("%v.", err)
-		}
-		return err
-	}
-	c.Context().SetBodyStreamWriter(func(out *bufio.Writer) {
-		_ = table.Write(out) // These formats hold any table, so only the client's leaving can fail it.
-	})
-	return nil
+	return h.sendWritten(c, table.Write)
 }
 
 func setAttachment(c *fiber.Ctx, filename string) {

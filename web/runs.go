@@ -2,9 +2,11 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -25,11 +27,11 @@ func (h *handlers) CreateRun(c *fiber.Ctx, params api.CreateRunParams) error {
 	if err := decode(c, &body); err != nil {
 		return err
 	}
-	return started(c)(h.service.CreateRun(c.UserContext(), callerOf(c), body, submitting(c, params.IdempotencyKey, params.Wait)))
+	return h.started(c, params.PreviewKb)(h.service.CreateRun(c.UserContext(), callerOf(c), body, submitting(c, params.IdempotencyKey, params.Wait)))
 }
 
 func (h *handlers) ContinueRun(c *fiber.Ctx, id string, params api.ContinueRunParams) error {
-	return started(c)(h.service.ContinueRun(c.UserContext(), callerOf(c), id, submitting(c, params.IdempotencyKey, params.Wait)))
+	return h.started(c, params.PreviewKb)(h.service.ContinueRun(c.UserContext(), callerOf(c), id, submitting(c, params.IdempotencyKey, params.Wait)))
 }
 
 func (h *handlers) EditStep(c *fiber.Ctx, id, step string, params api.EditStepParams) error {
@@ -37,23 +39,46 @@ func (h *handlers) EditStep(c *fiber.Ctx, id, step string, params api.EditStepPa
 	if err := decode(c, &body); err != nil {
 		return err
 	}
-	return started(c)(h.service.EditStep(c.UserContext(), callerOf(c), id, step, body.Code, submitting(c, params.IdempotencyKey, params.Wait)))
+	return h.started(c, params.PreviewKb)(h.service.EditStep(c.UserContext(), callerOf(c), id, step, body.Code, submitting(c, params.IdempotencyKey, params.Wait)))
 }
 
 func (h *handlers) ListRuns(c *fiber.Ctx, params api.ListRunsParams) error {
-	return replyTo(c)(h.service.Runs(c.UserContext(), callerOf(c), paging(params.Cursor, params.Limit)))
+	return h.replyRuns(c, params.PreviewKb)(h.service.Runs(c.UserContext(), callerOf(c), paging(params.Cursor, params.Limit)))
 }
 
 func (h *handlers) GetRun(c *fiber.Ctx, id string, params api.GetRunParams) error {
-	return replyTo(c)(h.service.Run(c.UserContext(), callerOf(c), id, waitFor(params.Wait)))
+	return h.replyRun(c, params.PreviewKb)(h.service.Run(c.UserContext(), callerOf(c), id, waitFor(params.Wait)))
 }
 
-func (h *handlers) CancelRun(c *fiber.Ctx, id string) error {
-	return replyTo(c)(h.service.CancelRun(c.UserContext(), callerOf(c), id))
+func (h *handlers) CancelRun(c *fiber.Ctx, id string, params api.CancelRunParams) error {
+	return h.replyRun(c, params.PreviewKb)(h.service.CancelRun(c.UserContext(), callerOf(c), id))
 }
 
-// started is replyTo for a run that has just been accepted.
-func started(c *fiber.Ctx) func(service.Run, error) error {
+func (h *handlers) DeleteRun(c *fiber.Ctx, id string) error {
+	return noContent(c, h.service.DeleteRun(c.UserContext(), callerOf(c), id))
+}
+
+// replyRun is replyTo for a run, whose rows may be too many to encode at once.
+func (h *handlers) replyRun(c *fiber.Ctx, previewKB *int) func(service.Run, error) error {
+	return replyWritten(h, c, h.service.Writer(callerOf(c), valueOf(previewKB)).Run)
+}
+
+func (h *handlers) replyRuns(c *fiber.Ctx, previewKB *int) func(service.RunList, error) error {
+	return replyWritten(h, c, h.service.Writer(callerOf(c), valueOf(previewKB)).List)
+}
+
+func replyWritten[T any](h *handlers, c *fiber.Ctx, write func(context.Context, io.Writer, T) error) func(T, error) error {
+	ctx := c.UserContext()
+	return func(value T, err error) error {
+		if err != nil {
+			return err
+		}
+		return h.sendWritten(c.Type("json"), func(to io.Writer) error { return write(ctx, to, value) })
+	}
+}
+
+// started is replyRun for a run that has just been accepted.
+func (h *handlers) started(c *fiber.Ctx, previewKB *int) func(service.Run, error) error {
 	return func(run service.Run, err error) error {
 		if err != nil {
 			return err
@@ -62,7 +87,7 @@ func started(c *fiber.Ctx) func(service.Run, error) error {
 		if !run.Ended() {
 			c.Status(fiber.StatusAccepted).Location("/v1/runs/" + run.ID)
 		}
-		return c.JSON(run)
+		return h.replyRun(c, previewKB)(run, nil)
 	}
 }
 

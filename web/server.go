@@ -2,6 +2,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"net"
@@ -24,10 +25,15 @@ type Options struct {
 	CORSOrigins []string
 	// TrustedProxies are the addresses or ranges whose X-Forwarded-For and X-Forwarded-Proto are believed.
 	TrustedProxies []string
+	// WriteStall is how long a client may read nothing of its reply before it is dropped. Zero means a minute.
+	WriteStall time.Duration
 }
 
 // Server answers HTTP for one replica.
-type Server struct{ app *fiber.App }
+type Server struct {
+	app        *fiber.App
+	writeStall time.Duration
+}
 
 // handlers implements the OpenAPI document's operations. Each decodes a request, calls the service and encodes its reply.
 type handlers struct {
@@ -57,11 +63,13 @@ func New(options Options) (*Server, error) {
 	app.Use(finishBody, newObserver(options.Service.Registerer(), h), recover.New(), securityHeaders, crossOrigin, foldFilePath)
 	api.RegisterHandlers(guardedRouter{Router: app, handlers: h, document: document}, h)
 	serveUI(app)
-	return &Server{app: app}, nil
+	return &Server{app: app, writeStall: cmp.Or(options.WriteStall, defaultWriteStall)}, nil
 }
 
 // Serve answers on the listener until Shutdown.
-func (s *Server) Serve(listener net.Listener) error { return s.app.Listener(listener) }
+func (s *Server) Serve(listener net.Listener) error {
+	return s.app.Listener(stallListener{Listener: listener, stall: s.writeStall})
+}
 
 // Shutdown gives requests until the timeout. Drain the service first, which ends waits and event streams.
 func (s *Server) Shutdown(timeout time.Duration) error { return s.app.ShutdownWithTimeout(timeout) }
@@ -81,7 +89,7 @@ func newCORS(origins []string) (handler fiber.Handler, err error) {
 	return cors.New(cors.Config{
 		AllowOrigins:  strings.Join(origins, ","),
 		AllowHeaders:  "Authorization,Content-Type,Idempotency-Key,If-Match,If-None-Match,Last-Event-ID",
-		ExposeHeaders: strings.Join([]string{"Content-Disposition,ETag,Retry-After", runHeader, truncatedHeader, warningsHeader}, ","),
+		ExposeHeaders: strings.Join([]string{"Age,Content-Disposition,ETag,Retry-After", runHeader, truncatedHeader, warningsHeader}, ","),
 		MaxAge:        600,
 	}), nil
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
@@ -8,15 +9,21 @@ import (
 	"quern/internal/service"
 )
 
-// replacing reads If-Match and If-None-Match. A weak tag counts, as a proxy that compresses a reply weakens its tag.
+// replacing reads If-Match and If-None-Match.
 func replacing(c *fiber.Ctx) service.Replacing {
-	expected := service.Replacing{Nothing: strings.TrimSpace(c.Get(fiber.HeaderIfNoneMatch)) == "*"}
-	if header := c.Get(fiber.HeaderIfMatch); header != "" {
-		for tag := range strings.SplitSeq(header, ",") {
-			expected.Versions = append(expected.Versions, strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`))
+	return service.Replacing{
+		Versions: versionsIn(c, fiber.HeaderIfMatch), Nothing: slices.Contains(versionsIn(c, fiber.HeaderIfNoneMatch), service.AnyVersion),
+	}
+}
+
+// versionsIn reads a header's ETags. A weak one counts, as a proxy that compresses a reply weakens its tag.
+func versionsIn(c *fiber.Ctx, header string) (versions []string) {
+	if tags := c.Get(header); tags != "" {
+		for tag := range strings.SplitSeq(tags, ",") {
+			versions = append(versions, strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`))
 		}
 	}
-	return expected
+	return versions
 }
 
 func setVersion(c *fiber.Ctx, version string) { c.Set(fiber.HeaderETag, `"`+version+`"`) }

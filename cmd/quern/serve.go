@@ -56,6 +56,11 @@ func runServe(ctx context.Context, args []string) error {
 	if _, err := readModelSettings(); err != nil {
 		return err
 	}
+	memoryBytes, err := tableMemory()
+	if err != nil {
+		return err
+	}
+	limitHeap(memoryBytes)
 	// The address is taken first, so that a clash shows before anything is installed.
 	listener, err := net.Listen("tcp", flags.addr)
 	if err != nil {
@@ -76,7 +81,7 @@ func runServe(ctx context.Context, args []string) error {
 	})
 	defer parts.Close()
 	quern, err := service.Start(ctx, service.Options{
-		Store: data.store, Runtimes: parts, SourceOptions: sourceOptions(), Logger: log, ScratchDir: data.scratch,
+		Store: data.store, Runtimes: parts, SourceOptions: sourceOptions(), Logger: log, ScratchDir: data.scratch, MemoryBytes: memoryBytes,
 		Workers: flags.workers, MaxSandboxes: flags.sandboxes, MaxSandboxBytes: int64(flags.sandboxMemMB) << 20,
 	})
 	if err != nil {

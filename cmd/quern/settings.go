@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"quern/internal/local"
 	"quern/planner"
@@ -46,6 +47,7 @@ func sourceOptions() sqlstep.Options {
 type modelSettings struct {
 	baseURL, apiKey, name, file string
 	contextTokens               int
+	timeout                     time.Duration
 	vision, localAllowed        bool
 }
 
@@ -61,6 +63,13 @@ func readModelSettings() (modelSettings, error) {
 		if s.contextTokens, _ = strconv.Atoi(text); s.contextTokens < 4096 || s.contextTokens > 100_000_000 {
 			return s, fmt.Errorf("QUERN_MODEL_CONTEXT is %q; it must be the model's context in tokens, at least 4096", text)
 		}
+	}
+	if text := value("QUERN_MODEL_TIMEOUT"); text != "" {
+		seconds, _ := strconv.Atoi(text)
+		if seconds < 1 || seconds > 86_400 {
+			return s, fmt.Errorf("QUERN_MODEL_TIMEOUT is %q; it must be the seconds that one reply may take, from 1 to 86400", text)
+		}
+		s.timeout = time.Duration(seconds) * time.Second
 	}
 	return s, errors.Join(visionErr, localErr, s.validate())
 }
@@ -102,7 +111,7 @@ func (s modelSettings) remote() bool { return s.file == "" && (s.baseURL != "" |
 func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options planner.ModelOptions, stop func(), err error) {
 	if s.remote() {
 		return planner.ModelOptions{
-			BaseURL: s.baseURL, APIKey: s.apiKey, Name: s.name, Vision: s.vision, ContextChars: promptChars(s.contextTokens),
+			BaseURL: s.baseURL, APIKey: s.apiKey, Name: s.name, Vision: s.vision, ContextChars: promptChars(s.contextTokens), Timeout: s.timeout,
 		}, func() {}, nil
 	}
 	if !s.localAllowed && s.file == "" {
@@ -115,7 +124,7 @@ func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options
 		return options, func() {}, fmt.Errorf("there is no model: %w. %s", err, howToConnectModel)
 	}
 	return planner.ModelOptions{
-		BaseURL: server.BaseURL, APIKey: server.APIKey, Name: server.Name, ContextChars: promptChars(server.ContextTokens),
+		BaseURL: server.BaseURL, APIKey: server.APIKey, Name: server.Name, ContextChars: promptChars(server.ContextTokens), Timeout: s.timeout,
 	}, server.Stop, nil
 }
 

@@ -138,7 +138,7 @@ func (r Reply) conforms(operation *openapi3.Operation, call string) {
 		response = operation.Responses.Default()
 	}
 	require.NotNil(r.t, response, "%s: status %d is not in the OpenAPI document", call, r.Status)
-	if r.Status == http.StatusNoContent {
+	if r.Status == http.StatusNoContent || r.Status == http.StatusNotModified {
 		return
 	}
 	media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))

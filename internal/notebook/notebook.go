@@ -23,7 +23,8 @@ const MaxStoredBytes = 48 << 20
 // ErrGone is what a Content returns when its bytes are no longer kept.
 var ErrGone = errors.New("it is no longer kept")
 
-var errTooLarge = errors.New("it is too large to keep in a notebook")
+// ErrTooLarge is what a Content may return rather than read more than MaxStoredBytes.
+var ErrTooLarge = errors.New("it is too large to keep in a notebook")
 
 // Content reads a stored table, as Parquet, or a file.
 type Content func() ([]byte, error)
@@ -180,14 +181,14 @@ func programCell(step domain.PlanStep) cell {
 // embed stores content, and adds the cell that gives it to a method of the prelude's class. A size of 0 is unknown.
 func (w *writer) embed(method, name string, size int64, read Content) error {
 	var content []byte
-	err := errTooLarge
+	err := ErrTooLarge
 	if w.size+size <= MaxStoredBytes {
 		content, err = read()
 	}
 	if w.size+int64(len(content)) > MaxStoredBytes {
-		err = errTooLarge
+		err = ErrTooLarge
 	}
-	if errors.Is(err, ErrGone) || errors.Is(err, errTooLarge) {
+	if errors.Is(err, ErrGone) || errors.Is(err, ErrTooLarge) {
 		w.add(markdown(prose(fmt.Sprintf("%s is left out: %v. Cells that need it will fail until you supply it.", name, err))))
 		return nil
 	}

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"time"
 
@@ -22,7 +23,11 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 		Question: asked.Question, Plan: asked.Plan, Chart: asked.Chart, Effort: asked.Effort, Continues: asked.Continues != nil,
 		Source: asked.Source, SandboxLost: sandbox.Lost,
 		LoadTable: func(ctx context.Context, stepID string) ([]byte, error) {
-			return r.store.StepTable(ctx, claim.TenantID, stepID)
+			result, err := r.store.StepResult(ctx, claim.TenantID, stepID)
+			if err != nil {
+				return nil, err
+			}
+			return io.ReadAll(r.store.ReadResult(ctx, result))
 		},
 	}
 	for _, file := range asked.Attachments {

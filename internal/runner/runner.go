@@ -12,6 +12,7 @@ import (
 
 	"quern/fault"
 	"quern/internal/domain"
+	"quern/internal/memory"
 	"quern/internal/runtimes"
 	"quern/internal/sources"
 	"quern/internal/store"
@@ -24,6 +25,7 @@ type Options struct {
 	Store    *store.Store
 	Sources  *sources.Pool
 	Runtimes *runtimes.Runtimes
+	Memory   *memory.Budget
 	Metrics  prometheus.Registerer
 	// MaxSandboxes and MaxSandboxBytes cap the sandboxes that idle conversations keep.
 	MaxSandboxes    int
@@ -35,6 +37,7 @@ type Runner struct {
 	store    *store.Store
 	sources  *sources.Pool
 	runtimes *runtimes.Runtimes
+	memory   *memory.Budget
 	idle     *idleSandboxes
 }
 
@@ -52,7 +55,7 @@ func New(options Options) *Runner {
 		_, bytes := idle.census()
 		return float64(bytes)
 	})
-	return &Runner{store: options.Store, sources: options.Sources, runtimes: options.Runtimes, idle: idle}
+	return &Runner{store: options.Store, sources: options.Sources, runtimes: options.Runtimes, memory: options.Memory, idle: idle}
 }
 
 // Perform runs a claimed run through the planner.
@@ -60,7 +63,7 @@ func (r *Runner) Perform(ctx context.Context, claim store.Claim, progress worker
 	sandbox := r.sandboxFor(claim)
 	sandbox.Notify = progress.Notice
 	progress.AfterEnd(sandbox.Close)
-	outcome := r.plan(ctx, claim, sandbox, progress)
+	outcome := r.plan(memory.With(ctx, r.memory, claim.TenantID), claim, sandbox, progress)
 	// The sandbox is put back before the run is finished, as finishing lets the conversation's next run start.
 	return worker.Result{Outcome: outcome, SandboxFor: r.keep(claim, sandbox)}
 }

@@ -20,16 +20,17 @@ import (
 
 // Analysis is a plan saved under a name, which everyone in its tenant can run again.
 type Analysis struct {
-	Name       string        `json:"name"`
-	Title      string        `json:"title"`
-	Question   string        `json:"question"`
-	Source     string        `json:"source"`
-	Plan       domain.Plan   `json:"plan"`
-	Parameters []Parameter   `json:"parameters"`
-	Files      []domain.File `json:"files"`
-	Ready      bool          `json:"ready"`
-	CanChange  bool          `json:"can_change"`
-	UpdatedAt  time.Time     `json:"updated_at"`
+	Name          string        `json:"name"`
+	Title         string        `json:"title"`
+	Question      string        `json:"question"`
+	Source        string        `json:"source"`
+	Plan          domain.Plan   `json:"plan"`
+	Parameters    []Parameter   `json:"parameters"`
+	Files         []domain.File `json:"files"`
+	MaxAgeSeconds int           `json:"max_age_seconds"`
+	Ready         bool          `json:"ready"`
+	CanChange     bool          `json:"can_change"`
+	UpdatedAt     time.Time     `json:"updated_at"`
 }
 
 func viewAnalysis(caller Caller, analysis store.Analysis) Versioned[Analysis] {
@@ -37,7 +38,8 @@ func viewAnalysis(caller Caller, analysis store.Analysis) Versioned[Analysis] {
 	return Versioned[Analysis]{Version: versionOf(saved), Value: Analysis{
 		Name: analysis.Name, Title: saved.Title, Question: saved.Question, Source: saved.Source, Plan: saved.Plan,
 		Parameters: orEmpty(saved.Parameters), Files: orEmpty(saved.Files), Ready: saved.Ready,
-		CanChange: mayChange(caller, analysis.Owner), UpdatedAt: analysis.UpdatedAt,
+		MaxAgeSeconds: saved.MaxAgeSeconds,
+		CanChange:     mayChange(caller, analysis.Owner), UpdatedAt: analysis.UpdatedAt,
 	}}
 }
 
@@ -52,11 +54,15 @@ func (s *Service) Analyses(ctx context.Context, caller Caller, paging Paging) (L
 
 // Analysis reads one saved analysis.
 func (s *Service) Analysis(ctx context.Context, caller Caller, name string) (Versioned[Analysis], error) {
-	if err := Require(caller, Viewer); err != nil {
-		return Versioned[Analysis]{}, err
-	}
-	analysis, err := s.store.Analysis(ctx, caller.TenantID, name)
+	analysis, err := s.analysis(ctx, caller, name)
 	return viewAnalysis(caller, analysis), err
+}
+
+func (s *Service) analysis(ctx context.Context, caller Caller, name string) (store.Analysis, error) {
+	if err := Require(caller, Viewer); err != nil {
+		return store.Analysis{}, err
+	}
+	return s.store.Analysis(ctx, caller.TenantID, name)
 }
 
 // DeleteAnalysis removes an analysis, for its owner or an admin.
@@ -78,6 +84,7 @@ type NewAnalysis struct {
 	Run, Source, Title, Question string
 	Plan                         json.RawMessage
 	Parameters                   []Parameter
+	MaxAgeSeconds                int `json:"max_age_seconds"`
 }
 
 // PutAnalysis saves an analysis. Only its owner or an admin may replace one.
@@ -121,6 +128,7 @@ func (s *Service) define(ctx context.Context, caller Caller, name string, wanted
 	if wanted.Parameters != nil {
 		definition.Parameters = wanted.Parameters
 	}
+	definition.MaxAgeSeconds = wanted.MaxAgeSeconds
 	definition.Question = cmp.Or(wanted.Question, definition.Question)
 	definition.Title = cmp.Or(wanted.Title, definition.Title, definition.Question, name)
 	if err := checkDefinition(definition); err != nil {

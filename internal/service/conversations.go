@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"quern/internal/refusal"
-	"quern/internal/store"
 )
 
 // Conversations lists those that the caller may read and whose title or questions hold the text, most recently used first.
@@ -97,11 +96,10 @@ func (s *Service) DeleteConversation(ctx context.Context, caller Caller, id stri
 }
 
 // ConversationRuns lists a conversation's runs, oldest first, without those that were replaced.
-func (s *Service) ConversationRuns(ctx context.Context, caller Caller, id string, paging Paging) (List[Run], error) {
+func (s *Service) ConversationRuns(ctx context.Context, caller Caller, id string, paging Paging) (RunList, error) {
 	conversation, err := s.Conversation(ctx, caller, id)
 	if err != nil {
-		return List[Run]{}, err
+		return RunList{}, err
 	}
-	runs, err := s.store.ConversationRuns(ctx, caller.TenantID, conversation.ID, paging)
-	return store.MapList(runs, viewRun), err
+	return s.store.ConversationRuns(ctx, caller.TenantID, conversation.ID, paging)
 }

@@ -3,10 +3,12 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 
 	"quern/internal/domain"
+	"quern/internal/memory"
 	"quern/internal/notebook"
 	"quern/internal/refusal"
 	"quern/internal/runner"
@@ -38,12 +40,20 @@ func (s *Service) ExportNotebook(ctx context.Context, caller Caller, id string) 
 	if err != nil {
 		return Notebook{}, err
 	}
+	// Its tables and files are held as they were read, as base64, and in the JSON.
+	release, err := memory.Take(s.budgeted(ctx, caller), 4*notebook.MaxStoredBytes)
+	defer release()
+	if err != nil {
+		return Notebook{}, err
+	}
 	content, err := notebook.Export(notebook.Conversation{Title: conversation.Title, Runs: runs, Table: func(stepID string) ([]byte, error) {
-		parquet, err := s.store.StepTable(ctx, caller.TenantID, stepID)
+		result, err := s.store.StepResult(ctx, caller.TenantID, stepID)
 		if refusal.Is(err, refusal.Gone) {
-			err = notebook.ErrGone
+			return nil, notebook.ErrGone
+		} else if err != nil {
+			return nil, err
 		}
-		return parquet, err
+		return readForNotebook(s.store.ReadResult(ctx, result))
 	}})
 	return Notebook{Filename: cmp.Or(conversation.Title, "conversation") + ".ipynb", Content: content}, err
 }
@@ -70,10 +80,22 @@ func (s *Service) notebookRuns(ctx context.Context, caller Caller, history []sto
 		}
 		runs[i] = notebook.Run{Question: cmp.Or(run.Request.Question, run.Request.Title), Params: params, Outcome: run.Outcome}
 		for _, file := range slices.Concat(loose, run.Request.Attachments) {
-			read := func() ([]byte, error) { return io.ReadAll(s.open(ctx, caller, file).Content) }
+			read := func() ([]byte, error) { return readForNotebook(s.open(ctx, caller, file).Content) }
 			runs[i].Files = append(runs[i].Files, notebook.File{File: file, Read: read})
 		}
 		loose = nil
 	}
 	return runs, nil
+}
+
+func readForNotebook(content *io.SectionReader) ([]byte, error) {
+	if content.Size() > notebook.MaxStoredBytes {
+		return nil, notebook.ErrTooLarge
+	}
+	whole := make([]byte, content.Size())
+	_, err := io.ReadFull(content, whole)
+	if errors.Is(err, store.ErrBlobGone) {
+		err = notebook.ErrGone
+	}
+	return whole, err
 }

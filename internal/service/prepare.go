@@ -91,7 +91,7 @@ func (s *Service) bindSources(ctx context.Context, caller Caller, request *store
 	if err != nil {
 		return err
 	}
-	request.SourceIDs = map[string]string{}
+	request.SourceIDs, request.SourceState = map[string]string{}, ""
 	for _, name := range names {
 		earlier := from
 		if earlier.subject == "" && name == conversation.Source {
@@ -109,6 +109,7 @@ func (s *Service) bindSources(ctx context.Context, caller Caller, request *store
 				earlier.subject, name)})
 		}
 		request.SourceIDs[name] = source.ID
+		request.SourceState += fmt.Sprintln(source.ID, source.Version, versionOf(source.Knowledge))
 	}
 	return nil
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"quern/fault"
-	"quern/frame"
 	"quern/internal/domain"
 	"quern/internal/refusal"
 	"quern/internal/store"
@@ -29,95 +27,18 @@ type Rerun struct {
 
 // RunAnalysis runs a saved analysis on today's data, as the caller and under their database role.
 func (s *Service) RunAnalysis(ctx context.Context, caller Caller, name string, rerun Rerun, how Submitting) (Run, error) {
-	submission, err := s.prepareRerun(ctx, caller, name, rerun)
+	analysis, err := s.analysis(ctx, caller, name)
+	if err != nil {
+		return Run{}, err
+	}
+	submission, err := s.prepareRerun(ctx, caller, analysis, rerun)
 	if err != nil {
 		return Run{}, err
 	}
 	return viewed(s.submit(ctx, caller, submission, how))
 }
 
-// AnalysisResult is what a program gets of a saved analysis: its last table, or its chart.
-type AnalysisResult struct {
-	// RunID is set as soon as a run has been accepted, also beside an error.
-	RunID    string
-	Warnings []domain.Warning
-	Table    Download
-	Chart    json.RawMessage
-}
-
-// AnalysisTable runs a saved analysis and gives its last table. A run that fails is a *fault.Error.
-func (s *Service) AnalysisTable(
-	ctx context.Context, caller Caller, name string, params map[string]json.RawMessage, wanted TableRequest,
-) (AnalysisResult, error) {
-	return s.poll(ctx, caller, name, Rerun{Params: params, Chart: new(false)}, func(run store.Run, result *AnalysisResult) (err error) {
-		result.Table, err = s.lastTable(ctx, caller, run, wanted)
-		result.Table.Name = name
-		return err
-	})
-}
-
-// AnalysisChart runs a saved analysis and gives its chart. A run that fails is a *fault.Error.
-func (s *Service) AnalysisChart(ctx context.Context, caller Caller, name string, params map[string]json.RawMessage) (AnalysisResult, error) {
-	return s.poll(ctx, caller, name, Rerun{Params: params}, func(run store.Run, result *AnalysisResult) error {
-		if run.Chart == nil {
-			return invalid("This analysis has no chart. %s", run.ChartNote)
-		}
-		result.Chart = run.Chart
-		return nil
-	})
-}
-
-// poll runs an analysis for a program, has take pick the result, and then drops the run's tables: a BI tool that polls
-// would fill the store with them. The trace stays.
-func (s *Service) poll(ctx context.Context, caller Caller, name string, rerun Rerun, take func(store.Run, *AnalysisResult) error) (AnalysisResult, error) {
-	submission, err := s.prepareRerun(ctx, caller, name, rerun)
-	if err != nil {
-		return AnalysisResult{}, err
-	}
-	// A table that is now empty is a right result, though the answer's placeholders would fail on it.
-	submission.Request.Plan.Answer = ""
-	run, err := s.submit(ctx, caller, submission, Submitting{Wait: MaxWait})
-	result := AnalysisResult{RunID: run.ID, Warnings: run.Warnings}
-	switch {
-	case err != nil:
-		return result, err
-	case run.Error != nil:
-		err = run.Error
-	case run.Status != domain.Succeeded:
-		err = refusal.New(refusal.Unfinished, "Run %s is %s, and has no result yet.", run.ID, run.Status)
-	default:
-		err = take(run, &result)
-	}
-	if run.Ended() {
-		if err := s.store.ExpireResults(ctx, run); err != nil {
-			s.log.Warn("could not drop the tables of a rerun", "run", run.ID, "cause", err)
-		}
-	}
-	return result, err
-}
-
-func (s *Service) lastTable(ctx context.Context, caller Caller, run store.Run, wanted TableRequest) (Download, error) {
-	for _, step := range slices.Backward(run.Steps) {
-		if step.Result == nil {
-			continue
-		}
-		// A BI tool would take a cut file for the whole, as only JSON can say that it was cut.
-		if step.Result.Truncated && cmp.Or(wanted.Format, frame.JSON) != frame.JSON {
-			return Download{}, fault.New(fault.RowLimit, "The result has more than the service plan's %d rows (max_rows).", run.Limits.MaxRows)
-		}
-		return s.StepResult(ctx, caller, run.ID, step.ID, wanted)
-	}
-	return Download{}, invalid("No step of this analysis gave a table.")
-}
-
-func (s *Service) prepareRerun(ctx context.Context, caller Caller, name string, rerun Rerun) (store.Submission, error) {
-	if err := Require(caller, Viewer); err != nil {
-		return store.Submission{}, err
-	}
-	analysis, err := s.store.Analysis(ctx, caller.TenantID, name)
-	if err != nil {
-		return store.Submission{}, err
-	}
+func (s *Service) prepareRerun(ctx context.Context, caller Caller, analysis store.Analysis, rerun Rerun) (store.Submission, error) {
 	saved := analysis.Definition
 	values, err := bindParameters(saved.Parameters, rerun.Params)
 	if err != nil {

@@ -1,16 +1,17 @@
 package service
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 
 	"quern/chartspec"
 	"quern/frame"
 	"quern/internal/domain"
+	"quern/internal/memory"
 	"quern/internal/store"
 )
 
@@ -32,48 +33,97 @@ type Download struct {
 	Name      string
 	Format    frame.Format
 	Truncated bool
-	// Write fails before its first byte if the format cannot hold the table.
+	// Write must be called once. It waits for its share of memory, and fails before its first byte if the format cannot hold the table.
 	Write func(io.Writer) error
 }
 
 // StepResult opens the table of a step, given by its id or its name, of a run that the caller may read or of its history.
 func (s *Service) StepResult(ctx context.Context, caller Caller, runID, step string, wanted TableRequest) (Download, error) {
-	if err := Require(caller, Viewer); err != nil {
+	result, table, err := s.openResult(ctx, caller, runID, step)
+	if err != nil {
 		return Download{}, err
+	}
+	download, err := s.download(s.budgeted(ctx, caller), result.StepID, table, wanted)
+	download.Name = result.Name
+	return download, err
+}
+
+func (s *Service) openResult(ctx context.Context, caller Caller, runID, step string) (store.Result, *frame.Stored, error) {
+	if err := Require(caller, Viewer); err != nil {
+		return store.Result{}, nil, err
 	}
 	result, err := s.store.Result(ctx, caller, runID, step)
 	if err != nil {
-		return Download{}, err
+		return result, nil, err
 	}
-	return download(result, wanted)
+	table, err := s.store.OpenResult(ctx, result)
+	return result, table, err
 }
 
-func download(result store.Result, wanted TableRequest) (Download, error) {
-	format := cmp.Or(wanted.Format, frame.JSON)
-	if format != frame.JSON && (wanted.Offset != 0 || wanted.Limit != 0) {
+func (s *Service) download(ctx context.Context, stepID string, table *frame.Stored, wanted TableRequest) (_ Download, err error) {
+	options := frame.WriteOptions{Format: cmp.Or(wanted.Format, frame.JSON), Raw: wanted.Raw}
+	if options.Format != frame.JSON && (wanted.Offset != 0 || wanted.Limit != 0) {
 		return Download{}, invalid("Only format=json can be paged; the other formats hold the whole table.")
-	}
-	table, err := openResult(result)
-	if err != nil {
-		return Download{}, err
 	}
 	rows := frame.Selection{Offset: wanted.Offset, Limit: wanted.Limit, Local: wanted.Local}
 	if wanted.Sort != "" {
-		if rows.Order, err = table.Sort(wanted.Sort, wanted.Descending); err != nil {
-			return Download{}, invalid("The sort is wrong: %v.", err)
+		if rows.Order, err = s.orders.of(ctx, stepID, table, wanted.Sort, wanted.Descending); err != nil {
+			return Download{}, err
 		}
 	}
-	return Download{Name: result.Name, Format: format, Truncated: result.Truncated, Write: func(to io.Writer) error {
-		return table.Write(to, rows, frame.WriteOptions{Format: format, Raw: wanted.Raw})
+	return Download{Format: options.Format, Truncated: table.Truncated(), Write: func(to io.Writer) error {
+		err := writeRows(ctx, to, table, rows, options)
+		if errors.Is(err, frame.ErrTooLargeForExcel) {
+			return invalid("%v.", err)
+		}
+		return err
 	}}, nil
 }
 
-func openResult(result store.Result) (*frame.Stored, error) {
-	table, err := frame.OpenParquet(bytes.NewReader(result.Parquet), int64(len(result.Parquet)))
-	if err != nil {
-		return nil, fmt.Errorf("open the table of step %s: %w", result.Name, err)
+// A page up to this size is made whole before it is sent, so that it need not queue behind downloads.
+const (
+	pageRows  = 1000
+	pageBytes = 2 << 20
+)
+
+// writeRows holds its share of memory for as long as the reader takes, unless the rows are a short page.
+func writeRows(ctx context.Context, to io.Writer, table *frame.Stored, rows frame.Selection, options frame.WriteOptions) error {
+	needed := table.WriteMemory(rows, options.Format)
+	if table.NumRows() <= pageRows || rows.Limit > 0 && rows.Limit <= pageRows {
+		page := &limitedBuffer{room: pageBytes}
+		release, err := memory.Take(ctx, needed)
+		if err == nil {
+			err = table.Write(page, rows, options)
+		}
+		release()
+		if err == nil {
+			_, err = to.Write(page.content)
+		}
+		if !page.overflowed {
+			return err
+		}
 	}
-	return table, nil
+	release, err := memory.TakePaced(ctx, needed)
+	defer release()
+	if err != nil {
+		return err
+	}
+	return table.Write(to, rows, options)
+}
+
+type limitedBuffer struct {
+	content    []byte
+	room       int
+	overflowed bool
+}
+
+func (b *limitedBuffer) Write(data []byte) (int, error) {
+	if len(b.content)+len(data) > b.room {
+		b.content, b.overflowed = nil, true
+		return 0, io.ErrShortBuffer
+	}
+	b.content = append(b.content, data...)
+	return len(data), nil
 }
 
 // Chart is a Vega-Lite spec, or null with the reason in Note.
@@ -82,20 +132,25 @@ type Chart struct {
 	Note string          `json:"note"`
 }
 
+// chartBytesPerRow is what reducing a table to a chart holds beside the table.
+const chartBytesPerRow = 100
+
 // StepChart charts a step's table. What the hint leaves out follows the run's own.
 func (s *Service) StepChart(ctx context.Context, caller Caller, runID, step string, hint domain.ChartHint) (Chart, error) {
-	if err := Require(caller, Viewer); err != nil {
+	result, stored, err := s.openResult(ctx, caller, runID, step)
+	if err != nil {
 		return Chart{}, err
 	}
 	run, err := s.store.Run(ctx, caller, runID)
 	if err != nil {
 		return Chart{}, err
 	}
-	result, err := s.store.Result(ctx, caller, runID, step)
+	release, err := memory.Take(s.budgeted(ctx, caller), stored.FrameMemory()+chartBytesPerRow*int64(stored.NumRows()))
+	defer release()
 	if err != nil {
 		return Chart{}, err
 	}
-	table, err := frame.ReadParquet(result.Parquet)
+	table, err := stored.Frame()
 	if err != nil {
 		return Chart{}, fmt.Errorf("read the table of step %s: %w", result.Name, err)
 	}

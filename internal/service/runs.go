@@ -18,12 +18,11 @@ const (
 func viewed(run store.Run, err error) (Run, error) { return viewRun(run), err }
 
 // Runs lists the caller's own runs, newest first.
-func (s *Service) Runs(ctx context.Context, caller Caller, paging Paging) (List[Run], error) {
+func (s *Service) Runs(ctx context.Context, caller Caller, paging Paging) (RunList, error) {
 	if err := Require(caller, Viewer); err != nil {
-		return List[Run]{}, err
+		return RunList{}, err
 	}
-	runs, err := s.store.Runs(ctx, caller, paging)
-	return store.MapList(runs, viewRun), err
+	return s.store.Runs(ctx, caller, paging)
 }
 
 // Run reads a run that is the caller's own or in a shared conversation, after waiting that long for its end.
@@ -46,6 +45,23 @@ func (s *Service) CancelRun(ctx context.Context, caller Caller, id string) (Run,
 	return viewed(s.await(ctx, caller, run.ID, cancelWait))
 }
 
+// DeleteRun removes one of the caller's runs that has ended and stands alone. A viewer may, as their reruns are theirs.
+func (s *Service) DeleteRun(ctx context.Context, caller Caller, id string) error {
+	if err := Require(caller, Viewer); err != nil {
+		return err
+	}
+	run, err := s.store.Run(ctx, caller, id)
+	switch {
+	case err != nil:
+		return err
+	case run.ConversationID != nil:
+		return refusal.New(refusal.Conflict, "This run is part of a conversation, whose later runs may rest on it. Delete the conversation instead.")
+	case !run.Ended():
+		return refusal.New(refusal.Conflict, "This run is %s. Cancel it first.", run.Status)
+	}
+	return s.store.DeleteRun(ctx, run)
+}
+
 // ownRun reads a run that the caller may stop, continue, edit or rate.
 func (s *Service) ownRun(ctx context.Context, caller Caller, id string) (store.Run, error) {
 	if err := Require(caller, Analyst); err != nil {
@@ -59,8 +75,17 @@ func (s *Service) ownRun(ctx context.Context, caller Caller, id string) (store.R
 }
 
 func (s *Service) await(ctx context.Context, caller Caller, id string, wait time.Duration) (store.Run, error) {
-	waiting, stop := context.WithTimeout(ctx, min(wait, MaxWait))
+	waiting, stop := s.waitFor(ctx, wait)
 	defer stop()
-	defer context.AfterFunc(s.waiting, stop)()
 	return s.worker.Await(waiting, caller, id)
+}
+
+// waitFor gives a context that ends after that long, or when the server stops.
+func (s *Service) waitFor(ctx context.Context, wait time.Duration) (waiting context.Context, stop func()) {
+	waiting, cancel := context.WithTimeout(ctx, min(wait, MaxWait))
+	unhook := context.AfterFunc(s.waiting, cancel)
+	return waiting, func() {
+		unhook()
+		cancel()
+	}
 }

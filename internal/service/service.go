@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"quern/internal/memory"
 	"quern/internal/runner"
 	"quern/internal/runtimes"
 	"quern/internal/scratch"
@@ -31,6 +32,8 @@ type Options struct {
 	SourceOptions sqlstep.Options
 	// ScratchDir is the parent of this replica's folder for uploads and copies of their tables.
 	ScratchDir string
+	// MemoryBytes is what this replica may hold of tables.
+	MemoryBytes int64
 	// Workers is how many runs this replica takes from the shared queue at a time.
 	Workers int
 	// MaxSandboxes and MaxSandboxBytes cap the sandboxes that idle conversations keep.
@@ -45,6 +48,8 @@ type Service struct {
 	runtimes *runtimes.Runtimes
 	sources  *sources.Pool
 	scratch  *scratch.Dir
+	memory   *memory.Budget
+	orders   *orders
 	runner   *runner.Runner
 	worker   *worker.Worker
 	metrics  *prometheus.Registry
@@ -65,10 +70,11 @@ func Start(ctx context.Context, options Options) (*Service, error) {
 		store: options.Store, runtimes: options.Runtimes, scratch: dir, log: options.Logger, metrics: prometheus.NewRegistry(),
 		sources: sources.NewPool(options.Store, dir, options.SourceOptions),
 	}
+	s.budgetMemory(options.MemoryBytes)
 	s.waiting, s.endWaiting = context.WithCancel(context.Background())
 	s.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s.runner = runner.New(runner.Options{
-		Store: s.store, Sources: s.sources, Runtimes: s.runtimes, Metrics: s.metrics,
+		Store: s.store, Sources: s.sources, Runtimes: s.runtimes, Memory: s.memory, Metrics: s.metrics,
 		MaxSandboxes: options.MaxSandboxes, MaxSandboxBytes: options.MaxSandboxBytes,
 	})
 	s.runtimes.AwaitPool(ctx, pyexec.Analysis)
@@ -79,6 +85,28 @@ func Start(ctx context.Context, options Options) (*Service, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// budgetMemory sets a thirty-second of the bytes aside for the orders of sorted tables, which outlast the work that made them.
+func (s *Service) budgetMemory(bytes int64) {
+	s.orders = newOrders(bytes / 32)
+	s.memory = memory.New(bytes - bytes/32)
+	gauge := func(name, help string, read func() float64) {
+		s.metrics.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read))
+	}
+	gauge("quern_table_memory_bytes", "Memory that work on tables has been granted.", func() float64 {
+		held, _ := s.memory.Use()
+		return float64(held)
+	})
+	gauge("quern_table_memory_waiting", "Work on tables that waits for memory.", func() float64 {
+		_, waiting := s.memory.Use()
+		return float64(waiting)
+	})
+}
+
+// budgeted makes work under ctx draw on the memory budget, in the turn of the caller's tenant.
+func (s *Service) budgeted(ctx context.Context, caller Caller) context.Context {
+	return memory.With(ctx, s.memory, caller.TenantID)
 }
 
 // Drain takes no more runs, lets those under way finish for as long as grace, and interrupts the rest.

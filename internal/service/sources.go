@@ -195,7 +195,7 @@ func (s *Service) Catalog(ctx context.Context, caller Caller, name string) (sqls
 	if err != nil {
 		return sqlstep.Catalog{}, err
 	}
-	catalog, err := db.Catalog(ctx, caller.DatabaseRole)
+	catalog, err := db.Catalog(s.budgeted(ctx, caller), caller.DatabaseRole)
 	if err != nil {
 		return sqlstep.Catalog{}, err
 	}

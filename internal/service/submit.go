@@ -114,7 +114,7 @@ func (s *Service) ContinueRun(ctx context.Context, caller Caller, id string, how
 		return Run{}, refusal.New(refusal.Conflict, "Only a cancelled or failed run can be continued, and this one is %s.", run.Status)
 	}
 	request := run.Request
-	request.Continues, request.Replaces = &run.ID, nil
+	request.Continues, request.Replaces, request.Transient = &run.ID, nil, false
 	needsMending := run.Error != nil && (run.Error.Class.Repairable() || run.Error.Class == fault.PlanFailure)
 	if request.Plan == nil || needsMending && s.runtimes.ModelAvailability().Available {
 		request.Question, request.Plan = cmp.Or(request.Topic(), "Finish what these steps set out to do."), nil
@@ -158,24 +158,43 @@ func stepByID(steps []domain.Step, id string) domain.Step {
 	return domain.Step{}
 }
 
-// submit is the one way into the queue, so every run is held to the tenant's quotas.
 func (s *Service) submit(ctx context.Context, caller Caller, submission store.Submission, how Submitting) (store.Run, error) {
 	if how.IdempotencyKey != "" {
 		submission.IdempotencyKey, submission.Fingerprint = &how.IdempotencyKey, how.Fingerprint
 	}
-	submission.Afford = func(meter store.Meter) error {
-		return afford(ctx, meter, caller.Limits, submission.Request.Plan == nil)
-	}
-	id, err := s.worker.Submit(ctx, caller, submission)
+	id, err := s.enqueue(ctx, caller, submission)
 	if err != nil {
-		return store.Run{}, s.counted(ctx, caller, err)
+		return store.Run{}, err
 	}
 	return s.await(ctx, caller, id, how.Wait)
 }
 
-// afford refuses a run that a quota does not allow. Only a question needs tokens.
-func afford(ctx context.Context, meter store.Meter, limits store.Limits, needsModel bool) error {
-	if quota := limits.TokensPerMonth; quota != nil && needsModel {
+// enqueue is the one way into the queue, so every run is held to the tenant's quotas.
+func (s *Service) enqueue(ctx context.Context, caller Caller, submission store.Submission) (id string, err error) {
+	ctx = context.WithoutCancel(ctx) // Whoever asked must learn whether the run was accepted.
+	submission.Afford = func(meter store.Meter) error { return afford(ctx, meter, caller.Limits, submission.Request) }
+	id, err = s.worker.Submit(ctx, caller, submission)
+	return id, s.counted(ctx, caller, err)
+}
+
+// afford refuses a run that a quota does not allow. Only a question needs tokens, and a transient run needs no room.
+func afford(ctx context.Context, meter store.Meter, limits store.Limits, request store.Request) error {
+	if !request.Transient {
+		if err := meter.CheckRoom(ctx, limits); err != nil {
+			return err
+		}
+	}
+	if most := limits.QueuedRuns; most != nil {
+		queued, err := meter.QueuedRuns(ctx)
+		if err != nil {
+			return err
+		}
+		if queued >= *most {
+			return &refusal.Error{Reason: refusal.TooMany, Limit: "queued_runs", ResetsAt: time.Now().Add(5 * time.Second),
+				Message: fmt.Sprintf("The team has %d runs waiting, which is the service plan's limit (queued_runs). Try again when some have ended.", queued)}
+		}
+	}
+	if quota := limits.TokensPerMonth; quota != nil && request.Plan == nil {
 		used, err := meter.TokensThisMonth(ctx)
 		if err != nil {
 			return err

@@ -100,7 +100,7 @@ func (s *Service) readUpload(
 		return Upload{}, err
 	}
 	defer remove()
-	result, err := sources.ReadFile(ctx, path, filename, dir, caller.Limits, options)
+	result, err := sources.ReadFile(s.budgeted(ctx, caller), path, filename, dir, caller.Limits, options)
 	if err != nil {
 		return Upload{}, s.counted(ctx, caller, err)
 	}
@@ -108,7 +108,8 @@ func (s *Service) readUpload(
 	for _, table := range result.Tables {
 		reading.Parquet[table.Name] = ingest.TablePath(dir, table.Name)
 	}
-	return keep(reading)
+	upload, err := keep(reading)
+	return upload, s.counted(ctx, caller, err)
 }
 
 // CorrectUpload reads an upload's original again, with these corrections in place of any earlier ones.

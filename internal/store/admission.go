@@ -11,44 +11,59 @@ import (
 type Ready struct {
 	RunID    string `db:"id"`
 	TenantID string `db:"tenant_id"`
-	// Replica is the one that holds the conversation's sandbox, if one does.
+	// Replica is the one that holds the conversation's sandbox, or that waits for a transient run, if one does.
 	Replica *string
+	// First says that its tenant has no earlier run of its kind under way, so that it should not wait for other tenants' runs.
+	First bool
 }
 
 const readyColumns = `r.id, r.tenant_id, (
-	SELECT sandbox_replica FROM conversations
-	WHERE id = r.conversation_id AND sandbox_expires_at > now() AND sandbox_replica IN (` + liveReplicas + `)
-) AS replica`
+	SELECT id FROM (` + liveReplicas + `) live
+	WHERE id = coalesce(r.home_replica, (SELECT sandbox_replica FROM conversations WHERE id = r.conversation_id AND sandbox_expires_at > now()))
+) AS replica, NOT EXISTS (
+	SELECT FROM runs WHERE tenant_id = r.tenant_id AND finished_at IS NULL AND seq < r.seq AND admitted_at IS NOT NULL AND needs_model = r.needs_model
+) AS first`
+
+// ReserveQueue is River's queue for First runs while the shared one has no free worker.
+const ReserveQueue = "reserve"
 
 // inTenant orders all changes to a tenant's queue. Taking this lock before any row's also rules out deadlocks among them.
 func (s *Store) inTenant(ctx context.Context, operation, tenantID string, work func(*sqlx.Tx) error) error {
 	return s.locked(ctx, operation, tenantID, work)
 }
 
+// admit lets a tenant's oldest runs start, up to its concurrent_runs. Questions can hold their places for as long as a model
+// stays silent, so a quarter as many plans may always run beside them.
 func admit(ctx context.Context, tx *sqlx.Tx, tenantID string) ([]Ready, error) {
 	return all[Ready](ctx, tx, "the runs whose turn it is", `
 		WITH unfinished AS MATERIALIZED (
-			SELECT id, seq, admitted_at, conversation_id IS NULL OR seq = min(seq) OVER (PARTITION BY conversation_id) AS its_turn
+			SELECT id, seq, admitted_at, needs_model, conversation_id IS NULL OR seq = min(seq) OVER (PARTITION BY conversation_id) AS its_turn
 			FROM runs WHERE tenant_id = $1 AND finished_at IS NULL
+		), waiting AS (
+			SELECT id, needs_model, row_number() OVER (ORDER BY seq) AS place, row_number() OVER (PARTITION BY needs_model ORDER BY seq) AS place_in_kind
+			FROM unfinished WHERE admitted_at IS NULL AND its_turn
 		)
 		UPDATE runs r SET admitted_at = now() WHERE id = ANY (ARRAY(
-			SELECT id FROM unfinished WHERE admitted_at IS NULL AND its_turn ORDER BY seq
-			LIMIT greatest(0, (
-				SELECT coalesce((limits->>'concurrent_runs')::int, $2) FROM tenants t JOIN service_plans p ON p.name = t.service_plan WHERE t.id = $1
-			) - (SELECT count(admitted_at) FROM unfinished))
+			SELECT id FROM waiting,
+				(SELECT coalesce((limits->>'concurrent_runs')::int, $2) AS allowed
+					FROM tenants t JOIN service_plans p ON p.name = t.service_plan WHERE t.id = $1) plan,
+				(SELECT count(admitted_at) AS runs, count(admitted_at) FILTER (WHERE NOT needs_model) AS plans FROM unfinished) under_way
+			WHERE place <= allowed - runs OR NOT needs_model AND place_in_kind <= (allowed + 3) / 4 - plans
 		))
 		RETURNING `+readyColumns, tenantID, DefaultLimits().ConcurrentRuns)
 }
 
-// Stalled finds the runs that ought to be in the queue and are not: their turn came with no run ending,
-// as when a limit was raised, or their job was lost in a crash or waits for a replica that is gone.
+// Stalled finds the runs that ought to be in the queue and are not: their turn came with no run ending, as when a limit
+// was raised, or their job was lost in a crash or waits for a replica that is gone, or they are First and stuck behind others.
 func (s *Store) Stalled(ctx context.Context) ([]Ready, error) {
 	ready, err := all[Ready](ctx, s.db, "the runs that have no job", `
-		SELECT `+readyColumns+` FROM runs r
-		WHERE finished_at IS NULL AND status = 'queued' AND admitted_at < now() - interval '3 seconds' AND NOT EXISTS (
-			SELECT FROM river_job WHERE state = 'available' AND args->>'run' = r.id::text
-				AND (queue = 'default' OR queue IN (SELECT id::text FROM (`+liveReplicas+`) live))
-		)`)
+		SELECT * FROM (
+			SELECT `+readyColumns+` FROM runs r WHERE finished_at IS NULL AND status = 'queued' AND admitted_at < now() - interval '3 seconds'
+		) waiting WHERE NOT EXISTS (
+			SELECT FROM river_job WHERE state = 'available' AND args->>'run' = waiting.id::text AND (
+				queue = $1 OR queue = 'default' AND NOT (first AND replica IS NULL) OR queue IN (SELECT id::text FROM (`+liveReplicas+`) live)
+			)
+		)`, ReserveQueue)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,8 @@ type Definition struct {
 	Parameters []Parameter `json:"parameters"`
 	// Ready marks a plan that ships with the demo, and that no model wrote.
 	Ready bool `json:"ready"`
+	// MaxAgeSeconds is how long a result may be served again to programs that ask for it.
+	MaxAgeSeconds int `json:"max_age_seconds,omitempty"`
 	// SourceIDs says which source each name meant when the analysis was saved.
 	SourceIDs map[string]string `json:"source_ids,omitempty"`
 	// Files are those that its code reads. The analysis has a copy of each.

@@ -2,13 +2,9 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
-
-	"quern/internal/domain"
 )
 
 // Conversation is a series of runs that share a sandbox, files and tables.
@@ -69,77 +65,6 @@ func (s *Store) UpdateConversation(ctx context.Context, caller Caller, id string
 		UPDATE conversations c SET title = coalesce($4, title), shared = coalesce($5, shared)
 		WHERE tenant_id = $1 AND id = $3 AND deleted_at IS NULL
 		RETURNING `+conversationColumns+`, owner = $2 AS mine`, caller.TenantID, caller.Owner(), id, title, shared)
-}
-
-// DeleteConversation ends a conversation's runs, and removes all that was asked, written, computed or attached in it.
-// What stays belongs to nobody: the times and sizes that the statistics on limits need, and what feedback showed to the admins.
-func (s *Store) DeleteConversation(ctx context.Context, tenantID, id string) (ready []Ready, err error) {
-	err = s.inTenant(ctx, "delete a conversation", tenantID, func(tx *sqlx.Tx) error {
-		err := change(ctx, tx, named("conversation", id), `
-			UPDATE conversations SET deleted_at = now(), owner = '', shared = false, title = '', source = '', source_id = NULL,
-				sandbox_expires_at = NULL, files_expire_at = NULL
-			WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL`, tenantID, id)
-		if err != nil {
-			return err
-		}
-		if err := endUnfinished(ctx, tx, id); err != nil {
-			return err
-		}
-		err = exec(ctx, tx, "empty a conversation", `
-			WITH files AS (DELETE FROM blobs WHERE conversation_id = $1),
-				its AS (SELECT id FROM runs WHERE conversation_id = $1),
-				events AS (DELETE FROM events WHERE run_id IN (TABLE its)),
-				steps AS (UPDATE steps SET owner = '', name = '', body = '{}', parquet = NULL WHERE run_id IN (TABLE its))
-			UPDATE runs SET owner = '', question = '', idempotency_key = NULL, results_expired = true,
-				turns = (SELECT coalesce(jsonb_agg(turn - 'problem'), '[]') FROM jsonb_array_elements(turns) turn),
-				request = CASE WHEN feedback <> '' THEN request ELSE '{}' END, outcome = CASE WHEN feedback <> '' THEN outcome END
-			WHERE conversation_id = $1`, id)
-		if err != nil {
-			return err
-		}
-		if err := trimRated(ctx, tx, id); err != nil {
-			return err
-		}
-		ready, err = admit(ctx, tx, tenantID)
-		return err
-	})
-	return ready, err
-}
-
-func endUnfinished(ctx context.Context, tx *sqlx.Tx, conversationID string) error {
-	type run struct {
-		ID     string
-		Status domain.Status
-	}
-	// The row lock keeps a replica from claiming a queued run, or from recording a step, until the run has ended.
-	unfinished, err := all[run](ctx, tx, "unfinished runs",
-		`SELECT id, status FROM runs WHERE conversation_id = $1 AND finished_at IS NULL FOR UPDATE`, conversationID)
-	for _, run := range unfinished {
-		err = errors.Join(err, end(ctx, tx, run.ID, run.Status, domain.Outcome{Status: domain.Cancelled}))
-	}
-	return err
-}
-
-// trimRated leaves of a rated run only what its feedback shows.
-func trimRated(ctx context.Context, tx *sqlx.Tx, conversationID string) error {
-	type run struct {
-		ID      string
-		Outcome outcomeColumn
-	}
-	rated, err := all[run](ctx, tx, "rated runs", `SELECT id, outcome FROM runs WHERE conversation_id = $1 AND feedback <> ''`, conversationID)
-	if err != nil {
-		return err
-	}
-	for _, run := range rated {
-		shown, err := jsonText(domain.Outcome{Answer: run.Outcome.Answer, Plan: run.Outcome.Plan})
-		if err != nil {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, `UPDATE runs SET outcome = $2 WHERE id = $1`, run.ID, shown); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // ConversationUse is a conversation that rests on something. Its title is given only if the caller may read it.

@@ -40,7 +40,7 @@ func (s *Store) Events(ctx context.Context, tenantID, runID string, after int) (
 		Notice     string
 	}
 	rows, err := all[row](ctx, s.db, "a run's events", `
-		SELECT e.seq, e.kind, s.body AS step, e.turn, coalesce(e.notice, '') AS notice FROM events e LEFT JOIN steps s ON s.id = e.step_id
+		SELECT e.seq, e.kind, `+stepWithPreview+` AS step, e.turn, coalesce(e.notice, '') AS notice FROM events e LEFT JOIN steps s ON s.id = e.step_id
 		WHERE e.tenant_id = $1 AND e.run_id = $2 AND e.seq > $3::bigint ORDER BY e.seq`, tenantID, runID, after)
 	if err != nil {
 		return nil, err
@@ -48,8 +48,12 @@ func (s *Store) Events(ctx context.Context, tenantID, runID string, after int) (
 	events := make([]Event, len(rows))
 	for i, row := range rows {
 		event := Event{Seq: row.Seq, Kind: row.Kind, Notice: row.Notice}
-		if err := errors.Join(scanJSON(row.Step, &event.Step), scanJSON(row.Turn, &event.Turn)); err != nil {
+		var step storedStep
+		if err := errors.Join(scanJSON(row.Step, &step), scanJSON(row.Turn, &event.Turn)); err != nil {
 			return nil, failed("decode an event", err)
+		}
+		if row.Step != nil {
+			event.Step = new(step.step())
 		}
 		if event.Kind == StepStarted {
 			event.Step = asStarted(event.Step)

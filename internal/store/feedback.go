@@ -27,7 +27,7 @@ func (s *Store) Feedback(ctx context.Context, tenantID string, paging Paging) (L
 		Handled         bool
 	}
 	rows, err := list(ctx, s.db, "feedback", paging, row.key, `
-		SELECT `+runColumns+`, feedback_comment AS comment, feedback_sender AS sender, feedback_handled AS handled FROM runs r
+		SELECT `+ownColumns+`, feedback_comment AS comment, feedback_sender AS sender, feedback_handled AS handled FROM runs r
 		WHERE tenant_id = $3 AND feedback <> '' AND ($1::bigint IS NULL OR seq < $1) ORDER BY seq DESC LIMIT $2`, tenantID)
 	return MapList(rows, func(r row) Feedback {
 		return Feedback{Run: r.run(), Comment: r.Comment, Sender: r.Sender, Handled: r.Handled}

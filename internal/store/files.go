@@ -67,7 +67,7 @@ func (f *Files) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 	return io.NopCloser(f.store.ReadBlob(ctx, f.tenantID, file.ID, file.Size)), nil
 }
 
-// Save stores what a step made. Its card stays downloadable as long as the conversation does.
+// Save stores what a step made. Its card stays downloadable until newer files need the room.
 // The sandbox has already held it to the disk limit, and may remove others only afterwards.
 func (f *Files) Save(ctx context.Context, path string, content io.Reader) (domain.File, error) {
 	return f.write(ctx, path, true, func(tx *sqlx.Tx, blob Blob) (Blob, error) { return writeBlob(ctx, tx, blob, content) })
@@ -99,7 +99,7 @@ func (f *Files) write(ctx context.Context, path string, byStep bool, fill func(*
 			UPDATE conversations SET files_expire_at = now() + $3 * interval '1 hour' WHERE tenant_id = $1 AND id = $2 AND deleted_at IS NULL`,
 			f.tenantID, f.conversationID, f.limits.WorkspaceHours)
 		if err == nil && !byStep {
-			err = f.checkRoom(ctx, tx, file)
+			err = f.checkFits(ctx, tx, file)
 		}
 		if err == nil {
 			err = f.retire(ctx, tx, path)
@@ -109,12 +109,30 @@ func (f *Files) write(ctx context.Context, path string, byStep bool, fill func(*
 				INSERT INTO files (id, tenant_id, owner, conversation_id, path, current, kept) VALUES ($1, $2, $3, $4, $5, true, $6)`,
 				file.ID, f.tenantID, f.owner, f.conversationID, path, byStep)
 		}
+		if err == nil {
+			err = f.dropOldVersions(ctx, tx)
+		}
+		if err == nil && !byStep {
+			err = checkRoom(ctx, tx, f.tenantID, f.limits, 0)
+		}
 		return err
 	})
 	return file, err
 }
 
-func (f *Files) checkRoom(ctx context.Context, tx *sqlx.Tx, file domain.File) error {
+// dropOldVersions removes the oldest of the versions that are no longer in the working directory, until the conversation's
+// files fit in disk_mb together.
+func (f *Files) dropOldVersions(ctx context.Context, tx *sqlx.Tx) error {
+	return exec(ctx, tx, "remove old versions of files", `
+		DELETE FROM blobs WHERE id IN (
+			SELECT id FROM (
+				SELECT id, current, sum(b.size) OVER (ORDER BY current DESC, seq DESC) AS with_newer
+				FROM blobs b JOIN files USING (id) WHERE b.conversation_id = $1
+			) versions WHERE NOT current AND with_newer > $2
+		)`, f.conversationID, int64(f.limits.DiskMB)<<20)
+}
+
+func (f *Files) checkFits(ctx context.Context, tx *sqlx.Tx, file domain.File) error {
 	var used int64
 	var clash *string
 	err := tx.QueryRowContext(ctx, `

@@ -49,6 +49,12 @@ measured (limit_name, used, hits) AS (
     SELECT 'disk_mb', sum(b.size) / 1048576.0, 0 FROM files f JOIN blobs b USING (id)
     WHERE f.current AND f.tenant_id IN (TABLE on_plan) GROUP BY f.conversation_id
     UNION ALL
+    SELECT 'stored_mb', sum(bytes) / 1048576.0, 0 FROM stored_bytes WHERE tenant_id IN (TABLE on_plan) GROUP BY tenant_id
+    UNION ALL
+    SELECT 'queued_runs', sum(change) OVER (PARTITION BY tenant_id ORDER BY at, change), waits
+    FROM recent, LATERAL (VALUES (created_at, 1, 0), (coalesce(admitted_at, finished_at), -1, NULL)) e (at, change, waits)
+    WHERE admitted_at IS DISTINCT FROM created_at AND at IS NOT NULL
+    UNION ALL
     SELECT limit_name, NULL, count FROM refusals WHERE tenant_id IN (TABLE on_plan) AND day > current_date - $2::int
 )
 SELECT limit_name, sum(hits) AS hits, count(used) AS samples, max(used) AS max,

@@ -53,8 +53,8 @@ func (s *Store) NoteSandbox(ctx context.Context, claim Claim) error {
 }
 
 // record runs a statement that begins by numbering the run's next event, which only its holder can do.
-func (s *Store) record(ctx context.Context, claim Claim, set, statement string, args ...any) error {
-	err := change(ctx, s.db, "the run's progress", `
+func record(ctx context.Context, db sqlx.ExecerContext, claim Claim, set, statement string, args ...any) error {
+	err := change(ctx, db, "the run's progress", `
 		WITH r AS (
 			UPDATE runs SET last_event = last_event + 1`+set+` WHERE id = $1 AND replica_id = $2 AND status = 'running'
 			RETURNING id, tenant_id, owner, last_event
@@ -71,36 +71,9 @@ func orNotHeld(err error) error {
 
 // RecordNotice commits what the run is waiting for. An empty text says that the wait is over.
 func (s *Store) RecordNotice(ctx context.Context, claim Claim, text string) error {
-	return s.record(ctx, claim, `, notice = $3`, `said AS (SELECT $3::text AS notice)
+	return record(ctx, s.db, claim, `, notice = $3`, `said AS (SELECT $3::text AS notice)
 		INSERT INTO events (run_id, seq, tenant_id, owner, kind, notice) SELECT id, last_event, tenant_id, owner, 'notice', notice FROM r, said`,
 		storable(text))
-}
-
-// RecordStep commits a step's start or end together with its event and, if it has one, its whole table.
-func (s *Store) RecordStep(ctx context.Context, claim Claim, step domain.Step, parquet []byte) error {
-	body, err := jsonText(step)
-	if err != nil {
-		return failed("encode a step", err)
-	}
-	event := StepEnded
-	if step.Status == domain.Running {
-		event = StepStarted
-	}
-	var rowCount *int
-	var table any
-	if step.Result != nil {
-		rowCount, table = &step.Result.RowCount, parquet
-	}
-	return s.record(ctx, claim, "", `step AS (
-			INSERT INTO steps (id, run_id, tenant_id, owner, position, name, kind, error_class, duration_ms, peak_memory, output_bytes,
-				row_count, truncated, body, parquet, cpu_ms)
-			SELECT $3, id, tenant_id, owner, last_event, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15 FROM r
-			ON CONFLICT (id) DO UPDATE SET error_class = $7, duration_ms = $8, peak_memory = $9, output_bytes = $10,
-				row_count = $11, truncated = $12, body = $13, parquet = $14, cpu_ms = $15
-		)
-		INSERT INTO events (run_id, seq, tenant_id, owner, kind, step_id) SELECT id, last_event, tenant_id, owner, $4, $3 FROM r`,
-		step.ID, event, storable(step.Name), step.Kind, errorClass(step.Error), step.DurationMS, step.PeakMemoryBytes, step.OutputBytes,
-		rowCount, step.Result != nil && step.Result.Truncated, body, table, step.CPUMS)
 }
 
 // RecordTurn commits a model call with its event, and charges its tokens to the tenant.
@@ -110,7 +83,7 @@ func (s *Store) RecordTurn(ctx context.Context, claim Claim, turn domain.Turn) e
 	if err != nil {
 		return failed("encode a turn", err)
 	}
-	return s.record(ctx, claim, `, turns = turns || $3::jsonb`, `charged AS (
+	return record(ctx, s.db, claim, `, turns = turns || $3::jsonb`, `charged AS (
 			INSERT INTO usage AS u (tenant_id, month, tokens) SELECT tenant_id, `+thisMonth+`, $4 FROM r
 			ON CONFLICT (tenant_id, month) DO UPDATE SET tokens = u.tokens + excluded.tokens
 		)
@@ -120,6 +93,9 @@ func (s *Store) RecordTurn(ctx context.Context, claim Claim, turn domain.Turn) e
 
 // Finish ends a claimed run. sandboxFor is how long this replica keeps the conversation's sandbox, and zero if it has none.
 func (s *Store) Finish(ctx context.Context, claim Claim, outcome domain.Outcome, sandboxFor time.Duration) (ready []Ready, err error) {
+	if claim.Request.Transient {
+		outcome = asExpired(outcome)
+	}
 	err = s.inTenant(ctx, "finish a run", claim.TenantID, func(tx *sqlx.Tx) error {
 		if err := end(ctx, tx, claim.ID, domain.Running, outcome); err != nil {
 			return err
@@ -156,21 +132,23 @@ func (s *Store) Cancel(ctx context.Context, run Run) (ready []Ready, err error) 
 // end commits the last status with the last event, if the run still has the status that the caller expects.
 func end(ctx context.Context, tx *sqlx.Tx, runID string, from domain.Status, outcome domain.Outcome) error {
 	cause := causeOf(outcome)
-	outcome.Steps, outcome.Turns = nil, nil // They are stored as they happen.
+	chart := string(outcome.Chart)
+	outcome.Steps, outcome.Turns, outcome.Chart = nil, nil, nil // Steps and turns are stored as they happen.
 	body, err := jsonText(outcome)
 	if err != nil {
 		return err
 	}
 	err = change(ctx, tx, "run", `
 		WITH r AS (
-			UPDATE runs SET status = $3, outcome = $4, error_class = $5, notice = '', finished_at = clock_timestamp(), last_event = last_event + 1
+			UPDATE runs SET status = $3, outcome = $4, error_class = $5, chart = nullif($7, ''), notice = '',
+				finished_at = clock_timestamp(), last_event = last_event + 1
 			WHERE id = $1 AND status = $2 RETURNING id, tenant_id, owner, last_event
 		), counted AS (
 			INSERT INTO failures AS f (tenant_id, month, class, count) SELECT tenant_id, `+thisMonth+`, $6, 1 FROM r WHERE $6::text IS NOT NULL
 			ON CONFLICT (tenant_id, month, class) DO UPDATE SET count = f.count + 1
 		)
 		INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, last_event, tenant_id, owner, 'run_ended' FROM r`,
-		runID, from, outcome.Status, body, errorClass(outcome.Error), cause)
+		runID, from, outcome.Status, body, errorClass(outcome.Error), cause, chart)
 	return orNotHeld(err)
 }
 

@@ -72,6 +72,17 @@ func (m Meter) TokensThisMonth(ctx context.Context) (int64, error) {
 		`SELECT coalesce(sum(tokens), 0) FROM usage WHERE tenant_id = $1 AND month = `+thisMonth, m.tenantID)
 }
 
+// QueuedRuns counts the runs that wait for their turn.
+func (m Meter) QueuedRuns(ctx context.Context) (int, error) {
+	return one[int](ctx, m.tx, "count of queued runs",
+		`SELECT count(*) FROM runs WHERE tenant_id = $1 AND finished_at IS NULL AND admitted_at IS NULL`, m.tenantID)
+}
+
+// CheckRoom refuses a run if the tenant has no room left for its tables.
+func (m Meter) CheckRoom(ctx context.Context, limits Limits) error {
+	return checkRoom(ctx, m.tx, m.tenantID, limits, 1)
+}
+
 // SpendRequest counts a request that starts a run, and refuses it if this minute has had its share.
 func (m Meter) SpendRequest(ctx context.Context, allowed int) error {
 	err := throttle(ctx, m.tx, "runs "+m.tenantID, allowed, time.Minute, "requests a minute")

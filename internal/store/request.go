@@ -29,12 +29,16 @@ type Request struct {
 
 	// SourceIDs says which source each name meant when the run was accepted.
 	SourceIDs map[string]string `json:"source_ids,omitempty"`
+	// SourceState differs once one of those sources has other files, another connection or other knowledge. It is not stored.
+	SourceState string `json:"-"`
 	// Asked is the question that Plan answers: a saved analysis's, or that of the run which was edited.
 	Asked string `json:"asked,omitempty"`
 	// EditedStep is the name of the step of Plan that the caller changed.
 	EditedStep string `json:"edited_step,omitempty"`
 	// SavedFiles are a saved analysis's, for a run that has no conversation to hold them.
 	SavedFiles []domain.File `json:"saved_files,omitempty"`
+	// Transient says that the run's tables, output and chart go straight to a caller who waits on the same replica, and are not stored.
+	Transient bool `json:"transient,omitempty"`
 	// Warnings are doubts that were known before the run began.
 	Warnings []domain.Warning `json:"warnings,omitempty"`
 }

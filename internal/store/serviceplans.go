@@ -30,6 +30,8 @@ type Limits struct {
 	UploadMB            int      `json:"upload_mb"`
 	UnpackedMB          int      `json:"unpacked_mb"`
 	MaxColumns          int      `json:"max_columns"`
+	StoredMB            *int64   `json:"stored_mb"`
+	QueuedRuns          *int     `json:"queued_runs"`
 }
 
 // DefaultLimits fill in whatever a service plan leaves out.

@@ -21,8 +21,20 @@ type Submission struct {
 	// A submission that repeats an IdempotencyKey gets the earlier run, provided that the Fingerprint is the same too.
 	IdempotencyKey *string
 	Fingerprint    string
+	// Poll is set if a program asked for a saved analysis's result.
+	Poll *Poll
 	// Afford can refuse the run by the tenant's quotas. It is not called for a repeat.
 	Afford func(Meter) error
+}
+
+// Poll says what becomes of a run that only a program reads. It is kept for a short while.
+type Poll struct {
+	Analysis string
+	// With a ShareKey, the submission gets the run that has the same key and is under way, or ended within MaxAgeSeconds.
+	ShareKey      string
+	MaxAgeSeconds int
+	// RunID and Home are set for a transient run: its id, and the replica that must run it.
+	RunID, Home string
 }
 
 // Submit stores a run with a copy of the caller's limits, and returns its id with the runs that may now start.
@@ -31,12 +43,15 @@ func (s *Store) Submit(ctx context.Context, caller Caller, submission Submission
 		if id, err = repeated(ctx, tx, caller, submission); err != nil || id != "" {
 			return err
 		}
+		if id, err = shared(ctx, tx, caller, submission.Poll); err != nil || id != "" {
+			return err
+		}
 		if submission.Afford != nil {
 			if err := submission.Afford(Meter{tx: tx, tenantID: caller.TenantID}); err != nil {
 				return err
 			}
 		}
-		id = uuid.Must(uuid.NewV7()).String()
+		id = cmp.Or(submission.poll().RunID, NewRunID())
 		if err := insertRun(ctx, tx, id, caller, submission); err != nil {
 			return err
 		}
@@ -49,6 +64,19 @@ func (s *Store) Submit(ctx context.Context, caller Caller, submission Submission
 		return err
 	})
 	return id, ready, err
+}
+
+// NewRunID makes an id that sorts after earlier ones.
+func NewRunID() string { return uuid.Must(uuid.NewV7()).String() }
+
+func (s Submission) poll() Poll { return *cmp.Or(s.Poll, &Poll{}) }
+
+func shared(ctx context.Context, tx *sqlx.Tx, caller Caller, poll *Poll) (id string, err error) {
+	if poll == nil || poll.ShareKey == "" {
+		return "", nil
+	}
+	found, err := optional[string](ctx, tx, "a shared run", `SELECT id FROM runs WHERE `+isShared, caller.TenantID, poll.ShareKey)
+	return *cmp.Or(found, &id), err
 }
 
 func repeated(ctx context.Context, tx *sqlx.Tx, caller Caller, submission Submission) (id string, err error) {
@@ -68,17 +96,20 @@ func repeated(ctx context.Context, tx *sqlx.Tx, caller Caller, submission Submis
 }
 
 func insertRun(ctx context.Context, tx *sqlx.Tx, id string, caller Caller, submission Submission) error {
-	request := submission.Request
+	request, poll := submission.Request, submission.poll()
 	request.DatabaseRole = caller.DatabaseRole
 	_, err := tx.ExecContext(ctx, `
 		WITH counted AS (
 			INSERT INTO usage AS u (tenant_id, month, runs) VALUES ($2, `+thisMonth+`, 1)
 			ON CONFLICT (tenant_id, month) DO UPDATE SET runs = u.runs + 1
 		)
-		INSERT INTO runs (id, tenant_id, owner, conversation_id, question, request, service_plan, limits, idempotency_key, fingerprint, thread_id)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($4::uuid, (SELECT thread_id FROM runs WHERE id = $11), $1::uuid))`,
+		INSERT INTO runs (id, tenant_id, owner, conversation_id, question, request, service_plan, limits, idempotency_key, fingerprint,
+			thread_id, needs_model, results_expired, polled, share_key, share_seconds, home_replica)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($4::uuid, (SELECT thread_id FROM runs WHERE id = $11), $1::uuid),
+			$12, $13, nullif($14, ''), nullif($15, ''), nullif($16::int, 0), nullif($17, '')::uuid)`,
 		id, caller.TenantID, caller.Owner(), submission.ConversationID, storable(request.searchText()), request,
-		caller.ServicePlan, caller.Limits, submission.IdempotencyKey, submission.Fingerprint, request.Continues)
+		caller.ServicePlan, caller.Limits, submission.IdempotencyKey, submission.Fingerprint, request.Continues,
+		request.Plan == nil, request.Transient, poll.Analysis, poll.ShareKey, poll.MaxAgeSeconds, poll.Home)
 	if hasCode(err, foreignKeyViolation) {
 		return notFound("such conversation")
 	}

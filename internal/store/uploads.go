@@ -94,6 +94,9 @@ func (s *Store) AddUpload(ctx context.Context, target UploadTarget, filename, pa
 		if err == nil {
 			upload, err = c.storeReading(ctx, original, reading)
 		}
+		if err == nil {
+			err = checkRoom(ctx, c.tx, target.Caller.TenantID, target.Caller.Limits, 0)
+		}
 		return err
 	})
 	return upload, err

@@ -58,3 +58,9 @@ func (a *activeRuns) ids() []string {
 	defer a.mu.Unlock()
 	return slices.Collect(maps.Keys(a.stops))
 }
+
+func (a *activeRuns) count() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.stops)
+}

@@ -14,13 +14,20 @@ import (
 // execute takes a claimed run to its last status.
 func (w *Worker) execute(ctx context.Context, claim store.Claim) {
 	began := time.Now()
-	progress := &progress{worker: w, claim: claim, ctx: context.WithoutCancel(ctx)}
-	result := w.perform(ctx, claim, progress)
+	progress := &progress{worker: w, claim: claim, ctx: context.WithoutCancel(ctx), receiver: w.receiverOf(claim.ID)}
+	result := Result{Outcome: domain.Outcome{Status: domain.Cancelled}}
+	// Nobody could read a transient run whose caller is not here.
+	if progress.receiver != nil || !claim.Request.Transient {
+		result = w.perform(ctx, claim, progress)
+	}
 	outcome := result.Outcome
 	if outcome.Status == domain.Cancelled && errors.Is(context.Cause(ctx), errShuttingDown) {
 		outcome = store.Interrupted()
 	}
 
+	if progress.receiver != nil {
+		progress.receiver.Outcome(outcome)
+	}
 	var ready []store.Ready
 	err := w.persist(ctx, func(ctx context.Context) (err error) {
 		ready, err = w.store.Finish(ctx, claim, outcome, result.SandboxFor)

@@ -26,7 +26,7 @@ func newMetrics(w *Worker, registry prometheus.Registerer) *metrics {
 	duration := func(name, help string) prometheus.HistogramOpts {
 		return prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(0.005, 2, 17)}
 	}
-	gauge("quern_runs_active", "Runs that this replica is working on.", func() float64 { return float64(len(w.active.ids())) })
+	gauge("quern_runs_active", "Runs that this replica is working on.", func() float64 { return float64(w.active.count()) })
 	gauge("quern_runs_queued", "Runs that wait, on all replicas.", func() float64 {
 		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()

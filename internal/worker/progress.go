@@ -1,9 +1,8 @@
 package worker
 
 import (
-	"bytes"
 	"context"
-	"fmt"
+	"io"
 
 	"quern/frame"
 	"quern/internal/domain"
@@ -17,6 +16,8 @@ type progress struct {
 	// ctx does not end with the run, as a stopped run still records the step that was stopped.
 	ctx      context.Context
 	afterEnd []func()
+	// receiver takes the results of a transient run.
+	receiver Receiver
 }
 
 // Record does not repeat a failed write, as one whose reply was lost may have been committed.
@@ -26,13 +27,22 @@ func (p *progress) Record(event domain.Event) error {
 	if event.Turn != nil {
 		return p.worker.store.RecordTurn(p.ctx, p.claim, *event.Turn)
 	}
-	var table bytes.Buffer
-	if event.Step.Table != nil {
-		if err := event.Step.Table.Write(&table, frame.WriteOptions{Format: frame.Parquet}); err != nil {
-			return fmt.Errorf("store the table of step %s: %w", event.Step.Name, err)
+	step, writeTable := *event.Step, tableOf(*event.Step)
+	if p.receiver != nil && writeTable != nil {
+		if err := p.receiver.Table(step, writeTable); err != nil {
+			return err
 		}
+		writeTable = nil
 	}
-	return p.worker.store.RecordStep(p.ctx, p.claim, *event.Step, table.Bytes())
+	return p.worker.store.RecordStep(p.ctx, p.claim, step, writeTable)
+}
+
+// tableOf gives the function that writes a step's table as Parquet, or nil if it has none.
+func tableOf(step domain.Step) func(io.Writer) error {
+	if step.Table == nil {
+		return nil
+	}
+	return func(to io.Writer) error { return step.Table.Write(to, frame.WriteOptions{Format: frame.Parquet}) }
 }
 
 func (p *progress) Notice(text string) {

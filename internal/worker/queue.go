@@ -21,8 +21,9 @@ type runJob struct {
 
 func (runJob) Kind() string { return "run" }
 
-// startQueue listens on the shared queue, and on one of this replica's own for conversations whose sandbox is here.
-func (w *Worker) startQueue(ctx context.Context, workers int) (err error) {
+// startQueue listens on three queues: the shared one, this replica's own for the runs that must come here, and the reserve,
+// by which a tenant with nothing under way gets past those who have taken every worker.
+func (w *Worker) startQueue(ctx context.Context) (err error) {
 	handlers := river.NewWorkers()
 	river.AddWorker(handlers, river.WorkFunc(func(ctx context.Context, job *river.Job[runJob]) error {
 		return w.work(ctx, job.Args)
@@ -30,7 +31,9 @@ func (w *Worker) startQueue(ctx context.Context, workers int) (err error) {
 	w.queue, err = river.NewClient(riverdatabasesql.New(w.store.Queue()), &river.Config{
 		ID:      w.id,
 		Workers: handlers,
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}, w.id: {MaxWorkers: workers}},
+		Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: w.workers}, w.id: {MaxWorkers: w.workers}, store.ReserveQueue: {MaxWorkers: w.workers},
+		},
 		// On lib/pq, River learns at once only of the jobs that this client inserts, and polls for the others.
 		FetchCooldown:               time.Millisecond,
 		FetchPollInterval:           pollInterval,
@@ -48,10 +51,16 @@ func (w *Worker) startQueue(ctx context.Context, workers int) (err error) {
 
 // dispatch comes after the commit that admitted the runs, since a job inserted inside it would wait for the next poll.
 func (w *Worker) dispatch(ctx context.Context, ready []store.Ready) {
+	w.enqueue(ctx, ready, w.active.count() >= w.workers)
+}
+
+func (w *Worker) enqueue(ctx context.Context, ready []store.Ready, crowded bool) {
 	for _, run := range ready {
 		options := river.InsertOpts{}
 		if run.Replica != nil {
 			options.Queue = *run.Replica
+		} else if run.First && crowded {
+			options.Queue = store.ReserveQueue
 		}
 		if _, err := w.queue.Insert(context.WithoutCancel(ctx), runJob{Run: run.RunID, Tenant: run.TenantID}, &options); err != nil {
 			w.log.Warn("could not queue a run; it will be tried again", "run", run.RunID, "cause", err)

@@ -58,6 +58,6 @@ func (w *Worker) rescue(ctx context.Context) error {
 		return err
 	}
 	ready, err := w.store.Stalled(ctx)
-	w.dispatch(ctx, ready)
+	w.enqueue(ctx, ready, true)
 	return err
 }

@@ -112,18 +112,41 @@ func (w *Watch) Close() {
 // Await returns a run once it has ended, or as it is when waiting has ended.
 func (w *Worker) Await(waiting context.Context, caller store.Caller, runID string) (store.Run, error) {
 	ctx := context.WithoutCancel(waiting)
+	w.await(waiting, runID, func() (bool, error) {
+		progress, err := w.store.RunProgress(ctx, caller, runID)
+		return progress.Ended, err
+	})
+	return w.store.Run(ctx, caller, runID)
+}
+
+// AwaitPolled is Await for a run that a poll started or joined, which may be someone else's.
+func (w *Worker) AwaitPolled(waiting context.Context, tenantID, runID string) (store.Run, error) {
+	ctx := context.WithoutCancel(waiting)
+	w.await(waiting, runID, func() (bool, error) {
+		progress, err := w.store.ProgressOf(ctx, []string{runID})
+		return err == nil && progress[0].Ended, err
+	})
+	return w.store.PolledRun(ctx, tenantID, runID)
+}
+
+func (w *Worker) await(waiting context.Context, runID string, hasEnded func() (bool, error)) {
 	watch := w.watchers.add(runID, true)
 	defer watch.Close()
 	for waiting.Err() == nil {
-		progress, err := w.store.RunProgress(ctx, caller, runID)
 		// A store that is restarting is worth waiting for; a run that is not there is not.
-		if progress.Ended || refusal.Is(err, refusal.NotFound) {
-			break
+		if ended, err := hasEnded(); ended || refusal.Is(err, refusal.NotFound) {
+			return
 		}
 		select {
 		case <-watch.News():
 		case <-waiting.Done():
 		}
 	}
-	return w.store.Run(ctx, caller, runID)
+}
+
+// Watched reports whether anyone on this replica waits for a run.
+func (w *Worker) Watched(runID string) bool {
+	w.watchers.mu.Lock()
+	defer w.watchers.mu.Unlock()
+	return w.watchers.runs[runID] != nil
 }

@@ -63,6 +63,8 @@ type Worker struct {
 	queue     *river.Client[*sql.Tx]
 	active    activeRuns
 	watchers  watchers
+	receivers sync.Map // of a Receiver by run id
+	workers   int
 	metrics   *metrics
 	draining  atomic.Bool
 
@@ -72,14 +74,14 @@ type Worker struct {
 
 // Start returns once runs are being taken.
 func Start(ctx context.Context, options Options) (*Worker, error) {
-	w := &Worker{id: uuid.NewString(), store: options.Store, performer: options.Performer, log: options.Logger}
+	w := &Worker{id: uuid.NewString(), store: options.Store, performer: options.Performer, log: options.Logger, workers: options.Workers}
 	w.metrics = newMetrics(w, options.Metrics)
 	if err := w.store.Heartbeat(ctx, w.id); err != nil {
 		return nil, err
 	}
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	w.stopBackground = stop
-	if err := w.startQueue(background, options.Workers); err != nil {
+	if err := w.startQueue(background); err != nil {
 		stop()
 		return nil, fmt.Errorf("start the queue: %w", err)
 	}

@@ -54,13 +54,14 @@ paths:
       description: >-
         Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names
         its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id; its trace is kept and its tables are not.
-        `Quern-Warnings` lists the codes of its warnings, if it has any.
+        `Quern-Warnings` lists the codes of its warnings, if it has any. With `max_age_seconds`, the reply has an `ETag` for `If-None-Match`, and an `Age`.
       x-role: viewer
       parameters:
         - {name: format, in: query, description: "`vega-lite` gives the chart", schema: {type: string, enum: [json, csv, arrow, parquet, xlsx, vega-lite], default: json}}
         - {$ref: "#/components/parameters/Raw"}
       responses:
         "200": {$ref: "#/components/responses/Table"}
+        "304": {description: The result is still the one whose ETag was sent}
   /v1/analyses/{name}/runs:
     parameters: [{$ref: "#/components/parameters/Name"}]
     post:
@@ -68,7 +69,7 @@ paths:
       tags: [Saved analyses]
       summary: Run it, and get the whole run
       x-role: viewer
-      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}, {$ref: "#/components/parameters/PreviewKB"}]
       requestBody:
         content:
           application/json:
@@ -94,7 +95,7 @@ components:
         default: {nullable: true, description: "Without one a rerun must give a value. Null is a default too: the parameter is then NULL unless it is given"}
     Analysis:
       type: object
-      required: [name, title, question, source, plan, parameters, files, ready, can_change, updated_at]
+      required: [name, title, question, source, plan, parameters, files, max_age_seconds, ready, can_change, updated_at]
       properties:
         name: {type: string}
         title: {type: string}
@@ -104,6 +105,7 @@ components:
         parameters: {type: array, items: {$ref: "#/components/schemas/Parameter"}}
         files: {type: array, items: {$ref: "#/components/schemas/File"}, description: Those that its code reads}
         can_change: {type: boolean, description: The caller may replace or remove it}
+        max_age_seconds: {type: integer, minimum: 0, maximum: 2592000, description: "A result this fresh, for the same parameters and database role, is served again. With 0, every request runs it"}
         ready: {type: boolean, description: A ready plan that ships with the demo; no model wrote it at run time}
         updated_at: {type: string, format: date-time}
     NewAnalysis:
@@ -116,6 +118,7 @@ components:
         source: {type: string}
         title: {type: string, maxLength: 200}
         question: {type: string, maxLength: 20000}
+        max_age_seconds: {type: integer, minimum: 0, maximum: 2592000, description: "A result this fresh, for the same parameters and database role, is served again. With 0, every request runs it"}
         parameters:
           type: array
           maxItems: 100

@@ -99,7 +99,7 @@ components:
         query_timeout_seconds: {type: number, nullable: true, minimum: 0.1, maximum: 3600, description: Null follows timeout_seconds}
         sandbox_minutes: {type: number, minimum: 0, maximum: 1440, default: 30, description: How long an idle conversation keeps its variables}
         workspace_hours: {type: number, minimum: 0, maximum: 87600, default: 168, description: How long an idle conversation keeps its working files}
-        disk_mb: {type: integer, minimum: 1, maximum: 65536, default: 256, description: A conversation's working files}
+        disk_mb: {type: integer, minimum: 1, maximum: 65536, default: 256, description: "A conversation's files. Their older versions go when the room is needed"}
         processes: {type: integer, minimum: 4, maximum: 4096, default: 128, description: Processes and threads in a sandbox}
         concurrent_runs: {type: integer, minimum: 1, maximum: 1024, default: 8, description: Further runs wait in the queue}
         requests_per_minute: {type: integer, nullable: true, minimum: 1, maximum: 1000000, description: Requests that start a run. Null is unlimited}
@@ -108,3 +108,5 @@ components:
         upload_mb: {type: integer, minimum: 1, maximum: 65536, default: 200}
         unpacked_mb: {type: integer, minimum: 1, maximum: 1048576, default: 4096, description: An upload's size once it is decompressed}
         max_columns: {type: integer, minimum: 1, maximum: 16384, default: 4096, description: Columns of an uploaded table}
+        stored_mb: {type: integer, format: int64, nullable: true, minimum: 1, maximum: 1073741824, description: "The tenant's tables, files and uploads together. Null is unlimited"}
+        queued_runs: {type: integer, nullable: true, minimum: 1, maximum: 1000000, description: Runs that may wait for their turn. Null is unlimited}

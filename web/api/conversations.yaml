@@ -76,7 +76,7 @@ paths:
       tags: [Conversations]
       summary: List a conversation's runs, oldest first, without those that were replaced
       x-role: viewer
-      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}, {$ref: "#/components/parameters/PreviewKB"}]
       responses:
         "200": {$ref: "#/components/responses/Runs"}
 components:

@@ -61,7 +61,7 @@ paths:
       operationId: getFileVersion
       tags: [Files]
       summary: Download a file as a step left it, or as it was attached
-      description: It stays as long as its conversation does.
+      description: It stays until its conversation is deleted, or newer files need its share of `disk_mb`.
       x-role: viewer
       responses:
         "200": {description: Always an attachment that a browser will not run, content: {application/octet-stream: {schema: {type: string, format: binary}}}}

@@ -5,7 +5,7 @@ paths:
       tags: [Runs]
       summary: List the caller's own runs, newest first
       x-role: viewer
-      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}, {$ref: "#/components/parameters/PreviewKB"}]
       responses:
         "200": {$ref: "#/components/responses/Runs"}
     post:
@@ -13,7 +13,7 @@ paths:
       tags: [Runs]
       summary: Ask a question, or run a plan of your own
       x-role: analyst
-      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}, {$ref: "#/components/parameters/PreviewKB"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}
@@ -27,9 +27,17 @@ paths:
       tags: [Runs]
       summary: Read a run
       x-role: viewer
-      parameters: [{$ref: "#/components/parameters/Wait"}]
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/PreviewKB"}]
       responses:
         "200": {description: The run so far, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+    delete:
+      operationId: deleteRun
+      tags: [Runs]
+      summary: Delete a run with its tables
+      description: It must be the caller's own, have ended, and be in no conversation. Usage and feedback stay as they were.
+      x-role: viewer
+      responses:
+        "204": {description: Deleted}
   /v1/runs/{id}/events:
     parameters: [{$ref: "#/components/parameters/ID"}]
     get:
@@ -41,6 +49,7 @@ paths:
         `notice` a `text` that says what the run is waiting for, and `run` the Run when it starts and when it ends. The stream closes once the run has ended.
       x-role: viewer
       parameters:
+        - {$ref: "#/components/parameters/PreviewKB"}
         - {name: Last-Event-ID, in: header, description: Resume after this event, schema: {type: integer, minimum: 0}}
       responses:
         "200": {description: The events, content: {text/event-stream: {schema: {type: string}}}}
@@ -52,6 +61,7 @@ paths:
       summary: Stop a run
       description: Ends the model call, the query or the code at once. A run that has ended stays as it is.
       x-role: analyst
+      parameters: [{$ref: "#/components/parameters/PreviewKB"}]
       responses:
         "200": {description: The run, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
   /v1/runs/{id}/continue:
@@ -62,7 +72,7 @@ paths:
       summary: Pick up a cancelled or failed run
       description: Replies with the new run that carries on. Your own plan runs again with no model, unless it needs mending and there is a model.
       x-role: analyst
-      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}, {$ref: "#/components/parameters/PreviewKB"}]
       responses:
         "200": {$ref: "#/components/responses/EndedRun"}
         "202": {$ref: "#/components/responses/PendingRun"}
@@ -74,7 +84,7 @@ paths:
       summary: Run it again with new code in one step
       description: Replies with a new run in the same conversation, which has the same parameters and uses no model.
       x-role: analyst
-      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}, {$ref: "#/components/parameters/PreviewKB"}]
       requestBody:
         required: true
         content:
@@ -132,6 +142,7 @@ paths:
 components:
   parameters:
     Wait: {name: wait, in: query, description: "Seconds to wait for the run to end; more than 600 counts as 600", schema: {type: number, minimum: 0}}
+    PreviewKB: {name: preview_kb, in: query, description: "Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100", schema: {type: integer, minimum: 1, maximum: 1048576}}
     StepName: {name: name, in: path, required: true, description: "A step's id, or its name for the latest step that has it", schema: {type: string}}
     Raw: {name: raw, in: query, description: "In CSV, leave text that a spreadsheet would run as a formula as it is", schema: {type: boolean}}
     IdempotencyKey:

@@ -203,13 +203,17 @@ components:
     Usage:
       type: object
       description: In this calendar month (UTC).
-      required: [tenant, plan, runs, tokens, tokens_per_month, failures]
+      required: [tenant, plan, runs, tokens, tokens_per_month, failures, stored_bytes, stored_mb, queued_runs, max_queued_runs]
       properties:
         tenant: {type: string}
         plan: {type: string}
         runs: {type: integer, format: int64}
         tokens: {type: integer, format: int64}
         tokens_per_month: {type: integer, format: int64, nullable: true}
+        stored_bytes: {type: integer, format: int64, description: "Its tables, files and uploads now"}
+        stored_mb: {type: integer, format: int64, nullable: true, description: The limit on those}
+        queued_runs: {type: integer, description: Runs that wait for their turn now}
+        max_queued_runs: {type: integer, nullable: true, description: The limit on those}
         failures: {type: object, additionalProperties: {type: integer}, description: "Failed runs by error class. One whose repairs ran out against a limit counts under that limit"}
     AuditEntry:
       type: object

@@ -397,6 +397,9 @@ type MemberChange struct {
 //
 // Example: {"plan":{"answer":"There are {{counted.n}} orders.","steps":[{"code":"SELECT count(*) AS n FROM orders","kind":"sql","name":"counted"}]},"source":"demo","title":"Orders"}
 type NewAnalysis struct {
+	// MaxAgeSeconds A result this fresh, for the same parameters and database role, is served again. With 0, every request runs it
+	MaxAgeSeconds *int `json:"max_age_seconds,omitempty"`
+
 	// Parameters By default those that the run was given, with their values as defaults
 	Parameters *[]Parameter    `json:"parameters,omitempty"`
 	Plan       *map[string]any `json:"plan,omitempty"`
@@ -539,7 +542,7 @@ type ServicePlan struct {
 	ConcurrentRuns *int     `json:"concurrent_runs,omitempty"`
 	CPUCores       *float32 `json:"cpu_cores,omitempty"`
 
-	// DiskMb A conversation's working files
+	// DiskMb A conversation's files. Their older versions go when the room is needed
 	DiskMb *int `json:"disk_mb,omitempty"`
 
 	// MaxColumns Columns of an uploaded table
@@ -556,7 +559,10 @@ type ServicePlan struct {
 
 	// QueryTimeoutSeconds Null follows timeout_seconds
 	QueryTimeoutSeconds *float32 `json:"query_timeout_seconds"`
-	RepairBudget        *int     `json:"repair_budget,omitempty"`
+
+	// QueuedRuns Runs that may wait for their turn. Null is unlimited
+	QueuedRuns   *int `json:"queued_runs"`
+	RepairBudget *int `json:"repair_budget,omitempty"`
 
 	// RequestsPerMinute Requests that start a run. Null is unlimited
 	RequestsPerMinute *int `json:"requests_per_minute"`
@@ -567,6 +573,9 @@ type ServicePlan struct {
 
 	// SandboxMinutes How long an idle conversation keeps its variables
 	SandboxMinutes *float32 `json:"sandbox_minutes,omitempty"`
+
+	// StoredMb The tenant's tables, files and uploads together. Null is unlimited
+	StoredMb *int64 `json:"stored_mb"`
 
 	// TimeoutSeconds Wall clock of a code step
 	TimeoutSeconds *float32 `json:"timeout_seconds,omitempty"`
@@ -648,6 +657,9 @@ type Limit = int
 
 // Name defines model for Name.
 type Name = string
+
+// PreviewKB defines model for PreviewKB.
+type PreviewKB = int
 
 // Raw defines model for Raw.
 type Raw = bool
@@ -761,6 +773,9 @@ type RunAnalysisParams struct {
 	// Wait Seconds to wait for the run to end; more than 600 counts as 600
 	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
 
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
+
 	// IdempotencyKey A repeat gets the first request's run. The same key with another request is a 422.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
@@ -829,6 +844,9 @@ type ListConversationRunsParams struct {
 
 	// Limit Items on a page
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
 }
 
 // ListFeedbackParams defines parameters for ListFeedback.
@@ -878,12 +896,18 @@ type ListRunsParams struct {
 
 	// Limit Items on a page
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
 }
 
 // CreateRunParams defines parameters for CreateRun.
 type CreateRunParams struct {
 	// Wait Seconds to wait for the run to end; more than 600 counts as 600
 	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
 
 	// IdempotencyKey A repeat gets the first request's run. The same key with another request is a 422.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
@@ -893,6 +917,15 @@ type CreateRunParams struct {
 type GetRunParams struct {
 	// Wait Seconds to wait for the run to end; more than 600 counts as 600
 	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
+}
+
+// CancelRunParams defines parameters for CancelRun.
+type CancelRunParams struct {
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
 }
 
 // ContinueRunParams defines parameters for ContinueRun.
@@ -900,12 +933,18 @@ type ContinueRunParams struct {
 	// Wait Seconds to wait for the run to end; more than 600 counts as 600
 	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
 
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
+
 	// IdempotencyKey A repeat gets the first request's run. The same key with another request is a 422.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
 // StreamRunEventsParams defines parameters for StreamRunEvents.
 type StreamRunEventsParams struct {
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
+
 	// LastEventID Resume after this event
 	LastEventID *int `json:"Last-Event-ID,omitempty"`
 }
@@ -933,6 +972,9 @@ type EditStepJSONBody struct {
 type EditStepParams struct {
 	// Wait Seconds to wait for the run to end; more than 600 counts as 600
 	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
 
 	// IdempotencyKey A repeat gets the first request's run. The same key with another request is a 422.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
@@ -1294,12 +1336,15 @@ type ServerInterface interface {
 	// CreateRun Ask a question, or run a plan of your own
 	// (POST /v1/runs)
 	CreateRun(c *fiber.Ctx, params CreateRunParams) error
+	// DeleteRun Delete a run with its tables
+	// (DELETE /v1/runs/{id})
+	DeleteRun(c *fiber.Ctx, id ID) error
 	// GetRun Read a run
 	// (GET /v1/runs/{id})
 	GetRun(c *fiber.Ctx, id ID, params GetRunParams) error
 	// CancelRun Stop a run
 	// (POST /v1/runs/{id}/cancel)
-	CancelRun(c *fiber.Ctx, id ID) error
+	CancelRun(c *fiber.Ctx, id ID, params CancelRunParams) error
 	// ContinueRun Pick up a cancelled or failed run
 	// (POST /v1/runs/{id}/continue)
 	ContinueRun(c *fiber.Ctx, id ID, params ContinueRunParams) error
@@ -2286,6 +2331,13 @@ func (siw *ServerInterfaceWrapper) RunAnalysis(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
 	}
 
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
 	headers := c.GetReqHeaders()
 
 	// ------------- Optional header parameter "Idempotency-Key" -------------
@@ -2790,6 +2842,13 @@ func (siw *ServerInterfaceWrapper) ListConversationRuns(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
 	}
 
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.ListConversationRuns(c, id, params)
 	}
@@ -3205,6 +3264,13 @@ func (siw *ServerInterfaceWrapper) ListRuns(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
 	}
 
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.ListRuns(c, params)
 	}
@@ -3242,6 +3308,13 @@ func (siw *ServerInterfaceWrapper) CreateRun(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
 	}
 
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
 	headers := c.GetReqHeaders()
 
 	// ------------- Optional header parameter "Idempotency-Key" -------------
@@ -3263,6 +3336,35 @@ func (siw *ServerInterfaceWrapper) CreateRun(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.CreateRun(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteRun operation middleware
+func (siw *ServerInterfaceWrapper) DeleteRun(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteRun(c, id)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3306,6 +3408,13 @@ func (siw *ServerInterfaceWrapper) GetRun(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
 	}
 
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetRun(c, id, params)
 	}
@@ -3335,8 +3444,24 @@ func (siw *ServerInterfaceWrapper) CancelRun(c *fiber.Ctx) error {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params CancelRunParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
 	handler := func(c *fiber.Ctx) error {
-		return siw.Handler.CancelRun(c, id)
+		return siw.Handler.CancelRun(c, id, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3378,6 +3503,13 @@ func (siw *ServerInterfaceWrapper) ContinueRun(c *fiber.Ctx) error {
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", query, &params.Wait, runtime.BindQueryParameterOptions{Type: "number", Format: ""})
 	if err != nil {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
 	}
 
 	headers := c.GetReqHeaders()
@@ -3430,6 +3562,19 @@ func (siw *ServerInterfaceWrapper) StreamRunEvents(c *fiber.Ctx) error {
 
 	// Parameter object where we will unmarshal all parameters from the context
 	var params StreamRunEventsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
 
 	headers := c.GetReqHeaders()
 
@@ -3633,6 +3778,13 @@ func (siw *ServerInterfaceWrapper) EditStep(c *fiber.Ctx) error {
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", query, &params.Wait, runtime.BindQueryParameterOptions{Type: "number", Format: ""})
 	if err != nil {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
 	}
 
 	headers := c.GetReqHeaders()
@@ -4763,6 +4915,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/runs", wrapper.ListRuns)
 
 	router.Post(options.BaseURL+"/v1/runs", wrapper.CreateRun)
+
+	router.Delete(options.BaseURL+"/v1/runs/:id", wrapper.DeleteRun)
 
 	router.Get(options.BaseURL+"/v1/runs/:id", wrapper.GetRun)
 
