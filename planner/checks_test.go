@@ -116,3 +116,13 @@ func TestRerunIsCheckedAfresh(t *testing.T) {
 	pgtest.Exec(t, url, "UPDATE sales SET n = 11 WHERE land = 'Spain'")
 	assert.Equal(t, []string{"MISLABELLED_FIGURE"}, warnings(c.run(saved)))
 }
+
+func TestRowSecurityReachesTheWarnings(t *testing.T) {
+	c := newChat(t)
+	c.Sources[0] = openSource(t, "shop", pgtest.Database(t, "CREATE TABLE visits AS SELECT generate_series(1, 500) AS id; ALTER TABLE visits ENABLE ROW LEVEL SECURITY"))
+	visits := plan("{{df.n}}", sql("df", "SELECT count(*) AS n FROM visits"))
+	assert.Equal(t, []string{"ROW_SECURITY"}, warnings(c.answers("0", c.run(visits))))
+	out := c.answers("0", c.ask("How many?", visits))
+	assert.Equal(t, []string{"ROW_SECURITY"}, warnings(out))
+	assert.Len(t, out.Turns, 1)
+}
