@@ -14,6 +14,8 @@ import (
 	"github.com/gofiber/fiber/v2/middleware/recover"
 
 	"quern/internal/service"
+	"quern/internal/store"  //nolint:depguard // only the type of a released field
+	"quern/internal/worker" //nolint:depguard // only the type of a released field
 	"quern/web/internal/api"
 )
 
@@ -27,6 +29,11 @@ type Options struct {
 	TrustedProxies []string
 	// WriteStall is how long a client may read nothing of its reply before it is dropped. Zero means a minute.
 	WriteStall time.Duration
+
+	// Deprecated: Store is ignored, as Service has its own.
+	Store *store.Store
+	// Deprecated: Worker is ignored, as Service has its own.
+	Worker *worker.Worker
 }
 
 // Server answers HTTP for one replica.
