@@ -20,7 +20,6 @@ import (
 type object = apitest.Object
 
 const (
-	program     = "../bin/quern"
 	operatorKey = "operator-key-of-the-tests"
 	post        = http.MethodPost
 )
@@ -38,6 +37,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 type quern struct {
 	apitest.Client
 	t       *testing.T
+	program string
 	dir     string
 	env     []string
 	flags   []string
@@ -54,7 +54,7 @@ func newQuern(t *testing.T, env ...string) *quern {
 	require.NoError(t, err)
 	require.NoError(t, listener.Close())
 
-	q := &quern{Client: apitest.New(t, "http://"+listener.Addr().String(), operatorKey), t: t, dir: dir}
+	q := &quern{Client: apitest.New(t, "http://"+listener.Addr().String(), operatorKey), t: t, program: "../bin/quern", dir: dir}
 	for _, variable := range os.Environ() {
 		if strings.HasPrefix(variable, "QUERN_CACHE_DIR=") || !strings.HasPrefix(variable, "QUERN_") && !strings.HasPrefix(variable, "OPENAI_") {
 			q.env = append(q.env, variable)
@@ -74,7 +74,7 @@ func newQuern(t *testing.T, env ...string) *quern {
 func (q *quern) path(name string) string { return filepath.Join(q.dir, name) }
 
 func (q *quern) command(args ...string) *exec.Cmd {
-	command := exec.Command(program, args...)
+	command := exec.Command(q.program, args...)
 	command.Env = q.env
 	return command
 }
