@@ -13,6 +13,7 @@ import (
 	"quern/frame"
 	"quern/internal/domain"
 	"quern/internal/refusal"
+	"quern/internal/runner"
 	"quern/internal/store"
 )
 
@@ -102,7 +103,7 @@ func (s *Service) transientRun(ctx context.Context, caller Caller, submission st
 // sharedRun gives every request that would get the same result the same run, on whichever replica.
 func (s *Service) sharedRun(ctx context.Context, caller Caller, submission store.Submission) (run store.Run, err error) {
 	request := submission.Request
-	arguments, err := request.Arguments()
+	arguments, err := runner.Arguments(request)
 	if err != nil {
 		return run, err
 	}
