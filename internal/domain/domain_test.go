@@ -91,7 +91,7 @@ func TestKnowledgeIsRefusedInPlainWords(t *testing.T) {
 	for text, want := range map[string]string{
 		``:                                     "is empty",
 		`null`:                                 "is empty",
-		`{"descripton": "x"}`:                  `unknown key "descripton"`,
+		`{"summary": "x"}`:                     `unknown key "summary"`,
 		`{"metrics": [{"nam": "x"}]}`:          `unknown key "nam"`,
 		`{"verified": [{"plan": {"a": "x"}}]}`: `unknown key "a"`,
 		`{"glossary": "x"}`:                    "a list belongs here",
