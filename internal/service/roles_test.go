@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"context"
 	"reflect"
 	"slices"
 	"testing"
@@ -14,9 +15,9 @@ import (
 // useCases lists each use case under the least role that may call it.
 var useCases = map[service.Role][]string{
 	service.Viewer: {
-		"Analyses", "Analysis", "AnalysisChart", "AnalysisTable", "Catalog", "ChangePassword", "Conversation", "ConversationRuns",
-		"Conversations", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PreviewFile", "Run", "RunAnalysis", "RunEvents",
-		"Runs", "Session", "SignOut", "Skill", "Skills", "Source", "Sources", "StepChart", "StepResult", "Upload", "Uploads",
+		"Analyses", "Analysis", "Catalog", "ChangePassword", "Conversation", "ConversationRuns",
+		"Conversations", "DeleteRun", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PollAnalysis", "PreviewFile", "Run",
+		"RunAnalysis", "RunEvents", "Runs", "Session", "SignOut", "Skill", "Skills", "Source", "Sources", "StepChart", "StepResult", "Upload", "Uploads",
 	},
 	service.Analyst: {
 		"AddUpload", "CancelRun", "ContinueRun", "CorrectUpload", "CreateConversation", "CreateRun", "DeleteAnalysis", "DeleteConversation",
@@ -78,7 +79,8 @@ func TestEveryUseCaseHasItsLeastRoleListed(t *testing.T) {
 		listed = append(listed, names...)
 	}
 	for method := range reflect.TypeFor[*service.Service]().Methods() {
-		if slices.Contains(slices.Collect(method.Type.Ins()), reflect.TypeFor[service.Caller]()) {
+		takes := slices.Collect(method.Type.Ins())
+		if slices.Contains(takes, reflect.TypeFor[context.Context]()) && slices.Contains(takes, reflect.TypeFor[service.Caller]()) {
 			found = append(found, method.Name)
 		}
 	}

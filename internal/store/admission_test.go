@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"quern/internal/domain"
 	"quern/internal/refusal"
 	"quern/internal/store"
 )
@@ -86,4 +87,40 @@ func TestAConversationsRunsTakeTurns(t *testing.T) {
 	assert.Empty(t, q.cancel(second))
 	assert.Equal(t, []string{third}, q.finish(first))
 	assert.Equal(t, []string{fourth}, q.finish(q.claim(third)))
+}
+
+// Questions keep their places for as long as a model is silent. Plans need none, so a few of them run beside those.
+func TestAPlanGetsPastQuestionsThatHoldEveryPlace(t *testing.T) {
+	q := newQueue(t, 2)
+	q.start(question)
+	q.start(question)
+	q.submit(question)
+	plan := store.Submission{Request: store.Request{Plan: &domain.Plan{}}}
+	first, ready := q.submit(plan)
+	assert.Equal(t, []string{first}, ready)
+	second, ready := q.submit(plan)
+	assert.Empty(t, ready)
+	assert.Equal(t, []string{second}, q.finish(q.claim(first)))
+}
+
+// Identical polls share the run that is under way, and then its result while that is fresh. A cancelled run is shared no more.
+func TestPollsAtOnceShareOneRun(t *testing.T) {
+	q := newQueue(t, 8)
+	poll := store.Submission{Request: store.Request{Plan: &domain.Plan{}}, Poll: &store.Poll{Analysis: "sales", ShareKey: "key", MaxAgeSeconds: 60}}
+	pollAtOnce := func() string {
+		ids := make([]string, 8)
+		require.Empty(t, failures(atOnce(len(ids), func(i int) (err error) {
+			ids[i], _, err = q.Submit(t.Context(), q.caller, poll)
+			return err
+		})))
+		require.Len(t, slices.Compact(ids), 1)
+		return ids[0]
+	}
+	cancelled := q.claim(pollAtOnce())
+	q.cancel(cancelled.ID)
+	fresh := q.claim(pollAtOnce())
+	q.finish(fresh)
+	assert.Equal(t, fresh.ID, pollAtOnce())
+	q.Exec(`UPDATE runs SET finished_at = finished_at - interval '61 seconds'`)
+	assert.NotContains(t, []string{cancelled.ID, fresh.ID}, pollAtOnce())
 }

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"io"
 	"os"
 	"sync"
 	"testing"
@@ -80,6 +81,15 @@ func (q queue) beginStep(claim store.Claim) (id string, err error) {
 	return step.ID, q.RecordStep(q.t.Context(), claim, step, nil)
 }
 
+// storeTable records the end of a step, with these bytes as its table, and returns its id.
+func (q queue) storeTable(claim store.Claim, table []byte) (id string, err error) {
+	step := domain.Step{ID: uuid.NewString(), Name: canary, Kind: domain.KindSQL, Status: domain.Succeeded}
+	return step.ID, q.RecordStep(q.t.Context(), claim, step, func(to io.Writer) error {
+		_, err := to.Write(table)
+		return err
+	})
+}
+
 // events lists what a run's watchers are told, and requires that it is numbered without a gap.
 func (q queue) events(id string) (kinds []store.EventKind) {
 	q.t.Helper()
@@ -136,4 +146,11 @@ func failures(errs []error) (failed []error) {
 		}
 	}
 	return failed
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

@@ -173,3 +173,28 @@ func TestDeletingAConversationEndsItsRuns(t *testing.T) {
 	_, _, err = q.Submit(t.Context(), q.caller, followUp)
 	assert.True(t, refusal.Is(err, refusal.NotFound), err)
 }
+
+// A large table takes several statements. If its run is deleted meanwhile, none of them counts.
+func TestALargeTableRacesADeletion(t *testing.T) {
+	q := newQueue(t, 8)
+	table := make([]byte, 3<<20)
+	for range 8 { // more than may be written at once, so that a place which is not given back shows
+		followUp := q.NewConversation(q.caller)
+		claim := q.start(followUp)
+		must(q.storeTable(claim, table))
+		errs := atOnce(2, func(i int) (err error) {
+			if i == 0 {
+				_, err = q.DeleteConversation(t.Context(), q.caller.TenantID, *followUp.ConversationID)
+			} else {
+				_, err = q.storeTable(claim, table)
+			}
+			return err
+		})
+		require.NoError(t, errs[0])
+		if errs[1] != nil {
+			assert.ErrorIs(t, errs[1], store.ErrNotHeld)
+		}
+	}
+	q.Exec(`DO $$ BEGIN ASSERT NOT EXISTS (TABLE step_chunks); END $$`)
+	assert.Zero(t, must(q.Usage(t.Context(), q.caller.TenantID)).StoredBytes)
+}

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,18 +22,11 @@ const canary = "canary"
 
 // belongings are the ids of one tenant's rows, which a stranger is assumed to know.
 type belongings struct {
-	conversation, step string
-	run                store.Run
-	file               domain.File
-	source             store.Source
-	upload             store.Upload
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	conversation, step, poll string
+	run                      store.Run
+	file                     domain.File
+	source                   store.Source
+	upload                   store.Upload
 }
 
 func fill(q queue) (own belongings) {
@@ -42,11 +36,14 @@ func fill(q queue) (own belongings) {
 	must(q.UpdateConversation(ctx, caller, own.conversation, new(canary), new(true)))
 	own.file = must(q.Files(caller.TenantID, caller.Owner(), own.conversation, caller.Limits).Put(ctx, canary, strings.NewReader(canary)))
 	claim := q.start(followUp)
-	own.step = must(q.beginStep(claim))
+	own.step = must(q.storeTable(claim, bytes.Repeat([]byte(canary), 1<<18)))
 	require.NoError(t, q.RecordNotice(ctx, claim, canary))
 	q.finish(claim)
 	require.NoError(t, q.Rate(ctx, caller, claim.ID, "up", canary))
 	own.run = q.start(followUp).Run
+	own.poll, _ = q.submit(store.Submission{
+		Request: store.Request{Title: canary}, Poll: &store.Poll{Analysis: canary, ShareKey: canary, MaxAgeSeconds: 60},
+	})
 
 	path := filepath.Join(t.TempDir(), canary)
 	require.NoError(t, os.WriteFile(path, []byte(canary), 0o600))
@@ -70,6 +67,8 @@ func readAll(q queue, caller store.Caller, of belongings) map[string]string {
 	of.run.TenantID, of.source.TenantID = tenant, tenant
 	files := q.Files(tenant, caller.Owner(), of.conversation, caller.Limits)
 	earlier := must(q.History(ctx, q.run(of.run.ID)))[0].ID
+	table := must(q.StepResult(ctx, q.caller.TenantID, of.step))
+	table.TenantID = tenant
 	text := func(value any, err error) string {
 		if err != nil {
 			return ""
@@ -85,13 +84,17 @@ func readAll(q queue, caller store.Caller, of belongings) map[string]string {
 		"Conversation":       text(q.Conversation(ctx, caller, of.conversation)),
 		"Conversations":      text(q.Conversations(ctx, caller, "", page)),
 		"ConversationsUsing": text(q.ConversationsUsing(ctx, caller, nil, nil)),
-		"ConversationRuns":   text(q.ConversationRuns(ctx, tenant, of.conversation, page)),
 		"WholeConversation":  text(q.WholeConversation(ctx, tenant, of.conversation)),
 		"Events":             text(q.Events(ctx, tenant, earlier, 0)),
 		"Feedback":           text(q.Feedback(ctx, tenant, page)),
 		"ReviewableRun":      text(q.ReviewableRun(ctx, caller, earlier)),
 		"Run":                text(q.Run(ctx, caller, earlier)),
-		"Runs":               text(q.Runs(ctx, caller, page)),
+		"ReadRuns":           text(q.ReadRuns(ctx, caller, []string{earlier})),
+		"PolledRun":          text(q.PolledRun(ctx, tenant, of.poll)),
+		"SharedRun":          text(q.SharedRun(ctx, tenant, canary)),
+		"Result":             text(q.Result(ctx, caller, earlier, of.step)),
+		"StepResult":         text(q.StepResult(ctx, tenant, of.step)),
+		"ReadResult":         text(io.ReadAll(io.LimitReader(q.ReadResult(ctx, table), 100))),
 		"History":            text(q.History(ctx, of.run)),
 		"Files.List":         text(files.List(ctx)),
 		"Files.Page":         text(files.Page(ctx, page)),
@@ -123,13 +126,9 @@ func TestNoReaderGivesAnotherTenantsRows(t *testing.T) {
 	}
 
 	assert.Empty(t, must(q.WholeAuditLog(ctx, stranger, store.Paging{})).Items)
-	assert.Zero(t, must(q.Usage(ctx, stranger.TenantID)).Runs)
+	assert.Equal(t, store.Usage{Tenant: stranger.Tenant, ServicePlan: stranger.ServicePlan, Failures: store.Failures{}}, must(q.Usage(ctx, stranger.TenantID)))
 	_, err := q.RunProgress(ctx, stranger, own.run.ID)
 	assert.ErrorContains(t, err, "There is no run")
-	_, err = q.Result(ctx, q.caller, own.run.ID, own.step)
-	assert.ErrorContains(t, err, "has no table")
-	_, err = q.Result(ctx, stranger, own.run.ID, own.step)
-	assert.ErrorContains(t, err, "There is no step")
-	_, err = q.StepTable(ctx, stranger.TenantID, own.step)
-	assert.ErrorContains(t, err, "There is no step")
+	assert.Empty(t, must(q.Runs(ctx, stranger, store.Paging{})).Items)
+	assert.Empty(t, must(q.ConversationRuns(ctx, stranger.TenantID, own.conversation, store.Paging{})).Items)
 }

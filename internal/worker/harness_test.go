@@ -21,8 +21,11 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-// patience only keeps a broken test from hanging.
-const patience = time.Minute
+const (
+	workers = 4
+	// patience only keeps a broken test from hanging.
+	patience = time.Minute
+)
 
 var (
 	question  = storetest.Question()
@@ -57,7 +60,7 @@ func newCluster(t *testing.T) *cluster {
 }
 
 func clusterOn(t *testing.T, s storetest.Store) *cluster {
-	return &cluster{Store: s, t: t, caller: s.NewTenant(4), begun: make(chan performance, 100)}
+	return &cluster{Store: s, t: t, caller: s.NewTenant(workers), begun: make(chan performance, 100)}
 }
 
 func (c *cluster) Perform(ctx context.Context, claim store.Claim, progress worker.Progress) worker.Result {
@@ -85,7 +88,7 @@ func (c *cluster) startReplica(log ...slog.Handler) *replica {
 	c.t.Helper()
 	log = append(log, slog.NewTextHandler(c.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	started, err := worker.Start(c.t.Context(), worker.Options{
-		Store: c.Store.Store, Performer: c, Workers: 4, Metrics: prometheus.NewRegistry(), Logger: slog.New(log[0]),
+		Store: c.Store.Store, Performer: c, Workers: workers, Metrics: prometheus.NewRegistry(), Logger: slog.New(log[0]),
 	})
 	require.NoError(c.t, err)
 	r := &replica{Worker: started}

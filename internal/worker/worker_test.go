@@ -192,3 +192,24 @@ func TestAFollowUpRunsWhereItsSandboxIs(t *testing.T) {
 	c.await(other, first.claim.ID)
 	assert.Equal(t, first.claim.Replica, c.begin(other, followUp).claim.Replica)
 }
+
+// One tenant's runs hold every worker. Another's first run goes through the reserve.
+func TestATenantWithNothingUnderWayGetsPastABusyOne(t *testing.T) {
+	c := newCluster(t)
+	r := c.startReplica()
+	for range workers {
+		c.begin(r, question)
+	}
+	c.caller = c.NewTenant(1)
+	c.begin(r, question).end(succeeded)
+}
+
+// A transient run's results go to a caller on the replica that accepted it. If that replica has gone, nobody could read them.
+func TestATransientRunWithoutItsCallerIsNotPerformed(t *testing.T) {
+	c := newCluster(t)
+	id := c.submit(c.startReplica(), store.Submission{
+		Request: store.Request{Plan: &domain.Plan{}, Transient: true}, Poll: &store.Poll{Analysis: "sales", Home: uuid.NewString()},
+	})
+	assert.Equal(t, domain.Cancelled, c.await(c.startReplica(), id).Status)
+	assert.Empty(t, c.begun)
+}
