@@ -67,3 +67,23 @@ func BenchmarkSmallQuery(b *testing.B) {
 		query(b, source, sqlstep.Query{SQL: "SELECT customer_id, sum(total) FROM orders GROUP BY 1"})
 	}
 }
+
+// BenchmarkReview compares the checks of a small query that gives them no cause with running it.
+func BenchmarkReview(b *testing.B) {
+	source := open(b, pgtest.Database(b, shop))
+	for name, text := range map[string]string{
+		"plain": "SELECT id, total FROM orders WHERE total > 5",
+		"keyed": "SELECT c.country, sum(o.total) FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1",
+	} {
+		b.Run(name, func(b *testing.B) {
+			result := query(b, source, sql(text))
+			require.Empty(b, source.Review(b.Context(), sql(text), result)) // which reads the keys
+			var checking, running time.Duration
+			for b.Loop() {
+				timed(&running, func() { query(b, source, sql(text)) })
+				timed(&checking, func() { source.Review(b.Context(), sql(text), result) })
+			}
+			b.ReportMetric(float64(checking)/float64(running), "review/query")
+		})
+	}
+}

@@ -120,7 +120,7 @@ func TestMySQL(t *testing.T) {
 // readsBits compares each expression with itself plus zero, which the server always sends as a plain number.
 func readsBits(t *testing.T, source *sqlstep.Source, run func(...string)) {
 	run("CREATE TABLE bits (id int, one bit(1), byte bit(8), wide bit(16), widest bit(64))",
-		"INSERT INTO bits VALUES (1, 1, 49, 12594, 18446744073709551615), (2, 0, 1, 12, 3), (3, NULL, NULL, NULL, NULL)")
+		"INSERT INTO bits VALUES (1, 1, 49, 12594, 18446744073709551615), (2, 0, 1, 12, 3), (4, 0, 128, 33183, 50089), (3, NULL, NULL, NULL, NULL)")
 	for _, column := range []string{"one", "byte", "wide", "widest"} {
 		for _, form := range []string{"%s", "max(%s)", "coalesce(%s, %[1]s)", "CASE WHEN id > 0 THEN %s END", "(SELECT min(%s) FROM bits)", "max(%s) OVER ()"} {
 			for _, rest := range []string{"", "WHERE id = :id", "WHERE id = 2", "WHERE id = 3"} {
@@ -132,7 +132,7 @@ func readsBits(t *testing.T, source *sqlstep.Source, run func(...string)) {
 			}
 		}
 	}
-	assert.Equal(t, "[[1,49],[0,1],[null,null]]", rows(t, source, sql("SELECT max(one), max(byte) FROM bits GROUP BY id ORDER BY id")))
+	assert.Equal(t, "[[1,49],[0,1],[null,null],[0,128]]", rows(t, source, sql("SELECT max(one), max(byte) FROM bits GROUP BY id ORDER BY id")))
 }
 
 // shiftsLikeAServerThatKnowsTheZone runs queries before and after the server is taught Berlin's clock changes.

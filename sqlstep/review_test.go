@@ -60,6 +60,7 @@ func TestReviewJoinFanOut(t *testing.T) {
 		"SELECT sum(o.t) FROM (SELECT id, total AS t FROM orders) o JOIN items i ON i.order_id = o.id",
 		"SELECT sum(i.qty * p.price) FROM items i JOIN products p USING (sku) CROSS JOIN invoices",
 		"SELECT avg(o.total)" + joined,
+		"SELECT o.customer_id + 0, avg(o.total)" + joined + " GROUP BY 1",
 		"SELECT sum(o.total / c.credit)" + joined + " JOIN customers c ON c.id = o.customer_id",
 		"SELECT o.id, avg(o.total), sum(o.total)" + joined + " GROUP BY 1",
 	}, []string{

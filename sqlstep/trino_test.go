@@ -7,12 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"quern/fault"
 	"quern/internal/local"
+	"quern/sqlstep"
 )
 
 func startTrinoNode(t *testing.T, env, name, port, coordinatorPort, role string) {
@@ -24,8 +26,12 @@ func startTrinoNode(t *testing.T, env, name, port, coordinatorPort, role string)
 		require.NoError(t, os.Symlink(filepath.Join(env, "opt/trino-server/plugin", connector), filepath.Join(dir, "plugin", connector)))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "catalog", connector+".properties"), []byte("connector.name="+connector), 0o600))
 	}
+	rules, access := filepath.Join(dir, "rules.json"), filepath.Join(dir, "access.properties")
+	require.NoError(t, os.WriteFile(rules, []byte(`{"system_session_properties": [{"user": "restricted", "allow": false}, {"allow": true}]}`), 0o600))
+	require.NoError(t, os.WriteFile(access, []byte("access-control.name=file\nsecurity.config-file="+rules), 0o600))
 	config := filepath.Join(dir, "config.properties")
 	require.NoError(t, os.WriteFile(config, []byte(role+`
+access-control.config-files=`+access+`
 node.environment=test
 node.id=`+name+`
 node.bind-ip=127.0.0.1
@@ -68,6 +74,13 @@ func TestTrino(t *testing.T) {
 			"ARRAY[ARRAY[1, NULL]], MAP(ARRAY['k'], ARRAY[1]), JSON '{\"a\": [true]}'": `[[1, null]], {"k": 1}, {"a": [true]}`,
 			"CAST(ROW(1, 'x') AS ROW(n int, s varchar)), REAL '0.1', NULL":             `{"n": 1, "s": "x"}, 0.1, null`,
 		},
+	})
+
+	restricted := open(t, "trino://restricted@127.0.0.1:"+port+"/memory/default")
+	assert.Equal(t, "[[3]]", rows(t, restricted, sql("SELECT count(*) FROM items")))
+	_ = failure(t, restricted, sqlstep.Query{SQL: endless, Timeout: 2 * time.Second}, fault.Timeout)
+	awaitServer(t, func() bool {
+		return holds("SELECT count(*) = 0 FROM system.runtime.queries WHERE user = 'restricted' AND state = 'RUNNING'")
 	})
 
 	cluster := open(t, "trino://analyst@127.0.0.1:"+port+"/tpch/tiny")

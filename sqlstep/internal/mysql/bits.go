@@ -8,6 +8,9 @@ import (
 	"math/big"
 	"reflect"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"quern/frame"
 	"quern/sqlstep/internal/engine"
@@ -36,6 +39,9 @@ func (b *bitColumn) decode(column *frame.Appender, value any) {
 	if !ok {
 		cell, b.digits = fmt.Append(nil, value), true
 	}
+	if len(cell) > (b.width+7)/8 && utf8.Valid(cell) {
+		cell = fromText(cell)
+	}
 	number := new(big.Int).SetBytes(cell)
 	if b.first == nil {
 		b.first = number
@@ -43,6 +49,18 @@ func (b *bitColumn) decode(column *frame.Appender, value any) {
 	b.packed = b.packed || len(cell) == 0 || strings.Trim(string(cell), "0123456789") != ""
 	b.digits = b.digits || number.BitLen() > b.width
 	column.Text(hex.EncodeToString(cell))
+}
+
+// fromText undoes what MySQL does to the packed bytes of a CASE or an IF: it sends them as Latin-1 text in UTF-8.
+func fromText(cell []byte) (packed []byte) {
+	for _, r := range string(cell) {
+		original, ok := charmap.Windows1252.EncodeRune(r)
+		if !ok {
+			original = byte(r) // the five bytes that the code page leaves out stand for themselves
+		}
+		packed = append(packed, original)
+	}
+	return packed
 }
 
 // readBits turns the BIT columns of q's result into numbers.

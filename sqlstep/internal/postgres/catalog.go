@@ -30,7 +30,7 @@ func (e *Engine) describe(ctx context.Context, role, sql string) (rows [][]drive
 }
 
 func catalogSession(role string) session {
-	return session{Query: engine.WithDefaults(engine.Query{Role: role})}
+	return session{Query: engine.WithDefaults(engine.Query{Role: role}), unguarded: true}
 }
 
 // Version implements engine.Engine.

@@ -27,7 +27,7 @@ type Engine struct {
 	options engine.Options
 	pool    engine.Pool[*conn]
 	code    atomic.Pointer[codeVersion]
-	// unsecured says that the last transaction saw no table with row security.
+	// unsecured says that the last query saw no table with row security.
 	unsecured atomic.Bool
 	// unnamedZones holds a *time.Location for each TimeZone setting that is no IANA name.
 	unnamedZones sync.Map

@@ -14,7 +14,7 @@ import (
 //go:embed sql/secured.sql
 var securedSQL string
 
-// SecuredTables implements engine.RowSecurity. It asks nothing of a database whose last transaction saw no row security.
+// SecuredTables implements engine.RowSecurity. It asks nothing of a database whose last query saw no row security.
 func (e *Engine) SecuredTables(ctx context.Context, q engine.Query) (tables []string, err error) {
 	if e.unsecured.Load() {
 		return nil, nil

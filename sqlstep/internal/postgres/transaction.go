@@ -21,12 +21,13 @@ const readAllRole = "pg_read_all_data"
 type session struct {
 	engine.Query
 	keepsAccount bool // a superuser is not dropped to readAllRole
+	unguarded    bool // it runs only Quern's own statements, which need no state
 }
 
 //go:embed sql/state.sql
 var stateSQL string
 
-// state is what each transaction learns as it opens.
+// state is what a transaction learns as it opens.
 type state struct {
 	codeVersion string
 	zone        string // the TimeZone setting
@@ -60,13 +61,19 @@ func (e *Engine) transact(ctx context.Context, q session, do func(context.Contex
 
 // begin opens a transaction. That takes a live server no time, so one that is silent here is not running a slow query.
 func (e *Engine) begin(ctx context.Context, c *conn, q session) (state, error) {
+	opening := c.preamble(q, e.config.searchPath)
+	if !q.unguarded {
+		opening += stateSQL
+	}
 	silence := time.AfterFunc(e.options.ConnectTimeout, c.cut)
-	rows, err := c.fetch(c.preamble(q, e.config.searchPath) + stateSQL)
+	rows, err := c.fetch(opening)
 	answered := silence.Stop()
 	refusal, refused := errors.AsType[*pq.Error](err)
 	switch {
 	case !answered:
 		return state{}, e.unavailable(context.DeadlineExceeded)
+	case err == nil && q.unguarded:
+		return state{}, nil
 	case err == nil:
 		e.unsecured.Store(rows[0][2] == false)
 		return state{codeVersion: rows[0][0].(string), zone: rows[0][1].(string)}, nil

@@ -61,7 +61,7 @@ func misspelt(a, b []rune) float64 {
 
 // endings make plurals, tenses and the names of peoples. All but s need a stem of five letters, so that Roman is not Roma.
 var (
-	endings       = setOf("s es e ed d ing y ies ied led ped")
+	endings       = setOf("s es e ed d ing y ies ied led ped al ful")
 	peopleEndings = setOf("a n an ian ean ese ish en ia")
 )
 
