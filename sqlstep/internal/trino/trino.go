@@ -65,6 +65,9 @@ func (e *Engine) Query(ctx context.Context, q engine.Query) (*frame.Frame, error
 		return nil, err
 	}
 	q.SQL = sql
+	if q.SQL, err = e.inZone(ctx, q); err != nil {
+		return nil, err
+	}
 	return e.run(ctx, q, values)
 }
 
