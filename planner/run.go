@@ -129,6 +129,7 @@ func setAnswer(out *Outcome, x *executor.Executor, result strategy.Result) {
 	setCalendar(out, x, a.Working)
 	out.Status, out.Answer, out.Locale, out.Plan, out.Verified = Succeeded, a.Text, a.Locale.String(), &a.Plan, a.Verified
 	out.Figures = append(out.Figures, a.Figures...)
+	out.Metrics = domain.MetricsUsed(a.Working)
 	out.Warnings = append(out.Warnings, a.Warnings...)
 	out.Chart, out.ChartNote = a.Chart.Spec, a.Chart.Note
 	if a.Chart.Spec != nil {

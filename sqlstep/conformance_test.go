@@ -22,9 +22,9 @@ func conformanceData(instant instantSyntax) []string {
 	for i := range numbers {
 		numbers[i] = fmt.Sprintf("(%d)", i)
 	}
-	return []string{
+	return append(metricsData(),
 		"CREATE TABLE numbers (n bigint)",
-		"INSERT INTO numbers VALUES " + strings.Join(numbers, ", "),
+		"INSERT INTO numbers VALUES "+strings.Join(numbers, ", "),
 		"CREATE TABLE orders (id bigint, client varchar(40), total decimal(30, 2), weight double precision, placed date)",
 		`INSERT INTO orders VALUES (1, 'Zephyr Bakeries', 10.25, 0.5, DATE '2024-01-31'), (2, 'Größe''s 数量', 1234567890123456789012.75, NULL, DATE '2024-02-01'),
 			(9007199254740993, NULL, NULL, 1e100, NULL)`,
@@ -34,7 +34,7 @@ func conformanceData(instant instantSyntax) []string {
 		"INSERT INTO visits VALUES (DATE '2024-01-30'), (DATE '2024-01-31'), (DATE '2024-02-01')",
 		instant.table(),
 		instant.rows(),
-	}
+	)
 }
 
 const endless = "SELECT sum((a.n * b.n + c.n * d.n) % 7) AS endless FROM numbers a, numbers b, numbers c, numbers d"
@@ -64,6 +64,7 @@ func conform(t *testing.T, s subject) {
 	t.Run("load", func(t *testing.T) { s.servesMany(t, source) })
 	t.Run("catalog", func(t *testing.T) { s.describesItself(t, source) })
 	t.Run("review", func(t *testing.T) { s.reviews(t, source) })
+	t.Run("metrics", func(t *testing.T) { computesMetrics(t, source) })
 	t.Run("limits", func(t *testing.T) { s.keepsLimits(t, source) })
 	t.Run("cancel", func(t *testing.T) { s.cancels(t, source) })
 }

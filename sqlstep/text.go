@@ -23,3 +23,16 @@ func TablesNamed(engineName, sql string) (names []string) {
 	}
 	return names
 }
+
+// Tokens splits sql into words, quoted names, strings and symbols, however malformed it is. Each stretch of white space
+// and comments becomes one space. engineName is that of Source.Engine.
+func Tokens(engineName, sql string) (tokens []string) {
+	for token := range syntaxes[engineName].Tokens(sql) {
+		if token.Kind != engine.Space {
+			tokens = append(tokens, token.Text)
+		} else if len(tokens) > 0 && tokens[len(tokens)-1] != " " {
+			tokens = append(tokens, " ")
+		}
+	}
+	return tokens
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"quern/internal/demo"
+	"quern/internal/domain"
 	"quern/internal/eval"
 	"quern/internal/store"
 	"quern/planner"
@@ -130,8 +131,11 @@ func showEvent(event planner.Event) error {
 	}
 	step := event.Step
 	if step.Status == planner.Running {
-		show(os.Stderr, "▸ %s (%s) %s\n%s\n", step.Name, step.Kind, step.Purpose, indent(step.Code))
+		show(os.Stderr, "▸ %s (%s) %s\n%s\n", step.Name, step.Kind, step.Purpose, indent(domain.Text(domain.Planned(*step))))
 		return nil
+	}
+	if step.Query != nil && step.Code != "" {
+		show(os.Stderr, "  compiled to:\n%s\n", indent(step.Code))
 	}
 	if printed := step.Stdout + step.Stderr; printed != "" {
 		show(os.Stderr, "  printed:\n%s\n", indent(printed))

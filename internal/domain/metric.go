@@ -49,6 +49,34 @@ type Definitions struct {
 	Dimensions []Dimension `json:"dimensions"`
 }
 
+// FormatOf is the format of the metric in a column of a step's table. It is empty for any other column.
+func FormatOf(step *Step, column string) string {
+	if step.Kind != KindMetrics || step.Definitions == nil {
+		return ""
+	}
+	for _, name := range []string{column, strings.TrimSuffix(column, "_before")} {
+		if i := slices.IndexFunc(step.Definitions.Metrics, func(m Metric) bool { return m.Name == name }); i >= 0 {
+			return step.Definitions.Metrics[i].Format
+		}
+	}
+	return ""
+}
+
+// MetricsUsed names the metrics that the steps used, each once.
+func MetricsUsed(steps []*Step) (names []string) {
+	for _, step := range steps {
+		if step.Definitions == nil {
+			continue
+		}
+		for _, metric := range step.Definitions.Metrics {
+			if !slices.Contains(names, metric.Name) {
+				names = append(names, metric.Name)
+			}
+		}
+	}
+	return names
+}
+
 // The values of Join.Cardinality, from Left to Right.
 const (
 	ManyToOne  = "many_to_one"

@@ -144,6 +144,9 @@ func (w *writer) addStep(step *domain.Step, zone string) error {
 	title := heading(3, cmp.Or(planned.Purpose, planned.Name))
 	if domain.KindOf(step.Kind).ReadsSource {
 		w.add(markdown(title, fenced("sql", step.Code)))
+		if step.Query != nil {
+			w.add(markdown("That SQL was compiled from the source's metrics, for this query:", fenced("json", domain.Text(planned))))
+		}
 		if step.Result != nil && step.Result.Truncated {
 			w.add(markdown("The row limit cut this query, so its rows are left out."))
 			return nil

@@ -22,8 +22,8 @@ const (
 	FiscalYear    Grain = "fiscal_year"
 )
 
-// Grains lists them all.
-func Grains() []Grain { return []Grain{Day, Week, Month, Quarter, Year, FiscalQuarter, FiscalYear} }
+// Grains lists them all, the shortest first.
+func Grains() []Grain { return []Grain{Day, Week, Month, Quarter, FiscalQuarter, Year, FiscalYear} }
 
 // ParseGrain reads a grain's name, in any case.
 func ParseGrain(name string) (Grain, bool) {

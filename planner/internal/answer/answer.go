@@ -104,7 +104,8 @@ func (a *Answer) fill(ctx context.Context, x *executor.Executor, template string
 			return figure.Table{}, errors.New(fault.From(err, fault.Interrupted).Message)
 		}
 		shown := func() []string { return x.ShownColumns(step, table.Columns()) }
-		return figure.Table{Step: step.Name, StepID: step.ID, Frame: table, Shown: shown}, nil
+		format := func(column string) string { return domain.FormatOf(step, column) }
+		return figure.Table{Step: step.Name, StepID: step.ID, Frame: table, Shown: shown, Format: format}, nil
 	}
 	text, figures, err := figure.Fill(template, a.Locale, lookup)
 	if err != nil {

@@ -84,7 +84,7 @@ func (a *Answer) evidence(x *executor.Executor, draft Draft) figure.Evidence {
 	}
 	evidence := figure.Evidence{Texts: append([]string{fmt.Sprint(x.Config().Params), now.Format("2006")}, draft.Shown...)}
 	for _, step := range a.Working {
-		evidence.Code = append(evidence.Code, step.Code)
+		evidence.Code = append(evidence.Code, step.Code, domain.Text(domain.Planned(*step)))
 	}
 	for _, step := range slices.Backward(x.Steps()) {
 		evidence.Texts = append(evidence.Texts, step.Stdout)

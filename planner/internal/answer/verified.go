@@ -31,6 +31,6 @@ func isApproved(x *executor.Executor, steps []*domain.Step) bool {
 
 func sameCode(a, b domain.PlanStep) bool {
 	trim := func(code string) string { return strings.TrimRight(strings.TrimSpace(code), "; \t\r\n") }
-	return a.Kind == b.Kind && a.Source == b.Source && trim(a.Code) == trim(b.Code) &&
+	return a.Kind == b.Kind && a.Source == b.Source && trim(domain.Text(a)) == trim(domain.Text(b)) &&
 		slices.Equal(slices.Sorted(slices.Values(a.Inputs)), slices.Sorted(slices.Values(b.Inputs)))
 }

@@ -64,6 +64,7 @@ func (b *Briefing) Options(x *executor.Executor) prompt.Options {
 		Python: python, Workspace: workspace, Files: config.Files != nil && (workspace || b.hasFiles), Skills: len(config.Skills) > 0,
 		Private: x.Private(), SeveralSources: len(config.Sources) > 1,
 		OneStepAtATime: b.policy.OneStepAtATime, TeachJudgement: b.policy.TeachJudgement,
+		Metrics: b.offersMetrics(),
 	}
 }
 

@@ -45,6 +45,9 @@ func definitions(k domain.Knowledge, question words.Terms) (facts []schema.Fact,
 		add(term.Term, fmt.Sprintf("%q means: %s", term.Term, term.Meaning))
 	}
 	for _, metric := range k.Metrics {
+		if domain.IsCompiled(metric) {
+			continue
+		}
 		text := fmt.Sprintf("Metric %q: %s", metric.Name, metric.Description)
 		if metric.SQL != "" {
 			text += " SQL: " + metric.SQL

@@ -64,11 +64,12 @@ func (b *Briefing) addSource(ctx context.Context, x *executor.Executor, source *
 		return err
 	}
 	facts, code := definitions(source.Knowledge, words.Of(b.Prompt.Focus.Question))
+	offer, metricsCode := offeredMetrics(source.Knowledge, words.Of(b.Prompt.Focus.Question))
 	b.Prompt.Sources = append(b.Prompt.Sources, prompt.Source{
 		Name: source.Name, Default: source.Name == x.DefaultSource(), Dialect: source.DB.Dialect(),
-		Calendar: calendar(ctx, x, source), View: view, Facts: facts,
+		Calendar: calendar(ctx, x, source), View: view, Facts: facts, Metrics: offer,
 	})
-	b.Prompt.Focus.Code += "\n" + code
+	b.Prompt.Focus.Code += "\n" + code + metricsCode
 	b.addExamples(x, source)
 	if !source.Private {
 		b.addMatches(ctx, source)
@@ -171,6 +172,12 @@ func (b *Briefing) Describe(ctx context.Context, x *executor.Executor, request s
 func (b *Briefing) Introduce(ctx context.Context, x *executor.Executor, source *executor.Source, room int) string {
 	text := fmt.Sprintf("About source %s. %s", source.Name, calendar(ctx, x, source))
 	facts, _ := definitions(source.Knowledge, words.Of(b.Prompt.Focus.Question))
+	offer, _ := offeredMetrics(source.Knowledge, words.Of(b.Prompt.Focus.Question))
+	if b.offersMetrics() {
+		text += offer.Text(room / 2)
+	} else { // The reply's schema has no step for them, so they are only to be followed.
+		facts = append(facts, offer.Definitions...)
+	}
 	if lines := schema.Facts(facts, room); lines != "" {
 		text += "\nDefinitions to follow:\n" + lines
 	}

@@ -2,13 +2,100 @@ package executor
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"quern/fault"
 	"quern/internal/domain"
+	"quern/internal/metrics"
+	"quern/internal/period"
+	"quern/sqlstep"
 )
 
-func init() { handlers[domain.KindMetrics] = handler{run: refuseKind} }
+func init() {
+	handlers[domain.KindMetrics] = handler{
+		run: runMetrics, review: reviewMetrics, asMeant: sqlAsMeant, advise: adviseOnMetrics,
+		fixedColumns: func(*domain.Step) bool { return true },
+	}
+}
 
-func refuseKind(_ context.Context, x *Executor, step *domain.Step) error {
-	return x.refuse(step, fault.New(fault.SQLError, "this build cannot run a step of kind %s", step.Kind))
+func runMetrics(ctx context.Context, x *Executor, step *domain.Step) error {
+	source, model, options, err := x.metricsOf(ctx, step)
+	if err != nil {
+		return err
+	}
+	statement, err := model.Compile(*step.Query, options)
+	if err != nil {
+		return x.refuse(step, fault.From(err, fault.SQLError))
+	}
+	return x.runStatement(ctx, source, step, statement)
+}
+
+// metricsOf gives what a running step's query is compiled with: the definitions over all that the source's role may read.
+func (x *Executor) metricsOf(ctx context.Context, step *domain.Step) (*Source, *metrics.Model, metrics.Options, error) {
+	source, err := x.openSource(step)
+	if err != nil {
+		return nil, nil, metrics.Options{}, err
+	}
+	model, err := modelOf(ctx, source)
+	if err != nil {
+		return nil, nil, metrics.Options{}, err
+	}
+	return source, model, x.metricOptions(source, x.Zone(ctx, source)), nil
+}
+
+func modelOf(ctx context.Context, source *Source) (*metrics.Model, error) {
+	catalog, err := source.DB.Catalog(ctx, source.Role)
+	if err != nil {
+		return nil, err
+	}
+	return metrics.NewModel(source.Knowledge, catalog, source.DB.Engine()), nil
+}
+
+// metricOptions takes a nil zone for UTC: the knowledge then names a wrong one, which the query will report.
+func (x *Executor) metricOptions(source *Source, zone *time.Location) metrics.Options {
+	if zone == nil {
+		zone = time.UTC
+	}
+	return metrics.Options{Calendar: period.At(time.Now(), zone, source.Knowledge.FiscalYearStart), Params: x.config.Params}
+}
+
+// runStatement runs compiled SQL as any other, and records it as the step's code.
+func (x *Executor) runStatement(ctx context.Context, source *Source, step *domain.Step, statement metrics.Statement) error {
+	step.Code, step.Values, step.Definitions = statement.SQL, statement.Values, &statement.Definitions
+	return x.runQuery(ctx, source, step)
+}
+
+const (
+	joinFanOut   = "JOIN_FANOUT"
+	keyTrialWait = 5 * time.Second
+)
+
+// reviewMetrics does not guess at fan-outs from the SQL. Only a key that was declared wrongly can cause one, so it tests those.
+func reviewMetrics(ctx context.Context, x *Executor, step *domain.Step) []sqlstep.Finding {
+	findings := slices.DeleteFunc(reviewSQL(ctx, x, step), func(f sqlstep.Finding) bool { return f.Code == joinFanOut })
+	source := x.SourceOf(step)
+	if source == nil || source.DB == nil || len(source.Knowledge.Joins)+len(source.Knowledge.Tables) == 0 {
+		return findings
+	}
+	ctx, cancel := context.WithTimeout(ctx, keyTrialWait)
+	defer cancel()
+	model, err := modelOf(ctx, source)
+	if err != nil {
+		return findings
+	}
+	statement, _ := model.Compile(*step.Query, x.metricOptions(source, step.Table.Zone())) // A review reports only what it could check.
+	for _, trial := range statement.Assumptions {
+		if repeats, err := source.DB.Query(ctx, x.query(source, trial.SQL)); err == nil && repeats.NumRows() != trial.Rows {
+			findings = append(findings, sqlstep.Finding{Code: joinFanOut, Message: trial.Otherwise, PrivateMessage: trial.Otherwise})
+		}
+	}
+	return findings
+}
+
+func adviseOnMetrics(_ context.Context, _ *Executor, failed *domain.Step) string {
+	if failed.Error.Class != fault.SQLError {
+		return ""
+	}
+	return `You cannot change the definitions. Mend the "query", or if metrics cannot answer this, write a SQL step that follows them.`
 }

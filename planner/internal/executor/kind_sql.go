@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,13 +23,29 @@ func runSQL(ctx context.Context, x *Executor, step *domain.Step) error {
 	if err != nil {
 		return err
 	}
-	step.Table, err = source.DB.Query(ctx, x.query(source, step.Code))
+	return x.runQuery(ctx, source, step)
+}
+
+// runQuery runs a step's Code as SQL.
+func (x *Executor) runQuery(ctx context.Context, source *Source, step *domain.Step) (err error) {
+	step.Table, err = source.DB.Query(ctx, x.queryOf(source, step))
 	if err != nil {
 		x.ledger.privateErrors[step] = sqlstep.PrivateMessage(err)
 		return err
 	}
 	x.ledger.zones[source.Name] = step.Table.Zone()
 	return nil
+}
+
+// queryOf is a step's SQL, with its own values beside the run's parameters.
+func (x *Executor) queryOf(source *Source, step *domain.Step) sqlstep.Query {
+	query := x.query(source, step.Code)
+	if len(step.Values) > 0 {
+		query.Params = map[string]any{}
+		maps.Copy(query.Params, x.config.Params)
+		maps.Copy(query.Params, step.Values)
+	}
+	return query
 }
 
 func (x *Executor) query(source *Source, sql string) sqlstep.Query {
@@ -43,7 +60,7 @@ func reviewSQL(ctx context.Context, x *Executor, step *domain.Step) []sqlstep.Fi
 	if source == nil || source.DB == nil {
 		return nil
 	}
-	return source.DB.Review(ctx, x.query(source, step.Code), step.Table)
+	return source.DB.Review(ctx, x.queryOf(source, step), step.Table)
 }
 
 // sqlAsMeant drops a "source" that names a table or a dialect, where there is only one source to mean. The name of a

@@ -21,7 +21,8 @@ const maxAnswerBytes = 1 << 20
 type Table struct {
 	Step, StepID string
 	Frame        *frame.Frame
-	Shown        func() []string // the column names that an error may list
+	Shown        func() []string            // the column names that an error may list
+	Format       func(column string) string // for a placeholder that gives none; may be nil
 }
 
 // Lookup finds a step's table. Its error is passed on.
@@ -137,6 +138,9 @@ func (t Table) figure(column int, r reading, before string, l locale.Locale) (do
 		return domain.Figure{}, fmt.Errorf("%s has no row %d; rows count from 0, and -1 is the last", t.Step, r.row)
 	}
 	about := t.Frame.Columns()[column]
+	if r.format == "" && t.Format != nil {
+		r.format = t.Format(about.Name)
+	}
 	text, err := cell{t.Frame, row, column, about, l}.display(r.format, before)
 	return domain.Figure{Text: text, Step: t.Step, StepID: t.StepID, Column: about.Name, Row: row}, err
 }

@@ -43,6 +43,7 @@ type Source struct {
 	Default                 bool
 	View                    schema.View
 	Facts                   []schema.Fact
+	Metrics                 Metrics
 }
 
 // Round is a reply of the model, with the question before it and the feedback after it where there were any.
@@ -141,6 +142,7 @@ func (s Source) text(focus schema.Focus, room int) string {
 	if facts != "" {
 		facts = "\nDefinitions to follow:\n" + facts
 	}
+	facts += s.Metrics.Text(room / 3)
 	tables, whole := s.View.Render(focus, room-clip.Cost(head+facts+askForMore+Fence("")))
 	if len(s.View.Tables) == 0 {
 		tables = "-- no readable tables"

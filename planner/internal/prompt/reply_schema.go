@@ -37,15 +37,12 @@ func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
 	if options.Workspace {
 		kinds, operations = append(kinds, "shell", "javascript"), append(operations, "write", "look")
 	}
-	step := []string{
-		"name", `{"type":"string","pattern":"^[a-z][a-z0-9_]{0,39}$"}`, "kind", oneOf(kinds...),
-		"purpose", `{"type":"string","maxLength":120}`, "code", text, "inputs", listOf(text, maxItems),
-	}
-	if options.SeveralSources {
-		step = append(step, "source", text)
+	step := stepSchema(options, kinds, "code", text, "inputs", listOf(text, maxItems))
+	if options.Metrics {
+		step = anyOf(stepSchema(options, []string{"metrics"}, "query", querySchema()), step)
 	}
 	chart := object(2, "step", text, "mark", oneOf("line", "bar", "point"), "x", text, "y", text, "color", text)
-	steps := listOf(object(4, step...), b.maxSteps(options))
+	steps := listOf(step, b.maxSteps(options))
 	switch demand {
 	case OnlyAnswer:
 		return json.RawMessage(object(1, "answer", sentence, "chart", chart, "locale", tag))
@@ -61,6 +58,17 @@ func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
 		plan = append(plan, "file_ops", listOf(operation, maxItems))
 	}
 	return json.RawMessage(object(2, plan...))
+}
+
+// stepSchema takes the keys that are particular to some kinds. The first of them is required.
+func stepSchema(options Options, kinds []string, own ...string) string {
+	step := append([]string{
+		"name", `{"type":"string","pattern":"^[a-z][a-z0-9_]{0,39}$"}`, "kind", oneOf(kinds...), "purpose", `{"type":"string","maxLength":120}`,
+	}, own...)
+	if options.SeveralSources {
+		step = append(step, "source", text)
+	}
+	return object(4, step...)
 }
 
 var statistical = regexp.MustCompile(
@@ -91,5 +99,7 @@ func object(required int, pairs ...string) string {
 func listOf(item string, most int) string {
 	return fmt.Sprintf(`{"type":"array","maxItems":%d,"items":%s}`, most, item)
 }
+
+func anyOf(schemas ...string) string { return `{"anyOf":[` + strings.Join(schemas, ",") + `]}` }
 
 func oneOf(values ...string) string { return `{"type":"string","enum":` + JSON(values) + `}` }

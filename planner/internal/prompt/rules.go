@@ -14,6 +14,7 @@ import (
 type Options struct {
 	Python, Workspace, Files, Skills, Private, SeveralSources bool
 	OneStepAtATime, TeachJudgement                            bool // as in the model's policy
+	Metrics                                                   bool // a source that is shown has compiled metrics
 }
 
 // Libraries are what the sandbox has installed.

@@ -37,11 +37,17 @@ func FromPlan(name, description string, plan domain.Plan) (map[string][]byte, er
 	made := map[string][]byte{}
 	var list strings.Builder
 	for i, step := range plan.Steps {
+		if step.Query != nil { // It stays in the manual, so that the skill follows the definitions.
+			continue
+		}
 		script := scriptPath(i, step)
 		made[script], plan.Steps[i].Code = []byte(step.Code), "@"+script
 		list.WriteString("- " + Dir + name + "/" + script + "\n")
 	}
-	made[manualName] = fmt.Appendf(nil, "---\n%s---\n%s%s\n\nEach step's code is also a file:\n%s", front, planIntroduction, prompt.JSON(plan), list.String())
+	made[manualName] = fmt.Appendf(nil, "---\n%s---\n%s%s\n", front, planIntroduction, prompt.JSON(plan))
+	if list.Len() > 0 {
+		made[manualName] = fmt.Appendf(made[manualName], "\nEach step's code is also a file:\n%s", list.String())
+	}
 	return made, nil
 }
 
@@ -78,7 +84,7 @@ func withReferences(body string) string {
 		return body
 	}
 	for i, step := range plan.Steps {
-		if script := scriptPath(i, step); strings.Contains(list, script) {
+		if script := scriptPath(i, step); step.Query == nil && strings.Contains(list, script) {
 			plan.Steps[i].Code = "@" + script
 		}
 	}

@@ -67,7 +67,7 @@ func (d *dialogue) onlyRepeats(said model.Reply) bool {
 		return false
 	}
 	return slices.EqualFunc(plan.Steps, own[len(own)-len(plan.Steps):], func(planned domain.PlanStep, done *domain.Step) bool {
-		return executor.Succeeded(done) && planned.Name == done.Name && planned.Code == done.Code &&
+		return executor.Succeeded(done) && planned.Name == done.Name && domain.Text(planned) == domain.Text(domain.Planned(*done)) &&
 			d.x.SourceName(d.x.AsMeant(planned)) == done.Source
 	})
 }

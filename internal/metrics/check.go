@@ -1,0 +1,134 @@
+package metrics
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"quern/internal/domain"
+	"quern/internal/locale"
+	"quern/internal/period"
+)
+
+// Trial is a statement that tests a definition. It must run, and give so many Rows.
+type Trial struct {
+	What      string // such as: metric "revenue"
+	SQL       string
+	Rows      int
+	Otherwise string // what another number of rows means
+}
+
+// assume notes each join below a node that only a declaration says is to one row.
+func (c *compiler) assume(above *node) {
+	for _, n := range above.children {
+		c.assume(n)
+		h := n.hop
+		if h.enforced[h.to] || h.on != nil && !h.covers(h.to, n.table.key) {
+			continue
+		}
+		var columns, present []string
+		for _, column := range h.equal[h.to] {
+			columns, present = append(columns, column.SQLName), append(present, column.SQLName+" IS NOT NULL")
+		}
+		key := strings.Join(columns, ", ")
+		trial := Trial{
+			What: "the key of " + n.table.SQLName,
+			SQL:  fmt.Sprintf("SELECT 1 FROM %s%s\nGROUP BY %s HAVING count(*) > 1 LIMIT 1", n.table.SQLName, where(present), key),
+			Otherwise: fmt.Sprintf("The knowledge declares that %s has one row for each %s, but it has several for some, so rows were counted more than once. "+
+				"Remove the repeats, or the primary_key or cardinality that says so.", n.table.SQLName, key),
+		}
+		if !slices.Contains(c.assumptions, trial) {
+			c.assumptions = append(c.assumptions, trial)
+		}
+	}
+}
+
+// Trials gives a Trial that reads no rows for each definition that compiles, and an error that names each of the others.
+func (m *Model) Trials(calendar period.Calendar) ([]Trial, error) {
+	var trials []Trial
+	var problems []error
+	add := func(trial Trial, err error) {
+		if err == nil {
+			trials = append(trials, trial)
+		}
+		problems = append(problems, err)
+	}
+	for _, metric := range m.metrics {
+		add(m.MetricTrial(metric.Name, calendar))
+	}
+	for _, dimension := range m.dimensions {
+		add(m.DimensionTrial(dimension))
+	}
+	for _, note := range m.keys {
+		if _, _, err := m.declaredKey(note); err != nil {
+			problems = append(problems, fmt.Errorf("the primary_key of %.80s: %w", note.Name, err))
+		}
+	}
+	return trials, errors.Join(problems...)
+}
+
+// MetricTrial is the Trial of one metric.
+func (m *Model) MetricTrial(name string, calendar period.Calendar) (Trial, error) {
+	q := domain.Query{Metrics: []string{name}}
+	if m.HasTime(name) {
+		q.During = "today"
+	}
+	c := m.compiler(Options{Calendar: calendar})
+	c.noRows = true
+	statement, err := c.compile(q)
+	if err != nil {
+		return Trial{}, err
+	}
+	what := fmt.Sprintf("metric %q", name)
+	if format := statement.Columns[0].Format; format != "" {
+		if _, err := locale.ParseFormat(format); err != nil {
+			return Trial{}, fmt.Errorf("%s: format: %w", what, err)
+		}
+	}
+	return Trial{What: what, SQL: statement.SQL, Rows: 1, Otherwise: "its sql must be an aggregate, such as sum(...) or count(*)"}, nil
+}
+
+// DimensionTrial is the Trial of one dimension.
+func (m *Model) DimensionTrial(dimension domain.Dimension) (Trial, error) {
+	sql, err := m.valuesOf(dimension, never)
+	return Trial{What: fmt.Sprintf("dimension %q", dimension.Name), SQL: sql}, err
+}
+
+// CommonValues selects a dimension's values with their numbers of rows, the commonest first.
+func (m *Model) CommonValues(dimension domain.Dimension, limit int) (string, error) {
+	sql, err := m.valuesOf(dimension)
+	return fmt.Sprintf("%s\nORDER BY 2 DESC, 1\nLIMIT %d", sql, limit), err
+}
+
+func (m *Model) valuesOf(dimension domain.Dimension, conditions ...string) (string, error) {
+	f, err := m.dimensionField(dimension)
+	if err != nil {
+		return "", err
+	}
+	r := m.rowsOf(f.table)
+	r.conditions = conditions
+	list := []string{as(r.write(fmt.Sprintf("dimension %q", f.name), r.root, f.sql), m.dialect.quote(f.name)), as("count(*)", m.dialect.quote("rows"))}
+	return strings.ReplaceAll(selectList(list)+"\n"+r.clauses()+groupBy(1), lineBreak, "\n"), r.err
+}
+
+// Uses gives the definitions that a query rests on, formulas' parts too. It needs no catalog, and passes over unknown names.
+func Uses(knowledge domain.Knowledge, q domain.Query) (used domain.Definitions) {
+	for names := slices.Clone(q.Metrics); len(names) > 0; names = names[1:] {
+		i := slices.IndexFunc(knowledge.Metrics, func(m domain.Metric) bool { return domain.IsCompiled(m) && strings.EqualFold(m.Name, names[0]) })
+		if i >= 0 && !slices.Contains(used.Metrics, knowledge.Metrics[i]) {
+			used.Metrics = append(used.Metrics, knowledge.Metrics[i])
+			names = append(names, formulaToken.FindAllString(knowledge.Metrics[i].Formula, -1)...)
+		}
+	}
+	fields := slices.Clone(q.By)
+	for _, condition := range q.Where {
+		fields = append(fields, condition.Field)
+	}
+	for _, dimension := range knowledge.Dimensions {
+		if slices.ContainsFunc(fields, func(name string) bool { return strings.EqualFold(name, dimension.Name) }) {
+			used.Dimensions = append(used.Dimensions, dimension)
+		}
+	}
+	return used
+}
