@@ -44,8 +44,9 @@ func TestRecordTheFixture(t *testing.T) {
 	r.addReplacedSource()
 	r.noteReplies()
 
-	// The backup catches one run under way and one waiting, in a tenant whose replies are not noted.
+	// This tenant's replies are not noted. It has a run with very long rows, one under way, and one that waits.
 	_, busy := r.Tenant(object{"concurrent_runs": 1})
+	r.IDs["long"] = busy.Run(plan(nil, python("long", "{'n': range(100), 'text': ['x' * 12000] * 100}"))).Succeeded().ID
 	running, waiting := busy.Start(plan(nil, nap)), busy.Start(plan(nil, python("later", "2")))
 	busy.AwaitStep(running)
 	r.IDs["running"], r.IDs["waiting"], r.Keys["busy"] = running.ID, waiting.ID, busy.Header.Get("Authorization")[len("Bearer "):]

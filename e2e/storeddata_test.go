@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"quern/frame"
 	"quern/internal/apitest"
 	"quern/internal/local/pgtest"
 	"quern/internal/modeltest"
@@ -117,6 +118,12 @@ func (u upgraded) wasMigrated() {
 	pgtest.Exec(u.t, u.storeURL, `DO $$ BEGIN ASSERT (
 		SELECT string_agg(class || count, ' ' ORDER BY class) FROM failures JOIN tenants t ON t.id = tenant_id WHERE t.name = 'default'
 	) = 'CODE_ERROR1 INTERRUPTED1 SQL_ERROR1'; END $$`)
+
+	var long struct{ Steps []struct{ Result frame.Page } }
+	u.as["busy"].Get("/v1/runs/" + u.IDs["long"]).Into(&long)
+	require.Len(u.t, long.Steps[0].Result.Rows, 100)
+	assert.Len(u.t, long.Steps[0].Result.Rows[99][1], 12000)
+	assert.Positive(u.t, u.as["cem"].Get("/v1/usage").Object()["stored_bytes"])
 }
 
 // reconnectsItsDatabase points the source at a new copy, since its own server is long gone, and reruns the analysis.
