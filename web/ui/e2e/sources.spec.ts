@@ -22,6 +22,8 @@ test("a connection test names the cause, and the form keeps what was typed", asy
   await page.goto("/sources/demo/settings");
   await button(page, "Change").click();
   await expect(page.getByLabel("URL")).toHaveValue(url);
+  await button(page, "Test connection").click();
+  await expect(page.getByText("Connected to PostgreSQL.")).toBeVisible();
 });
 
 test("the schema browser finds a column and shows its table's first rows", async ({ page }) => {
@@ -121,6 +123,7 @@ test("a wrong answer is corrected from its feedback, and verified under its ques
   await page.keyboard.press("Control+Enter");
   const edited = page.getByRole("article", { name: /^Edited/ });
   await button(edited, "Verify").click();
+  await page.getByLabel("The question that").fill("How many are right?");
   await button(page.getByRole("dialog"), "Verify").click();
   await expect(edited).toContainText("Kept as a verified question");
   const { verified } = await (await operator.get("/v1/sources/demo/knowledge")).json();

@@ -34,6 +34,9 @@ test("an admin raises a limit, and a step that failed on it succeeds", async ({ 
   await page.goto("/admin/plans");
   const limit = page.getByRole("listitem").filter({ has: page.getByLabel(/^Output/) });
   await expect(limit).toContainText("Hit 1 time");
+  await limit.getByRole("spinbutton").fill("9999");
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText(/^Output .*512/);
   await limit.getByRole("spinbutton").fill("10");
   await page.getByLabel("Repair budget").fill("3");
   await expectAccessible(page);
@@ -179,4 +182,61 @@ test("the API page shows every operation with no sign-in, and its sample run wor
   await button(operation, "Execute").click();
   await expect(operation.locator(".live-responses-table tbody .response-col_status")).toHaveText(/^20[02]/);
   await expect(operation.locator(".curl")).toContainText("/v1/runs");
+});
+
+test("a skill is edited, and a name that an analyst may not take is refused", async ({ page, operator }) => {
+  await signInAs(page, operator, "analyst");
+  await page.goto("/skills");
+  await expect(button(page, /^xlsx/)).toContainText("Not in use");
+  await button(page, "New skill").click();
+  await page.getByLabel("Name").fill("xlsx");
+  await expect(button(page, "Replace")).toBeDisabled();
+  await page.getByLabel("Name").fill("churn");
+  await page.getByLabel("When should").fill("For churn");
+  await page.getByLabel("Content of file 1").fill("Count 90 days.");
+  await button(page, "Save").click();
+  await expect(button(page, /^churn/)).not.toContainText("Not in use");
+  await button(page, /^churn/).click();
+  await button(page, "Edit").click();
+  await page.getByLabel("Content of file 1").fill("Count 60 days.");
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog", { name: "churn", exact: true })).toContainText("Count 60 days.");
+  await button(page, "Delete").click();
+  await expect(page.getByText("No saved analysis, verified question or conversation rests on it.")).toBeVisible();
+  await button(page.getByRole("dialog", { name: "Delete churn?" }), "Delete").click();
+  await expect(button(page, /^churn/)).toHaveCount(0);
+});
+
+test("the operator gives a tenant an admin, and an admin withdraws a removed member's conversation", async ({
+  page,
+  operator,
+  playwright,
+  quern,
+}) => {
+  const member = { email: "omar@example.com", password: "a long enough password", role: "analyst" };
+  const { id } = await (await operator.post("/v1/members", { data: member })).json();
+  const omar = await playwright.request.newContext({
+    baseURL: quern.url,
+    extraHTTPHeaders: { "X-Requested-With": "quern" },
+    failOnStatusCode: true,
+  });
+  await omar.post("/v1/session", { data: { email: member.email, password: member.password } });
+  const left = await (await omar.post("/v1/conversations", { data: { title: "Left behind" } })).json();
+  await omar.patch(`/v1/conversations/${left.id}`, { data: { shared: true } });
+  await operator.delete(`/v1/members/${id}`);
+  await page.goto(`/c/${left.id}`);
+  await button(page, "Conversation actions").click();
+  await page.getByRole("menuitem", { name: "Stop sharing" }).click();
+  await button(page, "Stop sharing").click();
+  await expect(page).toHaveURL("/");
+  await expect(page.getByRole("link", { name: "Left behind" })).toHaveCount(0);
+
+  await operator.put("/v1/admin/tenants/north", { data: {} });
+  await operator.post("/v1/admin/tenants/north/members", { data: member });
+  await page.goto("/admin/tenants");
+  await button(page, "Members of north").click();
+  await button(page, `Edit ${member.email}`).click();
+  await page.getByLabel("Role", { exact: true }).selectOption("admin");
+  await button(page, "Save").click();
+  await expect(page.getByRole("group", { name: "Members" })).toContainText(/omar@example\.com\s*admin/);
 });

@@ -36,7 +36,7 @@ export function Audit() {
                   </p>
                 ),
               },
-              { title: "Detail", cell: (entry) => <p className="audit-text muted">{entry.detail}</p> },
+              { title: "Detail", cell: (entry) => <p className="audit-text audit-detail muted">{entry.detail}</p> },
             ]}
           />
         )}

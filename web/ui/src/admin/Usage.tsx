@@ -5,7 +5,7 @@ import { Records } from "../design/Records";
 import { Loaded } from "../design/States";
 import { useSession } from "../session/session";
 import { Section } from "../shell/Page";
-import { formatCount } from "../values/format";
+import { formatBytes, formatCount } from "../values/format";
 
 type TenantUsage = Schemas["Usage"];
 
@@ -20,6 +20,10 @@ function Quota({ tokens, tokens_per_month: quota }: TenantUsage) {
       <progress aria-label="The share of the quota that is spent" value={tokens} max={quota} /> {formatCount(quota)}
     </span>
   );
+}
+
+function storage({ stored_bytes, stored_mb }: TenantUsage) {
+  return formatBytes(stored_bytes) + (stored_mb ? ` of ${formatBytes(stored_mb * 1024 ** 2)}` : "");
 }
 
 function Report({ tenants }: { tenants: TenantUsage[] }) {
@@ -58,6 +62,8 @@ function Report({ tenants }: { tenants: TenantUsage[] }) {
             { title: "Failed", numeric: true, cell: (usage) => formatCount(sum(Object.values(usage.failures))) },
             { title: "Tokens", numeric: true, cell: (usage) => formatCount(usage.tokens) },
             { title: "Token quota", cell: (usage) => <Quota {...usage} /> },
+            { title: "Stored now", numeric: true, cell: storage },
+            { title: "Waiting now", numeric: true, cell: (usage) => formatCount(usage.queued_runs) },
           ]}
         />
       </Section>

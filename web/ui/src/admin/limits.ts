@@ -26,8 +26,10 @@ export const limitGroups: Record<string, Limit[]> = {
   ],
   Quotas: [
     { field: "concurrent_runs", label: "Runs at once", unit: "runs" },
+    { field: "queued_runs", label: "Runs waiting", unit: "runs", empty: "Unlimited" },
     { field: "requests_per_minute", label: "Runs started", unit: "a minute", empty: "Unlimited" },
     { field: "tokens_per_month", label: "Model tokens", unit: "a month", empty: "Unlimited" },
+    { field: "stored_mb", label: "Stored data", unit: "MB", empty: "Unlimited" },
   ],
   Uploads: [
     { field: "upload_mb", label: "File size", unit: "MB" },

@@ -17,7 +17,7 @@ import { RunView } from "../run/RunView";
 import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
 import { Page, Section } from "../shell/Page";
-import { formatMoment } from "../values/format";
+import { formatMoment, plural } from "../values/format";
 import { type Analysis, analysisPath, titleOf, useAnalyses } from "./analyses";
 import { EditAnalysis } from "./EditAnalysis";
 import { ParameterForm, type Values } from "./ParameterForm";
@@ -34,7 +34,10 @@ function Rerun({ started }: { started: Run }) {
   return <RunView run={useFollowed(started)} />;
 }
 
-function Integration({ name, values }: { name: string; values: Values }) {
+function Integration({ analysis: { name, max_age_seconds: maxAge }, values }: { analysis: Analysis; values: Values }) {
+  const freshness = maxAge
+    ? `A result is served again for ${plural(maxAge, "second")}.`
+    : "Each request runs it again.";
   const [format, setFormat] = useState("csv");
   const address = `${location.origin}/v1${analysisPath(name)}/result?${new URLSearchParams({ format, ...values })}`;
   const picker = (
@@ -48,11 +51,7 @@ function Integration({ name, values }: { name: string; values: Values }) {
     </select>
   );
   return (
-    <Section
-      title="Read it from another tool"
-      hint="Each request runs it again. A viewer's API key is enough."
-      action={picker}
-    >
+    <Section title="Read it from another tool" hint={`${freshness} A viewer's API key is enough.`} action={picker}>
       <CopyField label="Address" text={address} />
       <Code language="shell" code={`curl -H "Authorization: Bearer $QUERN_KEY" "${address}"`} />
     </Section>
@@ -133,7 +132,7 @@ function Opened({ analysis }: { analysis: Analysis }) {
           <Notice>Give each parameter a value, then run it.</Notice>
         )}
       </div>
-      <Integration name={name} values={request?.values ?? {}} />
+      <Integration analysis={analysis} values={request?.values ?? {}} />
     </Page>
   );
 }

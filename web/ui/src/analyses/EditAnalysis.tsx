@@ -25,6 +25,7 @@ function Form({ value: analysis, etag, onClose }: Versioned<Analysis> & { onClos
       title: value("title"),
       question: analysis.question,
       source: analysis.source,
+      max_age_seconds: Number(value("max_age")),
       plan: { ...analysis.plan, steps, answer: value("answer") },
       parameters: parameters.map(withoutEmptyDefault),
     };
@@ -52,6 +53,14 @@ function Form({ value: analysis, etag, onClose }: Versioned<Analysis> & { onClos
         name="answer"
         hint="{{step.column}} stands for a cell of a step's table."
         defaultValue={analysis.plan?.answer}
+      />
+      <TextField
+        label="Seconds for which other tools get the same result again"
+        hint="With 0, each request runs it afresh."
+        name="max_age"
+        type="number"
+        min={0}
+        defaultValue={analysis.max_age_seconds}
       />
       <section className="stack tight">
         <h3>Parameters</h3>

@@ -31,7 +31,7 @@ export function useRuns(id: string) {
 }
 
 export async function startRun(request: RunRequest) {
-  await api.POST("/v1/runs", { params: { query: { wait: 0, ...preview } }, body: request });
+  await api.POST("/v1/runs", { params: { query: preview }, body: request });
   await refresh("runs", "conversation", "conversations");
 }
 
@@ -64,7 +64,7 @@ export function useReplacedSteps(runs: Run[]) {
 
 function readRun(id: string, signal?: AbortSignal) {
   return exactBody<Run>(
-    api.GET("/v1/runs/{id}", { params: { path: { id }, query: { wait: 0, ...preview } }, parseAs: "text", signal }),
+    api.GET("/v1/runs/{id}", { params: { path: { id }, query: preview }, parseAs: "text", signal }),
   );
 }
 

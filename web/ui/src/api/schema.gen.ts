@@ -317,7 +317,7 @@ export interface paths {
         };
         /**
          * Run it on today's data and download the last table
-         * @description Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id; its trace is kept and its tables are not. `Quern-Warnings` lists the codes of its warnings, if it has any.
+         * @description Every other query field sets the parameter of that name. No model is called. A run that fails is a problem that names its error class: 502 if the source or the sandbox is unavailable, and else 422. The header `Quern-Run` has the run's id; its trace is kept and its tables are not. `Quern-Warnings` lists the codes of its warnings, if it has any. With `max_age_seconds`, the reply has an `ETag` for `If-None-Match`, and an `Age`.
          */
         get: operations["getAnalysisResult"];
         put?: never;
@@ -550,7 +550,7 @@ export interface paths {
         };
         /**
          * Download a file as a step left it, or as it was attached
-         * @description It stays as long as its conversation does.
+         * @description It stays until its conversation is deleted, or newer files need its share of `disk_mb`.
          */
         get: operations["getFileVersion"];
         put?: never;
@@ -690,7 +690,11 @@ export interface paths {
         get: operations["getRun"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete a run with its tables
+         * @description It must be the caller's own, have ended, and be in no conversation. Usage and feedback stay as they were.
+         */
+        delete: operations["deleteRun"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1195,6 +1199,8 @@ export interface components {
             can_change: boolean;
             /** @description Those that its code reads */
             files: components["schemas"]["File"][];
+            /** @description A result this fresh, for the same parameters and database role, is served again. With 0, every request runs it */
+            max_age_seconds: number;
             name: string;
             parameters: components["schemas"]["Parameter"][];
             plan: components["schemas"]["Plan"];
@@ -1450,6 +1456,8 @@ export interface components {
          *     }
          */
         NewAnalysis: {
+            /** @description A result this fresh, for the same parameters and database role, is served again. With 0, every request runs it */
+            max_age_seconds?: number;
             /** @description By default those that the run was given, with their values as defaults */
             parameters?: components["schemas"]["Parameter"][];
             plan?: {
@@ -1711,7 +1719,7 @@ export interface components {
             /** @default 1 */
             cpu_cores?: number;
             /**
-             * @description A conversation's working files
+             * @description A conversation's files. Their older versions go when the room is needed
              * @default 256
              */
             disk_mb?: number;
@@ -1737,6 +1745,8 @@ export interface components {
             processes?: number;
             /** @description Null follows timeout_seconds */
             query_timeout_seconds?: number | null;
+            /** @description Runs that may wait for their turn. Null is unlimited */
+            queued_runs?: number | null;
             /** @default 3 */
             repair_budget?: number;
             /** @description Requests that start a run. Null is unlimited */
@@ -1753,6 +1763,11 @@ export interface components {
              * @default 30
              */
             sandbox_minutes?: number;
+            /**
+             * Format: int64
+             * @description The tenant's tables, files and uploads together. Null is unlimited
+             */
+            stored_mb?: number | null;
             /**
              * @description Wall clock of a code step
              * @default 30
@@ -1960,9 +1975,23 @@ export interface components {
             failures: {
                 [key: string]: number;
             };
+            /** @description The limit on those */
+            max_queued_runs: number | null;
             plan: string;
+            /** @description Runs that wait for their turn now */
+            queued_runs: number;
             /** Format: int64 */
             runs: number;
+            /**
+             * Format: int64
+             * @description Its tables, files and uploads now
+             */
+            stored_bytes: number;
+            /**
+             * Format: int64
+             * @description The limit on those
+             */
+            stored_mb: number | null;
             tenant: string;
             /** Format: int64 */
             tokens: number;
@@ -2063,6 +2092,8 @@ export interface components {
         /** @description Items on a page */
         Limit: number;
         Name: string;
+        /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+        PreviewKB: number;
         /** @description In CSV, leave text that a spreadsheet would run as a formula as it is */
         Raw: boolean;
         /** @description A step's id, or its name for the latest step that has it */
@@ -2661,6 +2692,13 @@ export interface operations {
         requestBody?: never;
         responses: {
             200: components["responses"]["Table"];
+            /** @description The result is still the one whose ETag was sent */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             default: components["responses"]["Problem"];
         };
     };
@@ -2669,6 +2707,8 @@ export interface operations {
             query?: {
                 /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
                 wait?: components["parameters"]["Wait"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
             };
             header?: {
                 /** @description A repeat gets the first request's run. The same key with another request is a 422. */
@@ -3056,6 +3096,8 @@ export interface operations {
                 cursor?: components["parameters"]["Cursor"];
                 /** @description Items on a page */
                 limit?: components["parameters"]["Limit"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
             };
             header?: never;
             path: {
@@ -3389,6 +3431,8 @@ export interface operations {
                 cursor?: components["parameters"]["Cursor"];
                 /** @description Items on a page */
                 limit?: components["parameters"]["Limit"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
             };
             header?: never;
             path?: never;
@@ -3405,6 +3449,8 @@ export interface operations {
             query?: {
                 /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
                 wait?: components["parameters"]["Wait"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
             };
             header?: {
                 /** @description A repeat gets the first request's run. The same key with another request is a 422. */
@@ -3429,6 +3475,8 @@ export interface operations {
             query?: {
                 /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
                 wait?: components["parameters"]["Wait"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
             };
             header?: never;
             path: {
@@ -3450,9 +3498,33 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
-    cancelRun: {
+    deleteRun: {
         parameters: {
             query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Deleted */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    cancelRun: {
+        parameters: {
+            query?: {
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["ID"];
@@ -3478,6 +3550,8 @@ export interface operations {
             query?: {
                 /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
                 wait?: components["parameters"]["Wait"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
             };
             header?: {
                 /** @description A repeat gets the first request's run. The same key with another request is a 422. */
@@ -3497,7 +3571,10 @@ export interface operations {
     };
     streamRunEvents: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
+            };
             header?: {
                 /** @description Resume after this event */
                 "Last-Event-ID"?: number;
@@ -3621,6 +3698,8 @@ export interface operations {
             query?: {
                 /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
                 wait?: components["parameters"]["Wait"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
             };
             header?: {
                 /** @description A repeat gets the first request's run. The same key with another request is a 422. */

@@ -64,8 +64,8 @@ export function ApiPage() {
       </div>
       <h1>The REST API</h1>
       <p className="muted">
-        An admin makes keys under <a href="/admin/keys">Admin, API keys</a>. Give one to <strong>Authorize</strong>, and
-        each request that you try shows as a command to copy. With no key, requests are sent as whoever is signed in.
+        Give <a href="/admin/keys">a key</a> to <strong>Authorize</strong>, and each request that you try shows as a
+        command to copy. With no key, requests are sent as whoever is signed in.
       </p>
       <div ref={viewer} />
     </main>

@@ -73,7 +73,7 @@ export function RunActions({ run, mine }: { run: Run; mine: boolean }) {
       Boolean(run.source) && {
         label: "Verify",
         icon: BadgeCheck,
-        dialog: <Promote runId={run.id} {...run} question={run.question || run.asked || run.title} onClose={close} />,
+        dialog: <Promote runId={run.id} {...run} question={run.question || run.asked} onClose={close} />,
       },
   ].filter((action) => action !== false);
   return (
