@@ -21,6 +21,7 @@ func TestParameters(t *testing.T) {
 		"duckdb": {
 			"SELECT list_transform(l, lambda n:n * :a), list_reduce(l, lambda x, y :x + y), list_filter(l, lambda n: :b)": "a b",
 			`SELECT {'k':v, k :w, "q":x, n: {m:y}, p: :a}, MAP {1:z}, [:b, :c], l[::2], l[1:n:step]`:                      "a b c",
+			"SELECT list_reduce(l, lambda first, next:first + next), list_filter(l, lambda value :value > :a), key:k":     "a",
 			"SELECT total:sum(x) FROM o:orders": "",
 		},
 		"mysql": {"SELECT `a:x`, \"\\\":x\", n DIV :a FROM t WHERE s RLIKE :b # :x": "a b"},

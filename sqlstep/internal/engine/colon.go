@@ -43,22 +43,26 @@ func (s Syntax) references(sql string) (found []reference) {
 			open = open[:len(open)-1]
 		case token.Is(":") && name.isName() && name.Start == token.End():
 			glued := before.End() == token.Start
-			separates := tokens.endsOperand(i-1) && (glued || inner.pairs || inLambda || before.Kind == String)
-			if !separates && !(inner.pairs && glued && before.Kind == Word) {
+			separates := tokens.endsOperand(i-1) && (glued || inner.pairs || before.Kind == String)
+			followsName := before.Kind == Word && (inLambda && !before.Is("LAMBDA") || glued && (inner.pairs || before.Is("KEY", "VALUE")))
+			if !separates && !followsName {
 				found = append(found, reference{name.Text, token.Start, name.End(), inner.subscript && before.Is("[")})
 			}
 		}
-		inLambda = token.Is("LAMBDA") || inLambda && (token.Is(",") && !before.Is("LAMBDA") || before.Is("LAMBDA", ",") && tokens.endsOperand(i))
+		isVariable := before.Is("LAMBDA", ",") && (tokens.endsOperand(i) || token.Is(unreserved...))
+		inLambda = token.Is("LAMBDA") || inLambda && (isVariable || token.Is(",") && !before.Is("LAMBDA"))
 	}
 	return found
 }
 
 func (t Token) isName() bool { return t.Kind == Word && (t.Text[0] < '0' || t.Text[0] > '9') }
 
-// leadIns are the keywords that an operand can follow.
-var leadIns = strings.Fields(`SELECT DISTINCT ALL WHERE HAVING QUALIFY ON BY AND OR XOR NOT IN BETWEEN SYMMETRIC LIKE ILIKE RLIKE REGEXP GLOB TO
-	ESCAPE CASE WHEN THEN ELSE LIMIT OFFSET FIRST NEXT INTERVAL ZONE FROM FOR PLACING BOTH LEADING TRAILING DIV MOD BINARY ROWS RANGE GROUPS
-	VARIADIC VALUE KEY`)
+var (
+	// leadIns are the keywords that an operand can follow. The unreserved ones may also name a lambda's variable.
+	leadIns = append(strings.Fields(`SELECT DISTINCT ALL WHERE HAVING QUALIFY ON BY AND OR XOR NOT IN BETWEEN SYMMETRIC LIKE ILIKE RLIKE
+		REGEXP GLOB TO ESCAPE CASE WHEN THEN ELSE LIMIT OFFSET INTERVAL FROM FOR PLACING BOTH LEADING TRAILING DIV MOD BINARY VARIADIC`), unreserved...)
+	unreserved = strings.Fields("KEY VALUE FIRST NEXT ZONE ROWS RANGE GROUPS")
+)
 
 func (l Located) endsOperand(i int) bool {
 	token := l.At(i)

@@ -51,7 +51,8 @@ func (l Located) Relations() (found []Relation) {
 			if here.recurses {
 				here.defined = append(here.defined, here.pending)
 			}
-		case token.Is("FROM") && !here.function && !(before.Is("DISTINCT") && l.At(i-2).Is("IS", "NOT")):
+		case token.Is("FROM") && (here.function || before.Is("DISTINCT") && l.At(i-2).Is("IS", "NOT")):
+		case token.Is("FROM"):
 			here.inFrom, expectsTable = true, true
 		case token.Is("JOIN", "STRAIGHT_JOIN", ","):
 			expectsTable = here.inFrom
