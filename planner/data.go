@@ -17,6 +17,10 @@ type (
 	Condition = domain.Condition
 	// ChartHint says which table to chart, and how.
 	ChartHint = domain.ChartHint
+	// PlanBlock is one item of what follows a plan's answer.
+	PlanBlock = domain.PlanBlock
+	// PlanTile asks for one figure in large type.
+	PlanTile = domain.PlanTile
 	// Skill is a folder with a SKILL.md and optional scripts.
 	Skill = domain.Skill
 )
@@ -46,6 +50,16 @@ type (
 	Turn = domain.Turn
 	// Figure ties a piece of the answer to the cell that it came from.
 	Figure = domain.Figure
+	// Claim ties the words of a branch to the condition that chose them.
+	Claim = domain.Claim
+	// Span is a piece of an answer.
+	Span = domain.Span
+	// Block is a PlanBlock with its data.
+	Block = domain.Block
+	// Tile is a figure in large type.
+	Tile = domain.Tile
+	// WrittenFor ties the words that a model wrote after it saw results to those results.
+	WrittenFor = domain.WrittenFor
 	// Warning is a reason to look twice at an answer.
 	Warning = domain.Warning
 	// Alternative is a result that lost a thorough run's vote.

@@ -18,6 +18,11 @@ type Request struct {
 	Chart    *bool          // true charts the last table even with no hint; false never charts
 	Effort   string         // empty or EffortThorough
 
+	// WrittenFor is that of the Outcome which gave Plan. If it is set and the results differ, the run warns of STALE_WORDING.
+	WrittenFor WrittenFor
+	// Reword has the model write Plan's words anew, with conditions. Its steps run as they are.
+	Reword bool
+
 	Model            *Model
 	ModelUnavailable string // why Model is nil: the message of the MODEL_ERROR
 
@@ -40,6 +45,8 @@ type Request struct {
 
 	// OnEvent is called in order, from Run's goroutine. An error ends the run as INTERRUPTED.
 	OnEvent func(Event) error
+	// OnNotice is told, from Run's goroutine, what a slow model is writing, and then the empty text. If it is set, replies are streamed.
+	OnNotice func(text string)
 }
 
 // Source is a database that SQL steps may read: its Name, its ID (which tells it from a removed source of the same name),

@@ -91,7 +91,7 @@ func (p *progress) emit(event Event) error {
 
 func outcomeOf(ctx context.Context, x *executor.Executor, turns []Turn, result strategy.Result, err error) Outcome {
 	out := Outcome{
-		Steps: x.Trace(), Turns: turns, Figures: []Figure{},
+		Steps: x.Trace(), Turns: turns, Figures: []Figure{}, Claims: []Claim{}, Ungrounded: []Span{}, Blocks: []Block{},
 		Warnings: append([]Warning{}, x.FileWarnings()...), Alternatives: append([]Alternative{}, result.Alternatives...),
 	}
 	if len(turns) > 0 && x.NoSandbox() != "" {

@@ -44,6 +44,14 @@ func (h *handlers) RunAnalysis(c *fiber.Ctx, name string, params api.RunAnalysis
 	return h.started(c, params.PreviewKb)(h.service.RunAnalysis(c.UserContext(), callerOf(c), name, body, submitting(c, params.IdempotencyKey, params.Wait)))
 }
 
+func (h *handlers) RewordAnalysis(c *fiber.Ctx, name string, params api.RewordAnalysisParams) error {
+	var body service.Rerun
+	if err := decode(c, &body); err != nil {
+		return err
+	}
+	return h.started(c, params.PreviewKb)(h.service.RewordAnalysis(c.UserContext(), callerOf(c), name, body, submitting(c, params.IdempotencyKey, params.Wait)))
+}
+
 func (h *handlers) GetAnalysisResult(c *fiber.Ctx, name string, params api.GetAnalysisResultParams) error {
 	given := map[string]json.RawMessage{}
 	for field, text := range c.Queries() {

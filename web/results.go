@@ -41,6 +41,18 @@ func setAttachment(c *fiber.Ctx, filename string) {
 }
 
 func (h *handlers) GetStepChart(c *fiber.Ctx, id, name string, params api.GetStepChartParams) error {
-	hint := domain.ChartHint{Mark: valueOf(params.Mark), X: valueOf(params.X), Y: valueOf(params.Y), Color: valueOf(params.Color)}
-	return replyTo(c)(h.service.StepChart(c.UserContext(), callerOf(c), id, name, hint))
+	hint := domain.ChartHint{
+		Mark: valueOf(params.Mark), X: valueOf(params.X), Y: valueOf(params.Y), Color: valueOf(params.Color), Title: valueOf(params.Title),
+		Stack: valueOf(params.Stack), Low: valueOf(params.Low), High: valueOf(params.High), Fit: valueOf(params.Fit), Target: valueOf(params.Target),
+		Y2: valueOf(params.Y2), Facet: valueOf(params.Facet), Format: valueOf(params.Format), Sort: valueOf(params.Sort),
+	}
+	return replyTo(c)(h.service.StepChart(c.UserContext(), callerOf(c), id, name, service.ChartRequest{Hint: hint, Exact: valueOf(params.Exact)}))
+}
+
+func (h *handlers) EditChart(c *fiber.Ctx, id string, params api.EditChartParams) error {
+	var body service.ChartEdit
+	if err := decode(c, &body); err != nil {
+		return err
+	}
+	return h.started(c, params.PreviewKb)(h.service.EditChart(c.UserContext(), callerOf(c), id, body))
 }

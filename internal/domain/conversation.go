@@ -9,6 +9,7 @@ type Exchange struct {
 	// AnswerTemplate is the answer before its placeholders were filled in: the Answer of the Outcome's Plan.
 	// It is optional, and the only form of the answer that the model sees when a source is private.
 	AnswerTemplate string
+	Show           []PlanBlock // of the same Plan; optional
 	Clarify        string
 	Status         Status
 	Error          *fault.Error

@@ -10,7 +10,8 @@ var ErrNoSuchStep = errors.New("the run has no such step")
 
 // EditedPlan is the plan that repeats a run with new code in one of its steps. followed is the plan that the run was
 // asked to follow, or nil if a model planned it. The answer's wording is left out: it was written for the old code, and
-// could now be false. A step whose SQL was compiled becomes a SQL step.
+// could now be false. So are the edited step's tiles, whose columns may be gone.
+// A step whose SQL was compiled becomes a SQL step.
 func EditedPlan(run Outcome, followed *Plan, stepID, code string) (Plan, error) {
 	edited := slices.IndexFunc(run.Steps, func(step Step) bool { return step.ID == stepID })
 	if edited < 0 {
@@ -24,6 +25,9 @@ func EditedPlan(run Outcome, followed *Plan, stepID, code string) (Plan, error) 
 		plan.Steps[at].Kind, plan.Steps[at].Values = KindSQL, step.Values
 	}
 	plan.Answer, plan.Clarify = "", ""
+	plan.Show = slices.DeleteFunc(slices.Clone(plan.Show), func(block PlanBlock) bool {
+		return block.Kind == BlockText || block.Kind == BlockTiles && block.Step == plan.Steps[at].Name
+	})
 	return Normalize(plan)
 }
 

@@ -45,6 +45,14 @@ type Outcome struct {
 	TimeZone string `json:"time_zone,omitempty"`
 	// Metrics names the compiled metrics that the answer rests on. Their steps hold the definitions.
 	Metrics []string `json:"metrics,omitempty"`
+
+	Claims     []Claim `json:"claims"`
+	Ungrounded []Span  `json:"ungrounded"` // the numbers in Answer that the model made up
+	Blocks     []Block `json:"blocks"`     // one for each item of the Plan's Show
+	// AnswerStepID is the step whose table the answer chiefly rests on. It may be of History, or empty.
+	AnswerStepID string `json:"answer_step_id"`
+	// WrittenFor goes with Plan into a later Request, which then warns if the results are no longer those.
+	WrittenFor WrittenFor `json:"written_for,omitempty"`
 }
 
 // Step is one attempt to run a PlanStep.
@@ -111,6 +119,8 @@ type Figure struct {
 	Column string `json:"column"`
 	Row    int    `json:"row"`
 	Offset int    `json:"offset"` // of Text in the answer, in code points
+	// Count says that Text is the table's number of rows, so Column and Row mean nothing.
+	Count bool `json:"count,omitempty"`
 }
 
 // Warning is a reason to look twice at an answer.

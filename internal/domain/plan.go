@@ -16,11 +16,12 @@ const (
 
 // Plan is what a model replies with, and what a caller may send instead of a question.
 type Plan struct {
-	Steps   []PlanStep `json:"steps,omitempty" yaml:"steps,omitempty"`
-	Answer  string     `json:"answer,omitempty" yaml:"answer,omitempty"` // with {{step.column[row]|format}} placeholders
-	Chart   *ChartHint `json:"chart,omitempty" yaml:"chart,omitempty"`
-	Clarify string     `json:"clarify,omitempty" yaml:"clarify,omitempty"` // a question back to the analyst
-	Locale  string     `json:"locale,omitempty" yaml:"locale,omitempty"`   // such as de-DE, for figures and the chart; empty means the source's
+	Steps   []PlanStep  `json:"steps,omitempty" yaml:"steps,omitempty"`
+	Answer  string      `json:"answer,omitempty" yaml:"answer,omitempty"` // with {{step.column[row]|format}} placeholders
+	Chart   *ChartHint  `json:"chart,omitempty" yaml:"chart,omitempty"`
+	Show    []PlanBlock `json:"show,omitempty" yaml:"show,omitempty"`       // what follows the answer
+	Clarify string      `json:"clarify,omitempty" yaml:"clarify,omitempty"` // a question back to the analyst
+	Locale  string      `json:"locale,omitempty" yaml:"locale,omitempty"`   // such as de-DE, for figures and the chart; empty means the source's
 }
 
 // PlanStep is one query or one piece of code.
@@ -43,6 +44,25 @@ type ChartHint struct {
 	Y     string `json:"y,omitempty" yaml:"y,omitempty"`
 	Color string `json:"color,omitempty" yaml:"color,omitempty"`
 	Title string `json:"title,omitempty" yaml:"title,omitempty"`
+
+	// These mean what they do in a chartspec.Hint.
+	Stack  string `json:"stack,omitempty" yaml:"stack,omitempty"`
+	Low    string `json:"low,omitempty" yaml:"low,omitempty"`
+	High   string `json:"high,omitempty" yaml:"high,omitempty"`
+	Fit    string `json:"fit,omitempty" yaml:"fit,omitempty"`
+	Target string `json:"target,omitempty" yaml:"target,omitempty"`
+	Y2     string `json:"y2,omitempty" yaml:"y2,omitempty"`
+	Facet  string `json:"facet,omitempty" yaml:"facet,omitempty"`
+	Format string `json:"format,omitempty" yaml:"format,omitempty"`
+	Sort   string `json:"sort,omitempty" yaml:"sort,omitempty"`
+}
+
+// HintKeys gives a hint's fields by their names in JSON.
+func HintKeys(h *ChartHint) map[string]*string {
+	return map[string]*string{
+		"step": &h.Step, "mark": &h.Mark, "x": &h.X, "y": &h.Y, "color": &h.Color, "title": &h.Title, "stack": &h.Stack, "low": &h.Low,
+		"high": &h.High, "fit": &h.Fit, "target": &h.Target, "y2": &h.Y2, "facet": &h.Facet, "format": &h.Format, "sort": &h.Sort,
+	}
 }
 
 // ParsePlan reads a caller's plan and fills in the names and kinds that it leaves out. The error names the cause.
@@ -62,7 +82,7 @@ var ErrEmptyPlan = errors.New(`the plan is empty: it needs "steps", an "answer" 
 
 // IsEmpty reports whether a plan asks for nothing.
 func IsEmpty(p Plan) bool {
-	return len(p.Steps) == 0 && p.Answer == "" && p.Clarify == "" && p.Chart == nil
+	return len(p.Steps) == 0 && p.Answer == "" && p.Clarify == "" && p.Chart == nil && len(p.Show) == 0
 }
 
 // AsksBack reports whether a plan ends in its question. One that also has steps and an answer does not, as work that was
@@ -77,7 +97,11 @@ func Normalize(p Plan) (Plan, error) {
 	if err := checkLocale(p.Locale); err != nil {
 		return Plan{}, err
 	}
-	p.Steps = slices.Clone(p.Steps)
+	show, err := normalizeShow(p.Show)
+	if err != nil {
+		return Plan{}, err
+	}
+	p.Steps, p.Show = slices.Clone(p.Steps), show
 	for i := range p.Steps {
 		step := &p.Steps[i]
 		if step.Name == "" {

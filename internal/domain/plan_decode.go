@@ -14,6 +14,7 @@ func DecodePlan(data []byte) (Plan, error) {
 	var raw struct {
 		Steps   OneOrMany[*rawStep]
 		Chart   any
+		Show    OneOrMany[json.RawMessage]
 		Answer  string
 		Locale  any
 		Clarify OneOrMany[any]
@@ -21,7 +22,11 @@ func DecodePlan(data []byte) (Plan, error) {
 	if err := json.Unmarshal(data, &raw); err != nil {
 		return Plan{}, ExplainJSON(err)
 	}
-	plan := Plan{Answer: strings.TrimSpace(raw.Answer)}
+	show, err := decodeShow(raw.Show)
+	if err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{Answer: strings.TrimSpace(raw.Answer), Show: show}
 	for _, step := range raw.Steps {
 		if step == nil || step.blank() {
 			continue
@@ -118,16 +123,32 @@ func chartHint(value any, steps []PlanStep) *ChartHint {
 	case string:
 		hint.Mark = Optional(value)
 	case map[string]any:
-		field := func(key string) string {
-			text, _ := value[key].(string)
-			return strings.TrimSpace(text)
-		}
-		hint = ChartHint{Step: field("step"), Mark: field("mark"), X: field("x"), Y: field("y"), Color: field("color"), Title: field("title")}
+		hint = hintFrom(value)
 	}
 	if hint == (ChartHint{}) || hint.Mark == "none" {
 		return nil
 	}
 	return &hint
+}
+
+// hintFrom also takes a list of columns, and true for "stack".
+func hintFrom(keys map[string]any) (hint ChartHint) {
+	for name, field := range HintKeys(&hint) {
+		switch value := keys[name].(type) {
+		case string:
+			*field = strings.TrimSpace(value)
+		case []any:
+			var columns []string
+			for _, column := range value {
+				columns = append(columns, fmt.Sprint(column))
+			}
+			*field = strings.Join(columns, ", ")
+		}
+	}
+	if stacked, _ := keys["stack"].(bool); stacked {
+		hint.Stack = "sum"
+	}
+	return hint
 }
 
 // Optional reads the words that models write for "nothing" as nothing.

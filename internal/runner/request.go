@@ -21,7 +21,7 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 	asked := claim.Request
 	request = planner.Request{
 		Question: asked.Question, Plan: asked.Plan, Chart: asked.Chart, Effort: asked.Effort, Continues: asked.Continues != nil,
-		Source: asked.Source, SandboxLost: sandbox.Lost,
+		Source: asked.Source, SandboxLost: sandbox.Lost, WrittenFor: asked.WrittenFor, Reword: asked.Reword,
 		LoadTable: func(ctx context.Context, stepID string) ([]byte, error) {
 			result, err := r.store.StepResult(ctx, claim.TenantID, stepID)
 			if err != nil {
@@ -29,6 +29,9 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 			}
 			return io.ReadAll(r.store.ReadResult(ctx, result))
 		},
+	}
+	if asked.Reword {
+		request.Question = asked.Topic()
 	}
 	for _, file := range asked.Attachments {
 		request.Attachments = append(request.Attachments, file.Path)
@@ -115,7 +118,7 @@ func (r *Runner) history(ctx context.Context, run store.Run, directory sources.D
 			Status: earlier.Status, Error: earlier.Error, Steps: withSourceIDs(earlier.Steps, directory),
 		}
 		if earlier.Plan != nil {
-			history[i].AnswerTemplate = earlier.Plan.Answer
+			history[i].AnswerTemplate, history[i].Show = earlier.Plan.Answer, earlier.Plan.Show
 		}
 	}
 	return history, err

@@ -77,7 +77,7 @@ func (r *Runner) plan(ctx context.Context, claim store.Claim, sandbox *runtimes.
 	case err != nil:
 		return domain.Outcome{Status: domain.Failed, Error: fault.From(err, fault.Interrupted)}
 	}
-	request.OnEvent = progress.Record
+	request.OnEvent, request.OnNotice = progress.Record, progress.Notice
 	outcome := planner.Run(ctx, request)
 	if doubts := claim.Request.Warnings; len(doubts) > 0 {
 		outcome.Warnings, outcome.Verified = slices.Concat(doubts, outcome.Warnings), false

@@ -115,7 +115,7 @@ func (r *Runtimes) AwaitPool(ctx context.Context, profile pyexec.Profile) {
 func (r *Runtimes) Equip(ctx context.Context, request *planner.Request, limits store.Limits, sandbox *Sandbox) {
 	request.Limits = PlannerLimits(limits)
 	request.Sandbox, request.Profile, request.Files = sandbox, sandbox.Profile, sandbox.Files
-	if request.Plan != nil {
+	if request.Plan != nil && !request.Reword {
 		return
 	}
 	model, err := await(ctx, r.model, sandbox.Notify, modelLoading)

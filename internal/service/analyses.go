@@ -101,6 +101,7 @@ func (s *Service) PutAnalysis(ctx context.Context, caller Caller, name string, w
 		if current == nil {
 			return definition, replacing.check("", what)
 		}
+		definition.WrittenFor = domain.StillWrittenFor(definition.Plan, current.Definition.WrittenFor, definition.WrittenFor)
 		if wanted.Run == "" && hasCode(definition.Plan) {
 			definition.Files = current.Definition.Files // An edit cannot send them again.
 		}
@@ -148,7 +149,9 @@ func (s *Service) definitionOf(ctx context.Context, caller Caller, runID string)
 		return store.Definition{}, err
 	}
 	asked := run.Request
-	definition := store.Definition{Title: asked.Title, Question: cmp.Or(asked.Question, asked.Asked), Source: asked.Source, Plan: *run.Plan}
+	definition := store.Definition{
+		Title: asked.Title, Question: cmp.Or(asked.Question, asked.Asked), Source: asked.Source, Plan: *run.Plan, WrittenFor: run.WrittenFor,
+	}
 	for _, name := range slices.Sorted(maps.Keys(asked.Params)) {
 		parameter, err := asked.Parameter(name)
 		if err != nil {

@@ -52,7 +52,7 @@ func (s *Service) PollAnalysis(ctx context.Context, caller Caller, name string, 
 		return PollResult{}, err
 	}
 	// A table that is now empty is a right result, though the answer's placeholders would fail on it.
-	submission.Request.Plan.Answer = ""
+	submission.Request.Plan, submission.Request.WrittenFor = new(domain.WithoutWords(*submission.Request.Plan)), nil
 	submission.Poll = &store.Poll{Analysis: name, MaxAgeSeconds: analysis.Definition.MaxAgeSeconds}
 	result, err := s.poll(ctx, caller, submission, poll)
 	result.Table.Name = name

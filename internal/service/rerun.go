@@ -38,6 +38,27 @@ func (s *Service) RunAnalysis(ctx context.Context, caller Caller, name string, r
 	return viewed(s.submit(ctx, caller, submission, how))
 }
 
+// RewordAnalysis runs a saved analysis and has the model word its answer with conditions. The analysis stays as it is
+// until its owner has read the new words and saves the run.
+func (s *Service) RewordAnalysis(ctx context.Context, caller Caller, name string, rerun Rerun, how Submitting) (Run, error) {
+	if err := Require(caller, Analyst); err != nil {
+		return Run{}, err
+	}
+	analysis, err := s.analysis(ctx, caller, name)
+	if err != nil {
+		return Run{}, err
+	}
+	if err := requireOwner(caller, analysis.Owner, "Saved analysis", name); err != nil {
+		return Run{}, err
+	}
+	submission, err := s.prepareRerun(ctx, caller, analysis, rerun)
+	if err != nil {
+		return Run{}, err
+	}
+	submission.Request.Reword, submission.Request.Chart = true, nil // Its plan must keep the charts that it has, and gain none.
+	return viewed(s.submit(ctx, caller, submission, how))
+}
+
 func (s *Service) prepareRerun(ctx context.Context, caller Caller, analysis store.Analysis, rerun Rerun) (store.Submission, error) {
 	saved := analysis.Definition
 	values, err := bindParameters(saved.Parameters, rerun.Params)
@@ -46,7 +67,7 @@ func (s *Service) prepareRerun(ctx context.Context, caller Caller, analysis stor
 	}
 	request := store.Request{
 		Title: saved.Title, Asked: saved.Question, Plan: &saved.Plan, Source: saved.Source, Params: values, ParamTypes: saved.Parameters,
-		Chart: cmp.Or(rerun.Chart, new(true)),
+		Chart: cmp.Or(rerun.Chart, new(true)), WrittenFor: saved.WrittenFor,
 	}
 	submission, err := s.prepare(ctx, caller, request, rerun.Conversation, originOf(analysis))
 	if err != nil {

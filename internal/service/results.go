@@ -3,14 +3,10 @@ package service
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 
-	"quern/chartspec"
 	"quern/frame"
-	"quern/internal/domain"
 	"quern/internal/memory"
 	"quern/internal/store"
 )
@@ -124,42 +120,4 @@ func (b *limitedBuffer) Write(data []byte) (int, error) {
 	}
 	b.content = append(b.content, data...)
 	return len(data), nil
-}
-
-// Chart is a Vega-Lite spec, or null with the reason in Note.
-type Chart struct {
-	Spec json.RawMessage `json:"chart"`
-	Note string          `json:"note"`
-}
-
-// chartBytesPerRow is what reducing a table to a chart holds beside the table.
-const chartBytesPerRow = 100
-
-// StepChart charts a step's table. What the hint leaves out follows the run's own.
-func (s *Service) StepChart(ctx context.Context, caller Caller, runID, step string, hint domain.ChartHint) (Chart, error) {
-	result, stored, err := s.openResult(ctx, caller, runID, step)
-	if err != nil {
-		return Chart{}, err
-	}
-	run, err := s.store.Run(ctx, caller, runID)
-	if err != nil {
-		return Chart{}, err
-	}
-	release, err := memory.Take(s.budgeted(ctx, caller), stored.FrameMemory()+chartBytesPerRow*int64(stored.NumRows()))
-	defer release()
-	if err != nil {
-		return Chart{}, err
-	}
-	table, err := stored.Frame()
-	if err != nil {
-		return Chart{}, fmt.Errorf("read the table of step %s: %w", result.Name, err)
-	}
-	var own domain.ChartHint
-	if run.Plan != nil && run.Plan.Chart != nil && result.StepID == run.ChartStepID {
-		own = *run.Plan.Chart
-	}
-	chart, err := chartspec.BuildWith(table, chartspec.Hint{
-		Mark: cmp.Or(hint.Mark, own.Mark), X: cmp.Or(hint.X, own.X), Y: cmp.Or(hint.Y, own.Y), Color: cmp.Or(hint.Color, own.Color), Title: own.Title,
-	}, chartspec.Options{Locale: run.Locale})
-	return Chart{Spec: chart.Spec, Note: chart.Note}, err
 }

@@ -21,8 +21,8 @@ var useCases = map[service.Role][]string{
 	},
 	service.Analyst: {
 		"AddUpload", "CancelRun", "ContinueRun", "CorrectUpload", "CreateConversation", "CreateRun", "DeleteAnalysis", "DeleteConversation",
-		"DeleteFile", "DeleteSkill", "DeleteSource", "DeleteUpload", "EditStep", "PutAnalysis", "PutFile", "PutSkill", "Rate",
-		"RefreshCatalog", "SkillDependents", "SourceDependents", "UpdateConversation", "UpdateSource", "UploadDependents",
+		"DeleteFile", "DeleteSkill", "DeleteSource", "DeleteUpload", "EditChart", "EditStep", "PutAnalysis", "PutFile", "PutSkill", "Rate",
+		"RefreshCatalog", "RewordAnalysis", "SkillDependents", "SourceDependents", "UpdateConversation", "UpdateSource", "UploadDependents",
 	},
 	service.Admin: {
 		"AuditLog", "CreateKey", "CreateMember", "CreateSource", "DeleteMember", "Feedback", "Keys", "Members", "NarrowKey", "Promote",

@@ -20,6 +20,10 @@ type Run struct {
 	Error        *fault.Error         `json:"error"`
 	Warnings     []domain.Warning     `json:"warnings"`
 	Figures      []domain.Figure      `json:"figures"`
+	Claims       []domain.Claim       `json:"claims"`
+	Ungrounded   []domain.Span        `json:"ungrounded"`
+	Blocks       []domain.Block       `json:"blocks"`
+	AnswerStepID string               `json:"answer_step_id"`
 	Steps        []domain.Step        `json:"steps"`
 	Turns        []domain.Turn        `json:"turns"`
 	Chart        json.RawMessage      `json:"chart"`
@@ -56,6 +60,7 @@ func viewRun(run store.Run) Run {
 	view := Run{
 		ID: run.ID, Status: run.Status, Answer: run.Answer, Clarify: run.Clarify, Error: run.Error, Warnings: orEmpty(run.Warnings),
 		Figures: orEmpty(run.Figures), Steps: orEmpty(run.Steps), Turns: orEmpty(run.Turns),
+		Claims: orEmpty(run.Claims), Ungrounded: orEmpty(run.Ungrounded), Blocks: orEmpty(run.Blocks), AnswerStepID: run.AnswerStepID,
 		Chart: run.Chart, ChartStepID: run.ChartStepID, ChartNote: run.ChartNote,
 		Verified: run.Verified, Alternatives: orEmpty(run.Alternatives), Plan: run.Plan,
 		Question: asked.Question, Title: asked.Title, Source: asked.Source, Conversation: run.ConversationID,

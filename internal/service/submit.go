@@ -194,7 +194,7 @@ func afford(ctx context.Context, meter store.Meter, limits store.Limits, request
 				Message: fmt.Sprintf("The team has %d runs waiting, which is the service plan's limit (queued_runs). Try again when some have ended.", queued)}
 		}
 	}
-	if quota := limits.TokensPerMonth; quota != nil && request.Plan == nil {
+	if quota := limits.TokensPerMonth; quota != nil && request.NeedsModel() {
 		used, err := meter.TokensThisMonth(ctx)
 		if err != nil {
 			return err

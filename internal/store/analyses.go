@@ -33,6 +33,8 @@ type Definition struct {
 	MaxAgeSeconds int `json:"max_age_seconds,omitempty"`
 	// SourceIDs says which source each name meant when the analysis was saved.
 	SourceIDs map[string]string `json:"source_ids,omitempty"`
+	// WrittenFor says which of the plan's words a model wrote for the results of one day.
+	WrittenFor domain.WrittenFor `json:"written_for,omitempty"`
 	// Files are those that its code reads. The analysis has a copy of each.
 	Files []domain.File `json:"files,omitempty"`
 }

@@ -70,7 +70,7 @@ func emptyRuns(ctx context.Context, tx *sqlx.Tx, which, id string) error {
 				UPDATE steps SET owner = '', name = '', body = '{}', preview = NULL, parquet = NULL, table_bytes = NULL WHERE run_id IN (TABLE its)
 			),
 			emptied AS (
-				UPDATE runs SET owner = '', question = '', idempotency_key = NULL, results_expired = true, chart = NULL,
+				UPDATE runs SET owner = '', question = '', idempotency_key = NULL, results_expired = true, chart = NULL, blocks = NULL,
 					turns = (SELECT coalesce(jsonb_agg(turn - 'problem'), '[]') FROM jsonb_array_elements(turns) turn),
 					request = CASE WHEN feedback <> '' THEN request ELSE '{}' END, outcome = CASE WHEN feedback <> '' THEN outcome END
 				WHERE id IN (TABLE its) RETURNING id, outcome

@@ -57,7 +57,7 @@ func (s *Store) forgetRuns(ctx context.Context) error {
 	})
 }
 
-// expireResults drops the tables, previews, output and charts of a batch of runs. Questions, code and answers stay.
+// expireResults drops the tables, previews, output, charts and blocks of a batch of runs. Questions, code and answers stay.
 // A shared result outlasts its maximum age by a minute, for those who have just found it.
 func expireResults(ctx context.Context, tx *sqlx.Tx) (more bool, err error) {
 	rows, err := all[runRow](ctx, tx, "expired runs", `
@@ -99,7 +99,7 @@ func expireRun(ctx context.Context, tx *sqlx.Tx, run Run) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE runs SET outcome = $2, chart = NULL, results_expired = true WHERE id = $1`, run.ID, body)
+	_, err = tx.ExecContext(ctx, `UPDATE runs SET outcome = $2, chart = NULL, blocks = NULL, results_expired = true WHERE id = $1`, run.ID, body)
 	return err
 }
 
@@ -109,7 +109,7 @@ func withoutResults(step domain.Step) domain.Step {
 }
 
 func asExpired(outcome domain.Outcome) domain.Outcome {
-	outcome.Chart = nil
+	outcome.Chart, outcome.Blocks = nil, nil
 	outcome.Warnings = append(slices.Clone(outcome.Warnings), domain.Warning{
 		Code: "RESULTS_EXPIRED", Message: "This run's tables and chart are no longer kept.",
 	})

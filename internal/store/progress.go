@@ -132,15 +132,13 @@ func (s *Store) Cancel(ctx context.Context, run Run) (ready []Ready, err error) 
 // end commits the last status with the last event, if the run still has the status that the caller expects.
 func end(ctx context.Context, tx *sqlx.Tx, runID string, from domain.Status, outcome domain.Outcome) error {
 	cause := causeOf(outcome)
-	chart := string(outcome.Chart)
-	outcome.Steps, outcome.Turns, outcome.Chart = nil, nil, nil // Steps and turns are stored as they happen.
-	body, err := jsonText(outcome)
+	stored, err := storedOutcomeOf(outcome)
 	if err != nil {
 		return err
 	}
 	err = change(ctx, tx, "run", `
 		WITH r AS (
-			UPDATE runs SET status = $3, outcome = $4, error_class = $5, chart = nullif($7, ''), notice = '',
+			UPDATE runs SET status = $3, outcome = $4, error_class = $5, chart = nullif($7, ''), blocks = nullif($8, ''), notice = '',
 				finished_at = clock_timestamp(), last_event = last_event + 1
 			WHERE id = $1 AND status = $2 RETURNING id, tenant_id, owner, last_event
 		), counted AS (
@@ -148,7 +146,7 @@ func end(ctx context.Context, tx *sqlx.Tx, runID string, from domain.Status, out
 			ON CONFLICT (tenant_id, month, class) DO UPDATE SET count = f.count + 1
 		)
 		INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, last_event, tenant_id, owner, 'run_ended' FROM r`,
-		runID, from, outcome.Status, body, errorClass(outcome.Error), cause, chart)
+		runID, from, outcome.Status, stored.body, errorClass(outcome.Error), cause, stored.chart, stored.blocks)
 	return orNotHeld(err)
 }
 

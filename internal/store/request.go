@@ -39,6 +39,10 @@ type Request struct {
 	SavedFiles []domain.File `json:"saved_files,omitempty"`
 	// Transient says that the run's tables, output and chart go straight to a caller who waits on the same replica, and are not stored.
 	Transient bool `json:"transient,omitempty"`
+	// WrittenFor is that of the saved analysis whose Plan this is.
+	WrittenFor domain.WrittenFor `json:"written_for,omitempty"`
+	// Reword has the model write Plan's words anew.
+	Reword bool `json:"reword,omitempty"`
 	// Warnings are doubts that were known before the run began.
 	Warnings []domain.Warning `json:"warnings,omitempty"`
 }
@@ -48,6 +52,9 @@ func (r *Request) Scan(column any) error { return scanJSON(column, r) }
 
 // Value writes JSON.
 func (r Request) Value() (driver.Value, error) { return jsonText(r) }
+
+// NeedsModel reports whether the run calls the model.
+func (r Request) NeedsModel() bool { return r.Plan == nil || r.Reword }
 
 // Topic is what the run is about, in the words of whoever asked.
 func (r Request) Topic() string { return cmp.Or(r.Question, r.Asked, r.Title) }

@@ -45,6 +45,7 @@ type runRow struct {
 	Status         domain.Status
 	Outcome        outcomeColumn
 	Chart          *string
+	Blocks         blocksColumn
 	Steps          stepsColumn
 	Turns          turnsColumn
 	Notice         string
@@ -57,20 +58,22 @@ type runRow struct {
 
 type (
 	outcomeColumn domain.Outcome
+	blocksColumn  []domain.Block
 	stepsColumn   []storedStep
 	turnsColumn   []domain.Turn
 )
 
 func (o *outcomeColumn) Scan(column any) error { return scanJSON(column, (*domain.Outcome)(o)) }
+func (b *blocksColumn) Scan(column any) error  { return scanJSON(column, b) }
 func (s *stepsColumn) Scan(column any) error   { return scanJSON(column, s) }
 func (t *turnsColumn) Scan(column any) error   { return scanJSON(column, t) }
 
 const (
 	ownColumns = `r.id, r.seq, r.tenant_id, r.owner, r.conversation_id, r.request, r.limits, r.status, r.outcome, r.turns,
 		r.notice, r.feedback, r.promoted, r.created_at, r.started_at, r.finished_at`
-	runColumns = ownColumns + `, r.chart,
+	runColumns = ownColumns + `, r.chart, r.blocks,
 		(SELECT '[' || string_agg(` + stepWithPreview + `, ',' ORDER BY position) || ']' FROM steps s WHERE run_id = r.id) AS steps`
-	// outlineColumns leave out the chart and the steps' rows.
+	// outlineColumns leave out the chart, the blocks and the steps' rows.
 	outlineColumns = ownColumns + `, ` + stepOutlines
 	stepOutlines   = `(SELECT '[' || string_agg(body, ',' ORDER BY position) || ']' FROM steps WHERE run_id = r.id) AS steps`
 )
@@ -86,7 +89,7 @@ func (r runRow) run() Run {
 		Outcome: domain.Outcome(r.Outcome), Notice: r.Notice, Feedback: r.Feedback, Promoted: r.Promoted,
 		CreatedAt: r.CreatedAt, StartedAt: r.StartedAt, FinishedAt: r.FinishedAt,
 	}
-	run.Status, run.Turns = r.Status, r.Turns
+	run.Status, run.Turns, run.Blocks = r.Status, r.Turns, r.Blocks
 	if r.Chart != nil {
 		run.Chart = json.RawMessage(*r.Chart)
 	} else if string(run.Chart) == "null" {
@@ -130,7 +133,7 @@ type RunEntry struct {
 func (e RunEntry) key() string { return strconv.FormatInt(e.Seq, 10) }
 
 const selectEntry = `
-	SELECT id, seq, octet_length(request) + coalesce(octet_length(outcome), 0) + coalesce(octet_length(chart), 0)
+	SELECT id, seq, octet_length(request) + coalesce(octet_length(outcome), 0) + coalesce(octet_length(chart), 0) + coalesce(octet_length(blocks), 0)
 		+ (SELECT coalesce(sum(octet_length(body) + coalesce(octet_length(preview), 0)), 0) FROM steps WHERE run_id = r.id) AS bytes
 	FROM runs r `
 

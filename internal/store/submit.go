@@ -109,7 +109,7 @@ func insertRun(ctx context.Context, tx *sqlx.Tx, id string, caller Caller, submi
 			$12, $13, nullif($14, ''), nullif($15, ''), nullif($16::int, 0), nullif($17, '')::uuid)`,
 		id, caller.TenantID, caller.Owner(), submission.ConversationID, storable(request.searchText()), request,
 		caller.ServicePlan, caller.Limits, submission.IdempotencyKey, submission.Fingerprint, request.Continues,
-		request.Plan == nil, request.Transient, poll.Analysis, poll.ShareKey, poll.MaxAgeSeconds, poll.Home)
+		request.NeedsModel(), request.Transient, poll.Analysis, poll.ShareKey, poll.MaxAgeSeconds, poll.Home)
 	if hasCode(err, foreignKeyViolation) {
 		return notFound("such conversation")
 	}

@@ -83,6 +83,29 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/EndedRun"}
         "202": {$ref: "#/components/responses/PendingRun"}
+  /v1/analyses/{name}/reword:
+    parameters: [{$ref: "#/components/parameters/Name"}]
+    post:
+      operationId: rewordAnalysis
+      tags: [Saved analyses]
+      summary: Have the model reword it with conditions
+      description: >-
+        For its owner or an admin. Its steps run unchanged, and the model writes words that follow the data. The analysis stays
+        as it is: to keep the new words, PUT it with this `run`, its `parameters` and its `max_age_seconds`.
+      x-role: analyst
+      parameters: [{$ref: "#/components/parameters/Wait"}, {$ref: "#/components/parameters/IdempotencyKey"}, {$ref: "#/components/parameters/PreviewKB"}]
+      requestBody:
+        content:
+          application/json:
+            example: {params: {}}
+            schema:
+              type: object
+              properties:
+                params: {type: object, additionalProperties: true}
+                conversation: {type: string, description: One of the caller's own to run it in}
+      responses:
+        "200": {$ref: "#/components/responses/EndedRun"}
+        "202": {$ref: "#/components/responses/PendingRun"}
 components:
   schemas:
     Parameter:

@@ -3,7 +3,7 @@ components:
     Run:
       type: object
       required: [id, status, question, title, source, conversation, effort, attachments, continues, replaces, asked, edited_step, notice, promoted,
-        answer, clarify, figures, steps,
+        answer, clarify, figures, claims, ungrounded, blocks, answer_step_id, steps,
         turns, chart, warnings, error, verified, alternatives, plan, feedback, created_at, started_at, finished_at]
       properties:
         id: {type: string}
@@ -18,16 +18,20 @@ components:
         replaces: {type: string, nullable: true, description: The run that this one rewords}
         asked: {type: string, description: "The question that its plan answers: a saved analysis's, or that of the run which was edited"}
         edited_step: {type: string, description: "In the run that an edit started, the name of the edited step"}
-        notice: {type: string, description: "What a running run is waiting for, if that may take long"}
+        notice: {type: string, description: "What a running run is waiting for, if that may take long, or what the model is writing"}
         promoted: {type: boolean, description: It became a verified pair}
         locale: {type: string, description: How its answer writes numbers and dates}
         time_zone: {type: string, description: The zone in which its answer shows instants}
         answer: {type: string}
         clarify: {type: string, description: The model's question when the status is needs_input}
         figures: {type: array, items: {$ref: "#/components/schemas/Figure"}}
+        claims: {type: array, items: {$ref: "#/components/schemas/Claim"}, description: "The branches of the answer that were taken, outer ones first"}
+        ungrounded: {type: array, items: {$ref: "#/components/schemas/Span"}, description: The numbers in the answer that the model made up}
+        blocks: {type: array, items: {$ref: "#/components/schemas/Block"}, description: "What follows the answer: one for each item of the plan's `show`, until its results expire"}
+        answer_step_id: {type: string, description: "The step whose table the answer chiefly rests on, or empty. It may be of an earlier run of the conversation"}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}, description: "Every attempt in order, failed ones too"}
         turns: {type: array, items: {$ref: "#/components/schemas/Turn"}}
-        chart: {type: object, nullable: true, additionalProperties: true, description: A Vega-Lite spec with inline data}
+        chart: {type: object, nullable: true, additionalProperties: true, description: "A Vega-Lite spec with inline data: that of the plan's `chart`, or else of its first chart block"}
         chart_step_id: {type: string}
         chart_note: {type: string, description: "What the chart leaves out, or why there is none"}
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
@@ -67,16 +71,8 @@ components:
               code: {type: string}
               inputs: {type: array, nullable: true, items: {type: string}}
               source: {type: string}
-        chart:
-          type: object
-          nullable: true
-          properties:
-            step: {type: string}
-            mark: {type: string}
-            x: {type: string}
-            "y": {type: string}
-            color: {type: string}
-            title: {type: string}
+        chart: {$ref: "#/components/schemas/ChartHint"}
+        show: {type: array, maxItems: 24, items: {$ref: "#/components/schemas/PlanBlock"}}
         answer: {type: string, description: "Text with placeholders such as `{{step.column[0]|,.0f}}`"}
         clarify: {type: string}
         locale: {type: string, description: "Such as de-DE. By default the source's"}
@@ -134,6 +130,7 @@ components:
         column: {type: string}
         row: {type: integer}
         offset: {type: integer, description: Where the text starts in the answer (in code points)}
+        count: {type: boolean, description: "The text is the table's number of rows, so `column` and `row` mean nothing"}
     Turn:
       type: object
       description: One call of the model.

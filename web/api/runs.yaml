@@ -121,13 +121,24 @@ paths:
       operationId: getStepChart
       tags: [Runs]
       summary: Chart a step's table
-      description: Axes left out follow the run's own hint. A hint that does not suit the table falls back to the rules.
+      description: Keys left out follow the run's own hint for that table, and `none` clears one. A hint that does not suit the table falls back to the rules.
       x-role: viewer
       parameters:
         - {name: mark, in: query, schema: {type: string}}
         - {name: x, in: query, schema: {type: string}}
         - {name: "y", in: query, schema: {type: string}}
         - {name: color, in: query, schema: {type: string}}
+        - {name: title, in: query, schema: {type: string}}
+        - {name: stack, in: query, schema: {type: string}}
+        - {name: low, in: query, schema: {type: string}}
+        - {name: high, in: query, schema: {type: string}}
+        - {name: fit, in: query, schema: {type: string}}
+        - {name: target, in: query, schema: {type: string}}
+        - {name: y2, in: query, schema: {type: string}}
+        - {name: facet, in: query, schema: {type: string}}
+        - {name: format, in: query, schema: {type: string}}
+        - {name: sort, in: query, schema: {type: string}}
+        - {name: exact, in: query, description: Take nothing from the run's own hint, schema: {type: boolean}}
       responses:
         "200":
           description: A Vega-Lite spec, or null with the reason in `note`
@@ -139,6 +150,20 @@ paths:
                 properties:
                   chart: {type: object, nullable: true, additionalProperties: true}
                   note: {type: string}
+  /v1/runs/{id}/chart:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    put:
+      operationId: editChart
+      tags: [Runs]
+      summary: Change a run's chart, or one of its chart blocks
+      description: For the run's owner. The hint goes into the run's `plan`, and so into an analysis that is saved from it.
+      x-role: analyst
+      parameters: [{$ref: "#/components/parameters/PreviewKB"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ChartEdit"}}}
+      responses:
+        "200": {$ref: "#/components/responses/EndedRun"}
 components:
   parameters:
     Wait: {name: wait, in: query, description: "Seconds to wait for the run to end; more than 600 counts as 600", schema: {type: number, minimum: 0}}

@@ -14,6 +14,30 @@ import (
 	openapi_types "github.com/oapi-codegen/runtime/types"
 )
 
+// Defines values for BlockKind.
+const (
+	BlockKindChart BlockKind = "chart"
+	BlockKindTable BlockKind = "table"
+	BlockKindText  BlockKind = "text"
+	BlockKindTiles BlockKind = "tiles"
+)
+
+// Valid indicates whether the value is a known member of the BlockKind enum.
+func (e BlockKind) Valid() bool {
+	switch e {
+	case BlockKindChart:
+		return true
+	case BlockKindTable:
+		return true
+	case BlockKindText:
+		return true
+	case BlockKindTiles:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ParameterType.
 const (
 	ParameterTypeBoolean   ParameterType = "boolean"
@@ -335,6 +359,51 @@ func (e GetKnowledgeParamsFormat) Valid() bool {
 // AllowedHosts Where the tenant's admins may add sources: `db.example.com`, `*.example.com` or `*`, each with an optional `:port`, or a CIDR range. None by default.
 type AllowedHosts = []string
 
+// BlockKind defines model for BlockKind.
+type BlockKind string
+
+// ChartEdit A whole chart hint. Without `step`, the table stays the same.
+//
+// Example: {"mark":"bar","sort":"-y"}
+type ChartEdit struct {
+	// Block The index of a chart block. Without it, the run's own chart
+	Block  *int    `json:"block,omitempty"`
+	Color  *string `json:"color,omitempty"`
+	Facet  *string `json:"facet,omitempty"`
+	Fit    *string `json:"fit,omitempty"`
+	Format *string `json:"format,omitempty"`
+	High   *string `json:"high,omitempty"`
+	Low    *string `json:"low,omitempty"`
+	Mark   *string `json:"mark,omitempty"`
+	Sort   *string `json:"sort,omitempty"`
+	Stack  *string `json:"stack,omitempty"`
+	Step   *string `json:"step,omitempty"`
+	Target *string `json:"target,omitempty"`
+	Title  *string `json:"title,omitempty"`
+	X      *string `json:"x,omitempty"`
+	Y      *string `json:"y,omitempty"`
+	Y2     *string `json:"y2,omitempty"`
+}
+
+// ChartHint What to draw. The rules decide what is left out.
+type ChartHint struct {
+	Color  *string `json:"color,omitempty"`
+	Facet  *string `json:"facet,omitempty"`
+	Fit    *string `json:"fit,omitempty"`
+	Format *string `json:"format,omitempty"`
+	High   *string `json:"high,omitempty"`
+	Low    *string `json:"low,omitempty"`
+	Mark   *string `json:"mark,omitempty"`
+	Sort   *string `json:"sort,omitempty"`
+	Stack  *string `json:"stack,omitempty"`
+	Step   *string `json:"step,omitempty"`
+	Target *string `json:"target,omitempty"`
+	Title  *string `json:"title,omitempty"`
+	X      *string `json:"x,omitempty"`
+	Y      *string `json:"y,omitempty"`
+	Y2     *string `json:"y2,omitempty"`
+}
+
 // DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
 type DatabaseRole = string
 
@@ -463,18 +532,14 @@ type PasswordChange struct {
 type Plan struct {
 	// Answer Text with placeholders such as `{{step.column[0]|,.0f}}`
 	Answer *string `json:"answer,omitempty"`
-	Chart  *struct {
-		Color *string `json:"color,omitempty"`
-		Mark  *string `json:"mark,omitempty"`
-		Step  *string `json:"step,omitempty"`
-		Title *string `json:"title,omitempty"`
-		X     *string `json:"x,omitempty"`
-		Y     *string `json:"y,omitempty"`
-	} `json:"chart"`
-	Clarify *string `json:"clarify,omitempty"`
+
+	// Chart What to draw. The rules decide what is left out.
+	Chart   *ChartHint `json:"chart"`
+	Clarify *string    `json:"clarify,omitempty"`
 
 	// Locale Such as de-DE. By default the source's
-	Locale *string `json:"locale,omitempty"`
+	Locale *string      `json:"locale,omitempty"`
+	Show   *[]PlanBlock `json:"show,omitempty"`
 	Steps  *[]struct {
 		Code    string    `json:"code"`
 		Inputs  *[]string `json:"inputs"`
@@ -483,6 +548,44 @@ type Plan struct {
 		Purpose *string   `json:"purpose,omitempty"`
 		Source  *string   `json:"source,omitempty"`
 	} `json:"steps"`
+}
+
+// PlanBlock An item of a plan's `show`. A chart has the keys of a hint; tiles and a table have `step` and `title`.
+type PlanBlock struct {
+	Color  *string `json:"color,omitempty"`
+	Facet  *string `json:"facet,omitempty"`
+	Fit    *string `json:"fit,omitempty"`
+	Format *string `json:"format,omitempty"`
+
+	// Formats The d3 formats of a table's columns
+	Formats *map[string]string `json:"formats,omitempty"`
+	High    *string            `json:"high,omitempty"`
+	Kind    BlockKind          `json:"kind"`
+	Low     *string            `json:"low,omitempty"`
+	Mark    *string            `json:"mark,omitempty"`
+	Sort    *string            `json:"sort,omitempty"`
+	Stack   *string            `json:"stack,omitempty"`
+	Step    *string            `json:"step,omitempty"`
+	Target  *string            `json:"target,omitempty"`
+
+	// Text A template like the answer, in Markdown
+	Text  *string `json:"text,omitempty"`
+	Tiles *[]struct {
+		// Before The column to compare it with
+		Before *string `json:"before,omitempty"`
+
+		// Better `higher` or `lower`
+		Better *string `json:"better,omitempty"`
+		Format *string `json:"format,omitempty"`
+		Label  *string `json:"label,omitempty"`
+
+		// Value A column
+		Value string `json:"value"`
+	} `json:"tiles,omitempty"`
+	Title *string `json:"title,omitempty"`
+	X     *string `json:"x,omitempty"`
+	Y     *string `json:"y,omitempty"`
+	Y2    *string `json:"y2,omitempty"`
 }
 
 // Rating Example: {"comment":"Refunds should be left out.","rating":"down"}
@@ -759,6 +862,25 @@ type GetAnalysisResultParams struct {
 // GetAnalysisResultParamsFormat defines parameters for GetAnalysisResult.
 type GetAnalysisResultParamsFormat string
 
+// RewordAnalysisJSONBody defines body for RewordAnalysis for application/json ContentType.
+type RewordAnalysisJSONBody struct {
+	// Conversation One of the caller's own to run it in
+	Conversation *string         `json:"conversation,omitempty"`
+	Params       *map[string]any `json:"params,omitempty"`
+}
+
+// RewordAnalysisParams defines parameters for RewordAnalysis.
+type RewordAnalysisParams struct {
+	// Wait Seconds to wait for the run to end; more than 600 counts as 600
+	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
+
+	// IdempotencyKey A repeat gets the first request's run. The same key with another request is a 422.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
 // RunAnalysisJSONBody defines body for RunAnalysis for application/json ContentType.
 type RunAnalysisJSONBody struct {
 	Chart *bool `json:"chart,omitempty"`
@@ -928,6 +1050,12 @@ type CancelRunParams struct {
 	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
 }
 
+// EditChartParams defines parameters for EditChart.
+type EditChartParams struct {
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
+}
+
 // ContinueRunParams defines parameters for ContinueRun.
 type ContinueRunParams struct {
 	// Wait Seconds to wait for the run to end; more than 600 counts as 600
@@ -957,10 +1085,23 @@ type PromoteRunJSONBody struct {
 
 // GetStepChartParams defines parameters for GetStepChart.
 type GetStepChartParams struct {
-	Mark  *string `form:"mark,omitempty" json:"mark,omitempty"`
-	X     *string `form:"x,omitempty" json:"x,omitempty"`
-	Y     *string `form:"y,omitempty" json:"y,omitempty"`
-	Color *string `form:"color,omitempty" json:"color,omitempty"`
+	Mark   *string `form:"mark,omitempty" json:"mark,omitempty"`
+	X      *string `form:"x,omitempty" json:"x,omitempty"`
+	Y      *string `form:"y,omitempty" json:"y,omitempty"`
+	Color  *string `form:"color,omitempty" json:"color,omitempty"`
+	Title  *string `form:"title,omitempty" json:"title,omitempty"`
+	Stack  *string `form:"stack,omitempty" json:"stack,omitempty"`
+	Low    *string `form:"low,omitempty" json:"low,omitempty"`
+	High   *string `form:"high,omitempty" json:"high,omitempty"`
+	Fit    *string `form:"fit,omitempty" json:"fit,omitempty"`
+	Target *string `form:"target,omitempty" json:"target,omitempty"`
+	Y2     *string `form:"y2,omitempty" json:"y2,omitempty"`
+	Facet  *string `form:"facet,omitempty" json:"facet,omitempty"`
+	Format *string `form:"format,omitempty" json:"format,omitempty"`
+	Sort   *string `form:"sort,omitempty" json:"sort,omitempty"`
+
+	// Exact Take nothing from the run's own hint
+	Exact *bool `form:"exact,omitempty" json:"exact,omitempty"`
 }
 
 // EditStepJSONBody defines body for EditStep for application/json ContentType.
@@ -1118,6 +1259,9 @@ type UpdateTenantMemberJSONRequestBody = MemberChange
 // PutAnalysisJSONRequestBody defines body for PutAnalysis for application/json ContentType.
 type PutAnalysisJSONRequestBody = NewAnalysis
 
+// RewordAnalysisJSONRequestBody defines body for RewordAnalysis for application/json ContentType.
+type RewordAnalysisJSONRequestBody RewordAnalysisJSONBody
+
 // RunAnalysisJSONRequestBody defines body for RunAnalysis for application/json ContentType.
 type RunAnalysisJSONRequestBody RunAnalysisJSONBody
 
@@ -1147,6 +1291,9 @@ type UpdateMemberJSONRequestBody = MemberChange
 
 // CreateRunJSONRequestBody defines body for CreateRun for application/json ContentType.
 type CreateRunJSONRequestBody = RunRequest
+
+// EditChartJSONRequestBody defines body for EditChart for application/json ContentType.
+type EditChartJSONRequestBody = ChartEdit
 
 // RateRunJSONRequestBody defines body for RateRun for application/json ContentType.
 type RateRunJSONRequestBody = Rating
@@ -1252,6 +1399,9 @@ type ServerInterface interface {
 	// GetAnalysisResult Run it on today's data and download the last table
 	// (GET /v1/analyses/{name}/result)
 	GetAnalysisResult(c *fiber.Ctx, name Name, params GetAnalysisResultParams) error
+	// RewordAnalysis Have the model reword it with conditions
+	// (POST /v1/analyses/{name}/reword)
+	RewordAnalysis(c *fiber.Ctx, name Name, params RewordAnalysisParams) error
 	// RunAnalysis Run it, and get the whole run
 	// (POST /v1/analyses/{name}/runs)
 	RunAnalysis(c *fiber.Ctx, name Name, params RunAnalysisParams) error
@@ -1345,6 +1495,9 @@ type ServerInterface interface {
 	// CancelRun Stop a run
 	// (POST /v1/runs/{id}/cancel)
 	CancelRun(c *fiber.Ctx, id ID, params CancelRunParams) error
+	// EditChart Change a run's chart, or one of its chart blocks
+	// (PUT /v1/runs/{id}/chart)
+	EditChart(c *fiber.Ctx, id ID, params EditChartParams) error
 	// ContinueRun Pick up a cancelled or failed run
 	// (POST /v1/runs/{id}/continue)
 	ContinueRun(c *fiber.Ctx, id ID, params ContinueRunParams) error
@@ -2288,6 +2441,77 @@ func (siw *ServerInterfaceWrapper) GetAnalysisResult(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetAnalysisResult(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// RewordAnalysis operation middleware
+func (siw *ServerInterfaceWrapper) RewordAnalysis(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params RewordAnalysisParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", query, &params.Wait, runtime.BindQueryParameterOptions{Type: "number", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName Idempotency-Key, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter Idempotency-Key: %w", err).Error())
+		}
+
+		params.IdempotencyKey = &IdempotencyKey
+
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.RewordAnalysis(c, name, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3475,6 +3699,51 @@ func (siw *ServerInterfaceWrapper) CancelRun(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// EditChart operation middleware
+func (siw *ServerInterfaceWrapper) EditChart(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params EditChartParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.EditChart(c, id, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // ContinueRun operation middleware
 func (siw *ServerInterfaceWrapper) ContinueRun(c *fiber.Ctx) error {
 
@@ -3725,6 +3994,83 @@ func (siw *ServerInterfaceWrapper) GetStepChart(c *fiber.Ctx) error {
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "color", query, &params.Color, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter color: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "title" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "title", query, &params.Title, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter title: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "stack" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "stack", query, &params.Stack, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter stack: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "low" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "low", query, &params.Low, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter low: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "high" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "high", query, &params.High, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter high: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "fit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "fit", query, &params.Fit, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter fit: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "target" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "target", query, &params.Target, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter target: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "y2" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "y2", query, &params.Y2, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter y2: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "facet" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "facet", query, &params.Facet, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter facet: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", query, &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter format: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "sort" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "sort", query, &params.Sort, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter sort: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "exact" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "exact", query, &params.Exact, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter exact: %w", err).Error())
 	}
 
 	handler := func(c *fiber.Ctx) error {
@@ -4860,6 +5206,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/v1/analyses/:name/result", wrapper.GetAnalysisResult)
 
+	router.Post(options.BaseURL+"/v1/analyses/:name/reword", wrapper.RewordAnalysis)
+
 	router.Post(options.BaseURL+"/v1/analyses/:name/runs", wrapper.RunAnalysis)
 
 	router.Get(options.BaseURL+"/v1/audit", wrapper.ListAudit)
@@ -4921,6 +5269,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/runs/:id", wrapper.GetRun)
 
 	router.Post(options.BaseURL+"/v1/runs/:id/cancel", wrapper.CancelRun)
+
+	router.Put(options.BaseURL+"/v1/runs/:id/chart", wrapper.EditChart)
 
 	router.Post(options.BaseURL+"/v1/runs/:id/continue", wrapper.ContinueRun)
 

@@ -328,6 +328,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/analyses/{name}/reword": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Have the model reword it with conditions
+         * @description For its owner or an admin. Its steps run unchanged, and the model writes words that follow the data. The analysis stays as it is: to keep the new words, PUT it with this `run`, its `parameters` and its `max_age_seconds`.
+         */
+        post: operations["rewordAnalysis"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/analyses/{name}/runs": {
         parameters: {
             query?: never;
@@ -722,6 +744,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/runs/{id}/chart": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change a run's chart, or one of its chart blocks
+         * @description For the run's owner. The hint goes into the run's `plan`, and so into an analysis that is saved from it.
+         */
+        put: operations["editChart"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/runs/{id}/continue": {
         parameters: {
             query?: never;
@@ -820,7 +864,7 @@ export interface paths {
         };
         /**
          * Chart a step's table
-         * @description Axes left out follow the run's own hint. A hint that does not suit the table falls back to the rules.
+         * @description Keys left out follow the run's own hint for that table, and `none` clears one. A hint that does not suit the table falls back to the rules.
          */
         get: operations["getStepChart"];
         put?: never;
@@ -1230,6 +1274,42 @@ export interface components {
             /** @description Why it is not available and how to mend that */
             reason: string;
         };
+        /** @description An item of the plan's `show`, with its data. */
+        Block: {
+            /** @description A Vega-Lite spec with inline data */
+            chart?: {
+                [key: string]: unknown;
+            };
+            claims?: components["schemas"]["Claim"][];
+            /** @description The table's first 20 rows, written as an answer writes its figures. */
+            excerpt?: {
+                columns: string[];
+                /** @description Whether each column holds numbers */
+                numeric: boolean[];
+                /** @description Of the whole table */
+                row_count: number;
+                rows: string[][];
+            };
+            /** @description With offsets in `text` */
+            figures?: components["schemas"]["Figure"][];
+            /** @description The d3 number or time formats of a table's columns */
+            formats?: {
+                [key: string]: string;
+            };
+            kind: components["schemas"]["BlockKind"];
+            /** @description What the chart leaves out, or why there is none */
+            note?: string;
+            /** @description The step that tiles, a chart or a table show. It may be of an earlier run of the conversation */
+            step_id?: string;
+            /** @description Markdown, except that the text of a figure is never markup */
+            text?: string;
+            tiles?: components["schemas"]["Tile"][];
+            /** @description Of tiles or a table */
+            title?: string;
+            ungrounded?: components["schemas"]["Span"][];
+        };
+        /** @enum {string} */
+        BlockKind: "tiles" | "text" | "chart" | "table";
         Catalog: {
             tables: components["schemas"]["CatalogTable"][];
         };
@@ -1259,6 +1339,60 @@ export interface components {
             schema: string;
             /** @description As a query would write it */
             sql_name: string;
+        };
+        /**
+         * @description A whole chart hint. Without `step`, the table stays the same.
+         * @example {
+         *       "mark": "bar",
+         *       "sort": "-y"
+         *     }
+         */
+        ChartEdit: {
+            /** @description The index of a chart block. Without it, the run's own chart */
+            block?: number;
+            color?: string;
+            facet?: string;
+            fit?: string;
+            format?: string;
+            high?: string;
+            low?: string;
+            mark?: string;
+            sort?: string;
+            stack?: string;
+            step?: string;
+            target?: string;
+            title?: string;
+            x?: string;
+            y?: string;
+            y2?: string;
+        };
+        /** @description What to draw. The rules decide what is left out. */
+        ChartHint: {
+            color?: string;
+            facet?: string;
+            fit?: string;
+            format?: string;
+            high?: string;
+            low?: string;
+            mark?: string;
+            sort?: string;
+            stack?: string;
+            step?: string;
+            target?: string;
+            title?: string;
+            x?: string;
+            y?: string;
+            y2?: string;
+        } | null;
+        /** @description The words of a branch that was taken, and why. It may enclose figures and other claims. */
+        Claim: {
+            /** @description Those that were read on the way to this branch */
+            cells: components["schemas"]["Figure"][];
+            /** @description As it was written; for `{{else}}`, `not (…)` of the others */
+            condition: string;
+            /** @description Where the text starts (in code points) */
+            offset: number;
+            text: string;
         };
         Conversation: {
             /** Format: date-time */
@@ -1331,6 +1465,8 @@ export interface components {
         /** @description A value in the answer, and the cell that it came from. */
         Figure: {
             column: string;
+            /** @description The text is the table's number of rows, so `column` and `row` mean nothing */
+            count?: boolean;
             /** @description Where the text starts in the answer (in code points) */
             offset: number;
             row: number;
@@ -1536,17 +1672,11 @@ export interface components {
         Plan: {
             /** @description Text with placeholders such as `{{step.column[0]|,.0f}}` */
             answer?: string;
-            chart?: {
-                color?: string;
-                mark?: string;
-                step?: string;
-                title?: string;
-                x?: string;
-                y?: string;
-            } | null;
+            chart?: components["schemas"]["ChartHint"];
             clarify?: string;
             /** @description Such as de-DE. By default the source's */
             locale?: string;
+            show?: components["schemas"]["PlanBlock"][];
             steps?: {
                 code: string;
                 inputs?: string[] | null;
@@ -1556,6 +1686,41 @@ export interface components {
                 source?: string;
             }[] | null;
         } | null;
+        /** @description An item of a plan's `show`. A chart has the keys of a hint; tiles and a table have `step` and `title`. */
+        PlanBlock: {
+            color?: string;
+            facet?: string;
+            fit?: string;
+            format?: string;
+            /** @description The d3 formats of a table's columns */
+            formats?: {
+                [key: string]: string;
+            };
+            high?: string;
+            kind: components["schemas"]["BlockKind"];
+            low?: string;
+            mark?: string;
+            sort?: string;
+            stack?: string;
+            step?: string;
+            target?: string;
+            /** @description A template like the answer, in Markdown */
+            text?: string;
+            tiles?: {
+                /** @description The column to compare it with */
+                before?: string;
+                /** @description `higher` or `lower` */
+                better?: string;
+                format?: string;
+                label?: string;
+                /** @description A column */
+                value: string;
+            }[];
+            title?: string;
+            x?: string;
+            y?: string;
+            y2?: string;
+        };
         /** @description `median`, `p95` and `max` are in the limit's own unit. */
         Pressure: {
             /** Format: int64 */
@@ -1597,16 +1762,22 @@ export interface components {
                 votes: number;
             }[];
             answer: string;
+            /** @description The step whose table the answer chiefly rests on, or empty. It may be of an earlier run of the conversation */
+            answer_step_id: string;
             /** @description The question that its plan answers: a saved analysis's, or that of the run which was edited */
             asked: string;
             attachments: components["schemas"]["File"][];
-            /** @description A Vega-Lite spec with inline data */
+            /** @description What follows the answer: one for each item of the plan's `show`, until its results expire */
+            blocks: components["schemas"]["Block"][];
+            /** @description A Vega-Lite spec with inline data: that of the plan's `chart`, or else of its first chart block */
             chart: {
                 [key: string]: unknown;
             } | null;
             /** @description What the chart leaves out, or why there is none */
             chart_note?: string;
             chart_step_id?: string;
+            /** @description The branches of the answer that were taken, outer ones first */
+            claims: components["schemas"]["Claim"][];
             /** @description The model's question when the status is needs_input */
             clarify: string;
             /** @description The run that this one carries on from */
@@ -1626,7 +1797,7 @@ export interface components {
             id: string;
             /** @description How its answer writes numbers and dates */
             locale?: string;
-            /** @description What a running run is waiting for, if that may take long */
+            /** @description What a running run is waiting for, if that may take long, or what the model is writing */
             notice: string;
             /** @description Those that its plan was given */
             params?: {
@@ -1650,6 +1821,8 @@ export interface components {
             time_zone?: string;
             title: string;
             turns: components["schemas"]["Turn"][];
+            /** @description The numbers in the answer that the model made up */
+            ungrounded: components["schemas"]["Span"][];
             /** @description Approved code ran unchanged */
             verified: boolean;
             warnings: components["schemas"]["Warning"][];
@@ -1835,6 +2008,11 @@ export interface components {
             url: string;
             warnings: components["schemas"]["Warning"][];
         };
+        Span: {
+            /** @description Where the text starts (in code points) */
+            offset: number;
+            text: string;
+        };
         Step: {
             code: string;
             /** @description Processor time in the sandbox */
@@ -1900,6 +2078,23 @@ export interface components {
         TenantChange: {
             allowed_hosts?: components["schemas"]["AllowedHosts"];
             plan?: string;
+        };
+        Tile: {
+            before?: components["schemas"]["Figure"];
+            /**
+             * @description Which way is good news, if the plan says
+             * @enum {string}
+             */
+            better?: "higher" | "lower";
+            change?: {
+                /** @enum {string} */
+                direction: "up" | "down" | "flat";
+                /** @description Such as +20.0%, or +1.5 pp between two percentages */
+                text: string;
+            };
+            figure: components["schemas"]["Figure"];
+            label: string;
+            text: string;
         };
         /** @description One call of the model. */
         Turn: {
@@ -2699,6 +2894,45 @@ export interface operations {
                 };
                 content?: never;
             };
+            default: components["responses"]["Problem"];
+        };
+    };
+    rewordAnalysis: {
+        parameters: {
+            query?: {
+                /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
+                wait?: components["parameters"]["Wait"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
+            };
+            header?: {
+                /** @description A repeat gets the first request's run. The same key with another request is a 422. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                /**
+                 * @example {
+                 *       "params": {}
+                 *     }
+                 */
+                "application/json": {
+                    /** @description One of the caller's own to run it in */
+                    conversation?: string;
+                    params?: {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+        responses: {
+            200: components["responses"]["EndedRun"];
+            202: components["responses"]["PendingRun"];
             default: components["responses"]["Problem"];
         };
     };
@@ -3545,6 +3779,28 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    editChart: {
+        parameters: {
+            query?: {
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChartEdit"];
+            };
+        };
+        responses: {
+            200: components["responses"]["EndedRun"];
+            default: components["responses"]["Problem"];
+        };
+    };
     continueRun: {
         parameters: {
             query?: {
@@ -3665,6 +3921,18 @@ export interface operations {
                 x?: string;
                 y?: string;
                 color?: string;
+                title?: string;
+                stack?: string;
+                low?: string;
+                high?: string;
+                fit?: string;
+                target?: string;
+                y2?: string;
+                facet?: string;
+                format?: string;
+                sort?: string;
+                /** @description Take nothing from the run's own hint */
+                exact?: boolean;
             };
             header?: never;
             path: {
