@@ -81,7 +81,8 @@ func TestWhoSeesWhat(t *testing.T) {
 
 		figures := func() []any {
 			pressure := s.Get("/v1/admin/plans/" + tenantOf(admin) + "/pressure").Items()
-			pressure = slices.DeleteFunc(pressure, func(on object) bool { return on["limit"] == "disk_mb" }) // which measures the files held now
+			// These two measure what is held now.
+			pressure = slices.DeleteFunc(pressure, func(on object) bool { return on["limit"] == "disk_mb" || on["limit"] == "stored_mb" })
 			return []any{admin.Get("/v1/usage").Object()["failures"], admin.Get("/v1/usage").Object()["tokens"], admin.Get("/v1/feedback").Items(), pressure}
 		}
 		before := figures()
