@@ -62,6 +62,17 @@ func (b *Builder) Bytes() int64 {
 	return total
 }
 
+// Grow makes room for a batch like this one, so that a run of batches is not copied as each grows.
+func (b *Builder) Grow(like *Frame) {
+	rows := min(like.rows, pagedGroups.rows, int(int64(like.rows)*batchBytes/max(like.Bytes(), 1)))
+	for i, v := range like.vectors {
+		a := &b.appenders[i]
+		if a.expect(rows); a.offsets != nil {
+			a.data = reserve(a.data, len(v.data)/max(like.rows, 1)*rows*9/8)
+		}
+	}
+}
+
 // Frame hands over the values and leaves the builder empty, ready for another batch.
 func (b *Builder) Frame(truncated bool) (*Frame, error) {
 	defer b.reset()

@@ -9,13 +9,13 @@ import (
 	"io"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
-	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 )
 
@@ -71,6 +71,9 @@ type ParquetWriter struct {
 	columns []Column
 	fields  []arrow.Field
 	chunks  chunkWriter
+	// These go into the footer. They are the first batch's, unless a [Spool] has learnt better since.
+	truncated bool
+	zone      *time.Location
 }
 
 // NewParquetWriter starts a file. It does not close w.
@@ -119,6 +122,9 @@ func (p *ParquetWriter) Close() (err error) {
 	if p.sink.err != nil {
 		return p.sink.err
 	}
+	if err := p.embedSchema(); err != nil {
+		return err
+	}
 	var footer bytes.Buffer
 	out := p.sink.to
 	p.sink.to = &footer
@@ -157,17 +163,19 @@ func (p *ParquetWriter) start(batch *Frame, fields []arrow.Field) (err error) {
 	if err != nil {
 		return err
 	}
-	var embedded bytes.Buffer
-	if err := ipc.NewWriter(&embedded, ipc.WithSchema(batch.arrowSchema(fields))).Close(); err != nil {
-		return err
-	}
-	pairs := metadata.NewKeyValueMetadata()
-	if err := pairs.Append(arrowSchemaKey, base64.StdEncoding.EncodeToString(embedded.Bytes())); err != nil {
-		return err
-	}
-	p.columns, p.fields = batch.columns, fields
-	p.file = file.NewParquetWriter(&p.sink, leaves.Root(), file.WithWriterProps(parquetProperties), file.WithWriteMetadata(pairs))
+	p.columns, p.fields, p.truncated, p.zone = batch.columns, fields, batch.truncated, batch.zone
+	p.file = file.NewParquetWriter(&p.sink, leaves.Root(), file.WithWriterProps(parquetProperties))
 	return nil
+}
+
+// embedSchema keeps what Parquet's own schema cannot say.
+func (p *ParquetWriter) embedSchema() error {
+	var embedded bytes.Buffer
+	whole := Frame{truncated: p.truncated, zone: p.zone}
+	if err := ipc.NewWriter(&embedded, ipc.WithSchema(whole.arrowSchema(p.fields))).Close(); err != nil {
+		return err
+	}
+	return p.file.AppendKeyValueMetadata(arrowSchemaKey, base64.StdEncoding.EncodeToString(embedded.Bytes()))
 }
 
 func parquetSchema(fields []arrow.Field) (*schema.Schema, error) {

@@ -3,6 +3,7 @@ package frame
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -67,6 +68,41 @@ func (s *Stored) Zone() *time.Location { return s.head.Zone() }
 
 // Frame decodes the whole table.
 func (s *Stored) Frame() (*Frame, error) { return s.reader(s.allColumns()).run(span{0, s.rows()}) }
+
+// Each yields the whole table in batches.
+func (s *Stored) Each(yield func(batch *Frame) error) error { return s.each(Selection{}, yield) }
+
+// Take decodes some rows, in the order given. It reads only the groups that hold them.
+func (s *Stored) Take(rows Order) (*Frame, error) {
+	distinct := slices.Compact(slices.Sorted(slices.Values(rows)))
+	if len(distinct) > 0 && (distinct[0] < 0 || int(distinct[len(distinct)-1]) >= s.rows()) {
+		return nil, fmt.Errorf("the table has only %d rows", s.rows())
+	}
+	r := s.reader(s.allColumns())
+	r.begin(0, nil)
+	gathered, err := r.gather(distinct, math.MaxInt64)
+	if err != nil || slices.Equal(distinct, rows) {
+		return gathered, err
+	}
+	places := make(Order, len(rows))
+	for i, row := range rows {
+		place, _ := slices.BinarySearch(distinct, row)
+		places[i] = int32(place)
+	}
+	return gathered.take(places), nil
+}
+
+// Leading is the first n rows, or if they would take more than maxBytes in memory, as many as are sure not to.
+func (s *Stored) Leading(n int, maxBytes int64) Order {
+	rows := 0
+	for _, group := range s.groupsOf(span{0, min(n, s.rows())}) {
+		if maxBytes -= s.decodedBytes(group, s.allColumns()); maxBytes < 0 {
+			break
+		}
+		rows += group.rows
+	}
+	return inPlace(min(n, rows))
+}
 
 func (s *Stored) allColumns() span { return span{0, len(s.head.columns)} }
 

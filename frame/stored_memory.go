@@ -1,5 +1,7 @@
 package frame
 
+import "slices"
+
 // What an operation holds at once is reckoned from the footer alone, and errs on the high side.
 // Garbage that awaits the collector is not counted.
 const (
@@ -17,6 +19,19 @@ const (
 
 // FrameMemory is how many bytes [Stored.Frame] holds, its result included.
 func (s *Stored) FrameMemory() int64 { return s.loadMemory(s.allColumns()) }
+
+// TakeMemory is how many bytes [Stored.Take] holds, its result included.
+func (s *Stored) TakeMemory(rows Order) int64 {
+	var touched []rowGroup
+	for _, row := range slices.Sorted(slices.Values(rows)) {
+		last := len(touched) - 1
+		if row >= 0 && int(row) < s.rows() && (last < 0 || int(row) >= touched[last].first+touched[last].rows) {
+			touched = append(touched, s.groupsOf(span{int(row), int(row) + 1})...)
+		}
+	}
+	largest, total := s.weigh(touched, s.allColumns())
+	return baseMemory + gatherCopies*total + (groupCopies-1)*largest
+}
 
 // SortMemory is how many bytes [Stored.Sort] holds, its result included.
 func (s *Stored) SortMemory(column string) int64 {

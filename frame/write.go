@@ -40,6 +40,8 @@ func (f Format) ContentType() string {
 type WriteOptions struct {
 	Format Format // JSON by default
 	Raw    bool   // CSV only: no apostrophe before text that a spreadsheet would run as a formula
+	// TempDir is where XLSX collects a large sheet. Empty means the system's temporary folder.
+	TempDir string
 }
 
 // Write encodes every row. An unknown format and [ErrTooLargeForExcel] are reported before anything is written.
@@ -84,7 +86,7 @@ func (s stream) write(w io.Writer, options WriteOptions) error {
 	case Parquet:
 		return s.writeParquet(w)
 	case XLSX:
-		return s.writeXLSX(w)
+		return s.writeXLSX(w, options.TempDir)
 	default:
 		return fmt.Errorf("unknown format %q: use json, csv, arrow, parquet or xlsx", options.Format)
 	}

@@ -31,12 +31,12 @@ var (
 )
 
 // writeXLSX gives w nothing until every row has been checked, as the library collects the sheet in a temporary file.
-func (s stream) writeXLSX(w io.Writer) (err error) {
+func (s stream) writeXLSX(w io.Writer, tempDir string) (err error) {
 	if s.atMost >= excelize.TotalRows || len(s.head.columns) > excelize.MaxColumns {
 		return fmt.Errorf("%w: it has %d rows and %d columns, and a sheet holds %d and %d",
 			ErrTooLargeForExcel, s.atMost, len(s.head.columns), excelize.TotalRows-1, excelize.MaxColumns)
 	}
-	book := excelize.NewFile()
+	book := excelize.NewFile(excelize.Options{TmpDir: tempDir})
 	defer func() { err = errors.Join(err, book.Close()) }()
 	sheet := worksheet{book: book}
 	if sheet.out, err = book.NewStreamWriter(sheetName); err != nil {

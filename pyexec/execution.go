@@ -28,6 +28,7 @@ type execution struct {
 	step   Step
 	inputs *tables
 	store  FileStore
+	held   *holding
 
 	outcome Outcome
 	intact  bool // the jail can take another step
@@ -148,7 +149,14 @@ func (e *execution) converse(ctx context.Context) (evidence, error) {
 	}
 
 	began := time.Now()
-	defer time.AfterFunc(limits.Timeout, func() { end(errTimedOut) }).Stop()
+	deadline := time.AfterFunc(limits.Timeout, func() { end(errTimedOut) })
+	defer deadline.Stop()
+	makeRoom := func(tableBytes int64) error {
+		if left := limits.Timeout - time.Since(began); deadline.Stop() { // A wait for memory is not the step's time.
+			defer deadline.Reset(left)
+		}
+		return e.held.forResult(ctx, tableBytes, e.inputs)
+	}
 	cpuBefore, cpuAfter := b.CPUTime(), make(chan time.Duration, 1)
 	spare := context.AfterFunc(ctx, func() {
 		cpuAfter <- b.CPUTime()
@@ -161,7 +169,7 @@ func (e *execution) converse(ctx context.Context) (evidence, error) {
 		TimeZone: zoneName(e.step.TimeZone),
 	}, stdout.writer, stderr.writer, e.inputs.file)
 	if seen.broken == nil {
-		seen.reply, seen.broken = readReply(b.Replies(), budget.limit)
+		seen.reply, seen.broken = readReply(b.Replies(), budget.limit, makeRoom)
 	}
 	if seen.broken != nil && !errors.Is(seen.broken, errGarbled) {
 		awaitExit(ctx, b)

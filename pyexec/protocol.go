@@ -72,7 +72,8 @@ func (b *box) send(r request, files ...*os.File) error {
 }
 
 // readReply reads hostile bytes. It allocates no more than maxReplyBytes and tableLimit, whatever they declare.
-func readReply(from io.Reader, tableLimit int64) (reply, error) {
+// It calls makeRoom, which may be nil, before it reads a table.
+func readReply(from io.Reader, tableLimit int64, makeRoom func(tableBytes int64) error) (reply, error) {
 	var length uint32
 	if err := binary.Read(from, binary.LittleEndian, &length); err != nil {
 		return reply{}, err
@@ -91,6 +92,11 @@ func readReply(from io.Reader, tableLimit int64) (reply, error) {
 	r.Message = shorten(r.Message)
 	if r.Status != statusOK {
 		return r, nil
+	}
+	if makeRoom != nil {
+		if err := makeRoom(r.TableBytes); err != nil {
+			return reply{}, err
+		}
 	}
 	r.table = make([]byte, r.TableBytes)
 	_, err := io.ReadFull(from, r.table)

@@ -34,7 +34,7 @@ func FuzzReply(f *testing.F) {
 	limits := Limits{OutputMB: 1}.withDefaults(Analysis)
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		var seen evidence
-		seen.reply, seen.broken = readReply(bytes.NewReader(sent), megabytes(limits.OutputMB))
+		seen.reply, seen.broken = readReply(bytes.NewReader(sent), megabytes(limits.OutputMB), nil)
 		require.LessOrEqual(t, int64(len(seen.reply.table)), megabytes(limits.OutputMB))
 		if _, err := seen.verdict(limits, ""); err != nil {
 			failure := fault.From(err, fault.SandboxUnavailable)

@@ -51,6 +51,11 @@ func (s *Session) Run(ctx context.Context, step Step) (Outcome, error) {
 	if ctx.Err() != nil {
 		return Outcome{}, ctx.Err()
 	}
+	held, err := holdForInputs(ctx, step)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer func() { held.release() }()
 	s.pool.running.Add(1)
 	defer s.pool.running.Add(-1)
 	s.pool.usualLimits.Store(new(step.Limits))
@@ -59,9 +64,9 @@ func (s *Session) Run(ctx context.Context, step Step) (Outcome, error) {
 		return Outcome{}, classify(ctx, err)
 	}
 	defer inputs.close()
-	outcome, err := s.attempt(ctx, step, inputs)
+	outcome, err := s.attempt(ctx, step, inputs, held)
 	if errors.Is(err, errStillborn) {
-		outcome, err = s.attempt(ctx, step, inputs)
+		outcome, err = s.attempt(ctx, step, inputs, held)
 	}
 	return outcome, classify(ctx, err)
 }
@@ -77,14 +82,14 @@ func classify(ctx context.Context, err error) error {
 	return unavailable(ctx, err)
 }
 
-func (s *Session) attempt(ctx context.Context, step Step, inputs *tables) (Outcome, error) {
+func (s *Session) attempt(ctx context.Context, step Step, inputs *tables, held *holding) (Outcome, error) {
 	b, fresh, err := s.acquire(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
 	b.busy.Lock()
 	defer b.busy.Unlock()
-	e := execution{box: b, step: step, inputs: inputs, store: s.files}
+	e := execution{box: b, step: step, inputs: inputs, store: s.files, held: held}
 	err = e.run(ctx)
 	if !e.intact {
 		s.pool.discard(b)

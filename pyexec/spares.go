@@ -121,7 +121,7 @@ func (p *Pool) rehearse(b *box) {
 	var answer reply
 	err := b.send(request{Kind: "rehearse"})
 	if err == nil {
-		answer, err = readReply(b.Replies(), 0)
+		answer, err = readReply(b.Replies(), 0, nil)
 	}
 	if err != nil {
 		p.discard(b)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"quern/internal/memory"
 	"quern/sqlstep/internal/engine"
 	"quern/sqlstep/internal/values"
 )
@@ -60,6 +61,11 @@ func newCatalogCache(source engine.Engine) *catalogCache {
 }
 
 func (c *catalogCache) close() { c.stop() }
+
+// after is the context of work that outlasts the call that caused it.
+func (c *catalogCache) after(cause context.Context) context.Context {
+	return memory.Inherit(c.background, cause)
+}
 
 // doubt makes the next look at a catalog ask for the schema's version, however slow that is.
 func (c *catalogCache) doubt() {
@@ -133,7 +139,7 @@ func (c *catalogCache) current(ctx context.Context, role string) (*snapshot, err
 	found, replace := c.cached(role)
 	if found != nil && found.version == version {
 		if time.Since(found.read) > valuesLifetime {
-			found.renewal.Do(func() { go c.renew(role, found, replace) })
+			found.renewal.Do(func() { go c.renew(c.after(ctx), role, found, replace) })
 		}
 		return found, nil
 	}
@@ -208,26 +214,26 @@ func (c *catalogCache) load(ctx context.Context, role, version string, previous 
 }
 
 // renew replaces an old snapshot. If that fails it drops it, and the next caller gets the cause.
-func (c *catalogCache) renew(role string, old *snapshot, replace func(*snapshot)) {
-	fresh, err := c.load(c.background, role, old.version, old)
+func (c *catalogCache) renew(background context.Context, role string, old *snapshot, replace func(*snapshot)) {
+	fresh, err := c.load(background, role, old.version, old)
 	if err != nil {
 		replace(nil)
 		return
 	}
 	select {
 	case <-old.matchable:
-		<-c.deepen(fresh)
+		<-c.deepen(background, fresh)
 	default:
 	}
 	replace(fresh)
 }
 
-func (c *catalogCache) deepen(s *snapshot) <-chan struct{} {
+func (c *catalogCache) deepen(cause context.Context, s *snapshot) <-chan struct{} {
 	s.deepening.Do(func() {
 		release := sync.OnceFunc(func() { close(s.matchable) })
 		impatience := time.AfterFunc(deepenPatience, release)
 		go func() {
-			s.profile.Deepen(c.background)
+			s.profile.Deepen(c.after(cause))
 			impatience.Stop()
 			release()
 		}()

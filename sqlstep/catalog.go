@@ -47,7 +47,7 @@ func (s *Source) MatchValues(ctx context.Context, role, question string) ([]Valu
 		return nil, classified(ctx, err, fault.SourceUnavailable)
 	}
 	select {
-	case <-s.catalogs.deepen(latest):
+	case <-s.catalogs.deepen(ctx, latest):
 		return latest.profile.Match(question), nil
 	case <-ctx.Done():
 		return nil, ctx.Err()

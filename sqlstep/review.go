@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"quern/frame"
+	"quern/internal/memory"
 	"quern/sqlstep/internal/review"
 )
 
@@ -15,6 +16,36 @@ type Finding = review.Finding
 // It takes five seconds at most (25 on Trino), and reports nothing that it could not check. A query with no such
 // sign costs the source nothing, unless some table there has row security.
 func (s *Source) Review(ctx context.Context, q Query, result *frame.Frame) []Finding {
+	if result == nil {
+		return nil
+	}
+	each := func(_ context.Context, yield func(*frame.Frame) error) error { return yield(result) }
+	return s.review(ctx, q, review.Result{Head: result, Each: each})
+}
+
+// ReviewStored is Review of a result that is not in memory.
+func (s *Source) ReviewStored(ctx context.Context, q Query, result *frame.Stored) []Finding {
+	first := frame.Order{0, 1}[:min(result.NumRows(), 2)]
+	release, err := memory.Take(ctx, result.TakeMemory(first))
+	if err != nil {
+		return nil
+	}
+	head, err := result.Take(first)
+	release()
+	if err != nil {
+		return nil
+	}
+	return s.review(ctx, q, review.Result{Head: head, Each: func(ctx context.Context, yield func(*frame.Frame) error) error {
+		release, err := memory.Take(ctx, result.WriteMemory(frame.Selection{}, frame.Arrow))
+		if err != nil {
+			return err
+		}
+		defer release()
+		return result.Each(yield)
+	}})
+}
+
+func (s *Source) review(ctx context.Context, q Query, result review.Result) []Finding {
 	return review.Run(ctx, s.engine, q, result, func(ctx context.Context) ([]Table, error) {
 		return s.catalogs.structure(ctx, q.Role)
 	})

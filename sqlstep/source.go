@@ -17,6 +17,7 @@ import (
 
 	"quern/fault"
 	"quern/frame"
+	"quern/internal/memory"
 	"quern/sqlstep/internal/engine"
 )
 
@@ -97,6 +98,42 @@ func (s *Source) Check(ctx context.Context) (warnings []string, err error) {
 
 // Query runs one read-only query. A result that MaxRows cut is marked as truncated.
 func (s *Source) Query(ctx context.Context, q Query) (*frame.Frame, error) {
+	release, err := s.takeMemory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return s.query(ctx, q)
+}
+
+// QueryToSpool is Query for a result of any size, of which it holds a few megabytes. It returns a small result as a
+// frame, and a large one as the table that it has finished in spool.
+func (s *Source) QueryToSpool(ctx context.Context, q Query, spool *frame.Spool) (small *frame.Frame, large *frame.Stored, err error) {
+	release, err := s.takeMemory(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer release()
+	q, releaseHeld := engine.WithSpool(ctx, q, spool)
+	defer releaseHeld()
+	defer spool.Discard()
+	last, err := s.query(ctx, q)
+	if err != nil || !spool.Begun() {
+		return last, nil, err
+	}
+	large, err = spool.Finish(last)
+	return nil, large, engine.CannotSpill(err)
+}
+
+// takeMemory comes before a query is sent, as the server's clock would not stop for a wait after that.
+func (s *Source) takeMemory(ctx context.Context) (release func(), err error) {
+	if s.engine.Dialect().InChild {
+		return func() {}, nil
+	}
+	return memory.Take(ctx, engine.QueryBytes)
+}
+
+func (s *Source) query(ctx context.Context, q Query) (*frame.Frame, error) {
 	if strings.ContainsRune(q.SQL, 0) {
 		// Parsers written in C would stop reading there.
 		return nil, engine.Reject("the text holds a NUL character")

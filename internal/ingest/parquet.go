@@ -96,7 +96,7 @@ func (u *upload) askChecker(file *os.File) (answer verdict, err error) {
 		return answer, fmt.Errorf("start the check of a Parquet file: %w", err)
 	}
 	defer context.AfterFunc(u.ctx, func() { _ = checker.Process.Kill() })()
-	defer jail.WatchMemory(checker.Process, checkerMemory)()
+	defer jail.WatchMemory(checker.Process, func(resident int64) bool { return resident <= checkerMemory })()
 	err = <-exited
 	const crashed, killed = 2, -1
 	if code := checker.ProcessState.ExitCode(); code == crashed || code == killed {

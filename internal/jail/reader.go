@@ -64,12 +64,12 @@ func StartReader(cmd *exec.Cmd, name, dir string) (<-chan error, error) {
 	return exited, nil
 }
 
-// WatchMemory kills a reader that outgrows limit, until stop is called, which reports whether it did.
+// WatchMemory kills a reader whose size allows refuses, until stop is called, which reports whether it did.
 // The kernel's own limit misses memory that an allocator reserves first and maps later, as Go's and DuckDB's do.
-func WatchMemory(reader *os.Process, limit int64) (stop func() (killed bool)) {
+func WatchMemory(reader *os.Process, allows func(resident int64) bool) (stop func() (killed bool)) {
 	verdict := make(chan bool)
 	go func() {
-		ticker := time.NewTicker(20 * time.Millisecond)
+		ticker := time.NewTicker(10 * time.Millisecond)
 		defer ticker.Stop()
 		for {
 			select {
@@ -77,10 +77,7 @@ func WatchMemory(reader *os.Process, limit int64) (stop func() (killed bool)) {
 				return
 			case <-ticker.C:
 			}
-			var size, resident, shared int64
-			pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", reader.Pid))
-			_, _ = fmt.Sscan(string(pages), &size, &resident, &shared)
-			if (resident-shared)*int64(os.Getpagesize()) > limit {
+			if !allows(ResidentBytes(reader)) {
 				_ = reader.Kill()
 				verdict <- true
 				return
@@ -88,6 +85,14 @@ func WatchMemory(reader *os.Process, limit int64) (stop func() (killed bool)) {
 		}
 	}()
 	return func() bool { return <-verdict }
+}
+
+// ResidentBytes is the memory that a process shares with no other. It is zero for one that has ended.
+func ResidentBytes(reader *os.Process) int64 {
+	var size, resident, shared int64
+	pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", reader.Pid))
+	_, _ = fmt.Sscan(string(pages), &size, &resident, &shared)
+	return (resident - shared) * int64(os.Getpagesize())
 }
 
 // onDisposableThread runs work on a thread that ends with the goroutine. The main thread never ends, so it will not do.

@@ -2,6 +2,7 @@
 //
 // Work takes what it will need before it begins, and gives it back when it ends. One rule keeps that free of deadlock:
 // work that holds some never waits for more. It gives back what it has first, or uses TryTake and spills to disk.
+// What must be held across a wait, such as a run's small tables, comes from TryKeep, whose share nothing waits for.
 //
 // The budget travels in the context, so that code which is also used as a library need not know of it.
 // A context without one gets whatever it asks for.
@@ -13,20 +14,23 @@ import (
 	"sync"
 )
 
-// Work that goes at a client's pace may hold this many eighths of a budget, and one piece of other work the rest.
-// So nothing ever waits for a slow client except another client's download.
-const pacedEighths = 3
+// Work that goes at a client's pace may hold pacedEighths of a budget, what is kept keptEighths, and one piece of other
+// work the rest. So nothing ever waits for a slow client except another client's download.
+const (
+	pacedEighths = 2
+	keptEighths  = 1
+)
 
 // smallBytes is what may pass a queue, if it fits: it is given back too soon to hold anyone up.
 const smallBytes = 4 << 20
 
 // Budget is safe for concurrent use.
-type Budget struct{ all, paced *pool }
+type Budget struct{ all, paced, kept *pool }
 
 // New makes a budget of that many bytes.
 func New(bytes int64) *Budget {
-	paced := bytes * pacedEighths / 8
-	return &Budget{all: newPool(bytes, bytes-paced), paced: newPool(paced, paced)}
+	paced, kept := bytes*pacedEighths/8, bytes*keptEighths/8
+	return &Budget{all: newPool(bytes, bytes-paced-kept), paced: newPool(paced, paced), kept: newPool(kept, kept)}
 }
 
 // Size is the budget's whole.
@@ -49,6 +53,11 @@ type shareKey struct{}
 // With makes the work under ctx draw on a budget. When there is a queue, the holder who has least goes first.
 func With(ctx context.Context, budget *Budget, holder string) context.Context {
 	return context.WithValue(ctx, shareKey{}, share{budget: budget, holder: holder})
+}
+
+// Inherit makes work under ctx draw on the budget of another context, as work does that outlasts its cause.
+func Inherit(ctx, from context.Context) context.Context {
+	return context.WithValue(ctx, shareKey{}, shareOf(from))
 }
 
 func shareOf(ctx context.Context) share {
@@ -102,15 +111,28 @@ func TryTake(ctx context.Context, bytes int64) (release func(), ok bool) {
 	if s.budget == nil {
 		return func() {}, true
 	}
-	p := s.budget.all
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.queue) > 0 || bytes > p.most || !p.fits(bytes) {
-		return func() {}, false
+	return s.budget.all.tryTake(s.holder, bytes)
+}
+
+// TryKeep is TryTake for bytes that may stay held while their holder waits, or does nothing.
+func TryKeep(ctx context.Context, bytes int64) (release func(), ok bool) {
+	s := shareOf(ctx)
+	if s.budget == nil {
+		return func() {}, true
 	}
-	claim := &claim{holder: s.holder, bytes: bytes}
-	p.grant(claim)
-	return p.releaser(claim), true
+	releaseShare, ok := s.budget.kept.tryTake(s.holder, bytes)
+	if !ok {
+		return releaseShare, false
+	}
+	releaseBytes, ok := s.budget.all.tryTake(s.holder, bytes)
+	release = func() {
+		releaseBytes()
+		releaseShare()
+	}
+	if !ok {
+		release()
+	}
+	return release, ok
 }
 
 type pool struct {
@@ -143,6 +165,17 @@ func (p *pool) use() (held int64, waiting int) {
 	return p.held, len(p.queue)
 }
 
+func (p *pool) tryTake(holder string, bytes int64) (release func(), ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.queue) > 0 || bytes > p.most || !p.fits(bytes) {
+		return func() {}, false
+	}
+	claim := &claim{holder: holder, bytes: bytes}
+	p.grant(claim)
+	return p.releaser(claim), true
+}
+
 func (p *pool) take(ctx context.Context, holder string, bytes int64) (release func(), err error) {
 	claim := &claim{holder: holder, bytes: min(bytes, p.most), granted: make(chan struct{})}
 	release = p.releaser(claim)
@@ -155,6 +188,7 @@ func (p *pool) take(ctx context.Context, holder string, bytes int64) (release fu
 	p.queue = append(p.queue, claim)
 	p.serve()
 	p.mu.Unlock()
+	defer clockOf(ctx).pause()()
 	select {
 	case <-claim.granted:
 		return release, nil

@@ -33,6 +33,8 @@ type database struct {
 	*sql.DB
 	tables []string
 	zone   string
+	// continues says that batches of the result that is being read have been sent.
+	continues bool
 }
 
 // runChild answers requests until its parent goes away. It does not return.
@@ -45,8 +47,7 @@ func runChild() {
 	for err == nil {
 		var question request
 		if err = readMessage(os.Stdin, &question); err == nil {
-			answer, table := db.answer(question)
-			err = errors.Join(writeMessage(os.Stdout, answer), writeBlock(os.Stdout, table))
+			err = send(db.answer(question))
 		}
 	}
 	os.Exit(0)
@@ -93,22 +94,38 @@ func setupScript(tables []string) string {
 		strings.Join(views, "\n") + `SET allowed_configs = ['TimeZone']; SET lock_configuration = true`
 }
 
-func (db *database) answer(question request) (answer reply, table []byte) {
-	var encoded bytes.Buffer
-	var result *frame.Frame
+func (db *database) answer(question request) (answer reply, result *frame.Frame) {
 	var err error
 	if question.Catalog {
 		answer.Tables, err = db.catalog()
-	} else if result, err = db.query(question); err == nil {
-		encoded.Grow(int(result.Bytes()) + 4096)
-		err = result.Write(&encoded, frame.WriteOptions{Format: frame.Arrow})
+	} else {
+		result, err = db.query(question)
+		answer.Continues = db.continues
 	}
 	if errors.Is(err, errTooLarge) {
 		return reply{TooLarge: true}, nil
 	} else if err != nil {
 		return reply{Failure: classify(err)}, nil
 	}
-	return answer, encoded.Bytes()
+	return answer, result
+}
+
+func (db *database) sendBatch(batch *frame.Frame) error {
+	answer := reply{More: true, Continues: db.continues}
+	db.continues = true
+	return send(answer, batch)
+}
+
+// send writes a reply and its table, which may be nil.
+func send(answer reply, table *frame.Frame) error {
+	var encoded bytes.Buffer
+	if table != nil {
+		encoded.Grow(int(table.Bytes()) + 4096)
+		if err := table.Write(&encoded, frame.WriteOptions{Format: frame.Arrow}); err != nil {
+			return send(reply{Failure: classify(err)}, nil)
+		}
+	}
+	return errors.Join(writeMessage(os.Stdout, answer), writeBlock(os.Stdout, encoded.Bytes()))
 }
 
 func classify(err error) *engine.Error {

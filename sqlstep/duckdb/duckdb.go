@@ -49,7 +49,7 @@ func open(source *url.URL, _ engine.Options) (engine.Engine, error) {
 }
 
 func (*folder) Dialect() engine.Dialect {
-	return engine.Dialect{Name: "duckdb", Notes: notes, Syntax: syntax}
+	return engine.Dialect{Name: "duckdb", Notes: notes, Syntax: syntax, InChild: true}
 }
 
 func (f *folder) Check(ctx context.Context) (warnings []string, err error) {
@@ -70,35 +70,52 @@ func (f *folder) Query(ctx context.Context, q engine.Query) (*frame.Frame, error
 	if err != nil {
 		return nil, err
 	}
-	answer, table, err := f.ask(ctx, q, request{SQL: sql, Arguments: arguments, TimeZone: zone.String(), MaxRows: q.MaxRows, MaxBytes: q.MaxBytes})
-	if err != nil {
+	answer, err := f.ask(ctx, q, request{
+		SQL: sql, Arguments: arguments, TimeZone: zone.String(), MaxRows: q.MaxRows, MaxBytes: q.MaxBytes, Batches: engine.SpoolOf(q) != nil,
+	})
+	switch {
+	case err != nil:
 		return nil, err
-	} else if answer.TooLarge {
+	case answer.TooLarge:
 		return nil, engine.TooLarge(q)
+	case answer.table == nil:
+		return nil, fmt.Errorf("read DuckDB's result: %w", errMalformed)
 	}
-	result, err := frame.ReadArrow(table)
-	if err != nil {
-		return nil, fmt.Errorf("read DuckDB's result: %w", err)
-	}
-	return result.In(zone), nil
+	return answer.table.In(zone), nil
 }
 
 func (f *folder) Tables(ctx context.Context, _ string) ([]engine.Table, error) {
-	answer, _, err := f.ask(ctx, engine.WithDefaults(engine.Query{}), request{Catalog: true})
+	answer, err := f.ask(ctx, engine.WithDefaults(engine.Query{}), request{Catalog: true})
 	return answer.Tables, err
 }
 
-func (f *folder) ask(ctx context.Context, limits engine.Query, question request) (reply, []byte, error) {
+// ask waits for memory, and again for more as long as the query starves. Each attempt has the whole time limit.
+func (f *folder) ask(ctx context.Context, limits engine.Query, question request) (response, error) {
+	for wanted := int64(grantStep); ; {
+		granted, err := takeGrant(ctx, wanted)
+		if err != nil {
+			return response{}, err
+		}
+		answer, err := f.attempt(ctx, limits, question, granted)
+		granted.release()
+		if err == nil || !granted.starved || wanted == childMemory {
+			return answer, err
+		}
+		wanted = granted.next()
+	}
+}
+
+func (f *folder) attempt(ctx context.Context, limits engine.Query, question request, granted *grant) (response, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Timeout, engine.TimedOut(limits))
 	defer cancel()
-	answer, table, err := f.children.ask(ctx, question)
+	answer, err := f.children.ask(ctx, question, engine.SpoolOf(limits), granted)
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return answer, nil, context.Cause(ctx)
+		return answer, context.Cause(ctx)
 	case err == nil && answer.Failure != nil:
-		return answer, nil, answer.Failure
+		return answer, answer.Failure
 	default:
-		return answer, table, err
+		return answer, err
 	}
 }
 

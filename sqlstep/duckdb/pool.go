@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"quern/fault"
+	"quern/frame"
+	"quern/internal/jail"
+	"quern/internal/memory"
 )
 
 const (
@@ -24,43 +27,44 @@ type pool struct {
 	idle []*process
 }
 
-func (p *pool) ask(ctx context.Context, question request) (reply, []byte, error) {
+func (p *pool) ask(ctx context.Context, question request, spool *frame.Spool, granted *grant) (response, error) {
 	if p.closed.Load() {
-		return reply{}, nil, fault.New(fault.SourceUnavailable, "the source has been closed")
+		return response{}, fault.New(fault.SourceUnavailable, "the source has been closed")
 	}
 	if child := p.takeIdle(nil); child != nil {
 		// A child may have died while it was idle. A query only reads, so it can be sent again.
-		if answer, table, err := p.use(ctx, child, question); err == nil || ctx.Err() != nil || len(child.stderr) > 0 || child.overgrown {
-			return answer, table, err
+		answer, err := p.use(ctx, child, question, spool, granted)
+		if err == nil || ctx.Err() != nil || len(child.stderr) > 0 || child.overgrown {
+			return answer, err
 		}
 	}
 	child, err := startProcess(p.dir)
 	if err != nil {
-		return reply{}, nil, err
+		return response{}, err
 	}
-	return p.use(ctx, child, question)
+	return p.use(ctx, child, question, spool, granted)
 }
 
-func (p *pool) use(ctx context.Context, child *process, question request) (reply, []byte, error) {
+func (p *pool) use(ctx context.Context, child *process, question request, spool *frame.Spool, granted *grant) (response, error) {
 	spare := context.AfterFunc(ctx, child.kill)
-	answer, table, err := child.exchange(question)
+	answer, err := child.exchange(question, spool, granted)
 	switch spared := spare(); {
 	case err != nil:
-		return answer, nil, child.explain(err)
-	case spared && !isSpent(answer, table):
-		p.keep(child)
+		return answer, child.explain(err)
+	case spared && !child.overgrown && !isSpent(answer):
+		p.keep(ctx, child)
 	default:
 		child.end()
 	}
-	return answer, table, nil
+	return answer, nil
 }
 
 // isSpent reports whether a child has grown large, or may be broken, so that a new one is better.
-func isSpent(answer reply, table []byte) bool {
+func isSpent(answer response) bool {
 	if failure := answer.Failure; failure != nil {
-		return failure.Fault.Class == fault.MemoryLimit || failure.Fault.Class == fault.SourceUnavailable
+		return answer.More || failure.Fault.Class == fault.MemoryLimit || failure.Fault.Class == fault.SourceUnavailable
 	}
-	return answer.TooLarge || len(table) > 32<<20
+	return answer.TooLarge || answer.bytes > 32<<20
 }
 
 // takeIdle removes the given child from the idle ones, or for nil the one that was used last.
@@ -77,12 +81,16 @@ func (p *pool) takeIdle(child *process) *process {
 	child = p.idle[at]
 	p.idle = slices.Delete(p.idle, at, at+1)
 	child.expiry.Stop()
+	child.release()
 	return child
 }
 
-func (p *pool) keep(child *process) {
+// keep ends the child instead if there are enough idle ones, or the memory budget has no room for it.
+func (p *pool) keep(ctx context.Context, child *process) {
+	release, hasRoom := memory.TryKeep(ctx, jail.ResidentBytes(child.cmd.Process))
+	child.release = release
 	p.mu.Lock()
-	kept := len(p.idle) < maxIdleChildren && !p.closed.Load()
+	kept := hasRoom && len(p.idle) < maxIdleChildren && !p.closed.Load()
 	if kept {
 		p.idle = append(p.idle, child)
 		child.expiry = time.AfterFunc(idleLifetime, func() {
@@ -94,6 +102,7 @@ func (p *pool) keep(child *process) {
 	p.mu.Unlock()
 	if !kept {
 		child.end()
+		release()
 	}
 }
 

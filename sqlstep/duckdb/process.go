@@ -1,7 +1,6 @@
 package duckdb
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,11 +8,12 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"quern/fault"
+	"quern/frame"
 	"quern/internal/jail"
+	"quern/sqlstep/internal/engine"
 )
 
 // process is the parent's handle on one child.
@@ -24,6 +24,7 @@ type process struct {
 	stderr    firstBytes
 	exited    <-chan error
 	expiry    *time.Timer
+	release   func() // gives back what an idle child holds of the memory budget
 	overgrown bool
 }
 
@@ -45,24 +46,62 @@ func startProcess(dir string) (*process, error) {
 	return nil, fault.New(fault.SourceUnavailable, "cannot start DuckDB on the source's files: %v", err)
 }
 
-func (p *process) exchange(question request) (answer reply, table []byte, err error) {
-	stop := jail.WatchMemory(p.cmd.Process, cmp.Or(residentLimit.Load(), childMemory))
-	defer func() { p.overgrown = stop() }()
-	if err := writeMessage(p.requests, question); err != nil {
-		return answer, nil, err
-	}
-	if err := readMessage(p.replies, &answer); err != nil {
-		return answer, nil, err
-	}
-	if answer.Failure != nil && answer.Failure.Fault == nil {
-		return answer, nil, errors.New("the reply is malformed")
-	}
-	table, err = readBlock(p.replies, 2*question.MaxBytes+maxMessageBytes)
-	return answer, table, err
+// response is all that a child answered, but for the batches that went to the spool.
+type response struct {
+	reply
+	table *frame.Frame
+	bytes int64 // of all the batches
 }
 
-// residentLimit replaces childMemory in tests.
-var residentLimit atomic.Int64
+// exchange fails only if the child broke off. A failure of the spool is in the response.
+func (p *process) exchange(question request, spool *frame.Spool, granted *grant) (answer response, err error) {
+	stop := jail.WatchMemory(p.cmd.Process, granted.allows)
+	defer func() { p.overgrown = stop() }()
+	if err := writeMessage(p.requests, question); err != nil {
+		return answer, err
+	}
+	for {
+		if err := p.readBatch(&answer, 2*question.MaxBytes+maxMessageBytes); err != nil {
+			return answer, err
+		}
+		if spool != nil && !answer.Continues {
+			spool.Discard()
+		}
+		if !answer.More {
+			return answer, nil
+		}
+		if spool == nil || answer.table == nil {
+			return answer, errMalformed
+		}
+		if err := spool.Add(answer.table); err != nil {
+			answer.Failure = &engine.Error{Fault: fault.From(engine.CannotSpill(err), fault.Interrupted)}
+			return answer, nil
+		}
+	}
+}
+
+var errMalformed = errors.New("the reply is malformed")
+
+// readBatch reads the next reply and its table. All the batches of a result together are held to limit.
+func (p *process) readBatch(answer *response, limit int64) error {
+	answer.reply, answer.table = reply{}, nil
+	if err := readMessage(p.replies, &answer.reply); err != nil {
+		return err
+	}
+	if answer.Failure != nil && answer.Failure.Fault == nil {
+		return errMalformed
+	}
+	if !answer.Continues {
+		answer.bytes = 0
+	}
+	block, err := readBlock(p.replies, limit-answer.bytes)
+	if err != nil || len(block) == 0 {
+		return err
+	}
+	answer.bytes += int64(len(block))
+	answer.table, err = frame.ReadArrow(block)
+	return err
+}
 
 func (p *process) kill() { _ = p.cmd.Process.Kill() }
 

@@ -17,6 +17,7 @@ import (
 
 // The parent writes a request to the child's standard input, and the child answers on its standard output with a
 // reply and then a table in Arrow, which may be empty. Each of the three has its length before it, in 8 bytes.
+// If the request allows batches, a large result comes as several such pairs.
 
 const maxMessageBytes = 64 << 20
 
@@ -27,12 +28,15 @@ type request struct {
 	TimeZone  string
 	MaxRows   int
 	MaxBytes  int64
+	Batches   bool
 }
 
 type reply struct {
 	Failure  *engine.Error
 	TooLarge bool
 	Tables   []engine.Table
+	// More says that another batch follows. Continues says that this one follows others; without it, any that came are void.
+	More, Continues bool
 }
 
 // argument is the value of one $n. With no field set it is NULL.

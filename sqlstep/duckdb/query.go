@@ -109,7 +109,11 @@ func (db *database) fetch(question request, arguments []any, columns []resultCol
 	for i := range columns {
 		described[i], scanners[i] = columns[i].Column, &columns[i]
 	}
-	builder := frame.NewBuilder(described)
+	builder := engine.Batcher{Builder: frame.NewBuilder(described), MaxBytes: question.MaxBytes, MayHold: func() bool { return true }}
+	db.continues = false
+	if question.Batches {
+		builder.Send = db.sendBatch
+	}
 	for i := range columns {
 		columns[i].out = builder.Column(i)
 	}
@@ -120,7 +124,11 @@ func (db *database) fetch(question request, arguments []any, columns []resultCol
 		if err := rows.Scan(scanners...); err != nil {
 			return nil, err
 		}
-		if builder.Bytes() > question.MaxBytes {
+		fits, err := builder.EndRow()
+		if err != nil {
+			return nil, err
+		}
+		if !fits {
 			return nil, errTooLarge
 		}
 	}

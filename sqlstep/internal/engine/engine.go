@@ -23,7 +23,7 @@ type Engine interface {
 	Check(ctx context.Context) (warnings []string, err error)
 	// Query refuses anything but one read-only query, binds its parameters and runs it within q's limits, which
 	// are all set. When ctx ends it stops the query on the server and returns promptly. The result is in
-	// the time zone that the query ran in.
+	// the time zone that the query ran in. If q has a spool, the result's other rows may be there.
 	Query(ctx context.Context, q Query) (*frame.Frame, error)
 	// Tables lists what role may read, with SQLName set. Samples hold only the values that the schema declares.
 	Tables(ctx context.Context, role string) ([]Table, error)
@@ -47,6 +47,8 @@ type Dialect struct {
 	Distributed bool
 	// OwnZone says that a query which names no time zone runs in the server's, and not in UTC.
 	OwnZone bool
+	// InChild says that queries run on this machine, and that the engine itself draws on the memory budget for them.
+	InChild bool
 }
 
 // Allow is the time to give a bounded read that one server would be given usual for.

@@ -23,6 +23,8 @@ type Query struct {
 	MaxBytes int64
 	// Timeout is enforced by the server and fails the query with TIMEOUT. Zero means 30 seconds.
 	Timeout time.Duration
+
+	spill *spill
 }
 
 // WithDefaults fills in the limits that q leaves open.

@@ -21,13 +21,13 @@ type Field struct {
 }
 
 // Collect builds a frame from the rows that next gives until io.EOF. It reads one row past q.MaxRows to learn
-// whether the result is cut, and leaves the rest unread.
+// whether the result is cut, and leaves the rest unread. If q has a spool, the frame may be only the last batch.
 func Collect(q Query, fields []Field, next func(row []driver.Value) error) (*frame.Frame, error) {
 	columns := make([]frame.Column, len(fields))
 	for i, field := range fields {
 		columns[i] = field.Column
 	}
-	builder := frame.NewBuilder(columns)
+	builder := newBatcher(q, columns)
 	row := make([]driver.Value, len(fields))
 	for count := 0; ; count++ {
 		err := next(row)
@@ -35,7 +35,7 @@ func Collect(q Query, fields []Field, next func(row []driver.Value) error) (*fra
 			return nil, err
 		}
 		if err != nil || count == q.MaxRows {
-			return finish(builder, err == nil)
+			return finish(builder.Builder, err == nil)
 		}
 		for i, value := range row {
 			if value == nil {
@@ -44,7 +44,11 @@ func Collect(q Query, fields []Field, next func(row []driver.Value) error) (*fra
 				fields[i].Decode(builder.Column(i), value)
 			}
 		}
-		if builder.Bytes() > q.MaxBytes {
+		fits, err := builder.EndRow()
+		if err != nil {
+			return nil, err
+		}
+		if !fits {
 			return nil, TooLarge(q)
 		}
 	}

@@ -75,23 +75,25 @@ func (c *conn) readBits(ctx context.Context, q engine.Query, values []any, resul
 			continue
 		}
 		// The byte of BIT(8) 49 is also the digit 1. Only the server can say which it meant.
-		q := q
-		q.SQL = holdsSQL(q.SQL, len(columns), i, b.first)
-		found, err := c.fetch(ctx, q, values)
+		probe := engine.WithoutSpool(q)
+		probe.SQL = holdsSQL(q.SQL, len(columns), i, b.first)
+		found, err := c.fetch(ctx, probe, values)
 		if err != nil {
 			return nil, err
 		}
 		b.packed = found.NumRows() > 0
 	}
-	builder := frame.NewBuilder(columns)
-	for i := range columns {
-		if bits[i] == nil {
-			copyColumn(builder.Column(i), result, i)
-		} else {
-			bits[i].copy(builder.Column(i), result, i)
+	return engine.Rewrite(q, result, func(batch *frame.Frame) (*frame.Frame, error) {
+		builder := frame.NewBuilder(columns)
+		for i := range columns {
+			if bits[i] == nil {
+				copyColumn(builder.Column(i), batch, i)
+			} else {
+				bits[i].copy(builder.Column(i), batch, i)
+			}
 		}
-	}
-	return builder.Frame(result.Truncated())
+		return builder.Frame(batch.Truncated())
+	})
 }
 
 // holdsSQL gives a row if one of sql's columns holds a number.

@@ -108,7 +108,7 @@ func (c *conn) read(ctx context.Context, q engine.Query, statement driver.Stmt, 
 	if result, err = c.readBits(ctx, q, values, result, columns.bits); err != nil {
 		return nil, err
 	}
-	return narrow(result, columns.narrower)
+	return narrow(q, result, columns.narrower)
 }
 
 // kill ends a connection's query from a new connection. The server would not notice a closed socket until it wrote.

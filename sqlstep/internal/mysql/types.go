@@ -87,20 +87,33 @@ func decodeInstant(zone *time.Location) engine.Decoder {
 }
 
 // narrow gives columns their usual type where every value fits. A TIME outside a day makes its column an interval.
-func narrow(result *frame.Frame, narrower map[int]frame.Type) (*frame.Frame, error) {
+func narrow(q engine.Query, result *frame.Frame, narrower map[int]frame.Type) (*frame.Frame, error) {
 	if len(narrower) == 0 {
 		return result, nil
 	}
+	misfits := map[int]bool{}
+	err := engine.EachBatch(q, result, func(batch *frame.Frame) {
+		for i, kind := range narrower {
+			trial := frame.NewBuilder([]frame.Column{{Type: kind}})
+			copyColumn(trial.Column(0), batch, i)
+			misfits[i] = misfits[i] || trial.Err() != nil
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
 	columns := result.Columns()
 	for i, kind := range narrower {
-		trial := frame.NewBuilder([]frame.Column{{Type: kind}})
-		copyColumn(trial.Column(0), result, i)
-		if trial.Err() == nil {
+		if !misfits[i] {
 			columns[i].Type = kind
 		} else if kind == frame.Time {
 			columns[i].Type = frame.Interval
 		}
 	}
+	return engine.Rewrite(q, result, func(batch *frame.Frame) (*frame.Frame, error) { return retyped(batch, columns) })
+}
+
+func retyped(result *frame.Frame, columns []frame.Column) (*frame.Frame, error) {
 	builder := frame.NewBuilder(columns)
 	for i, column := range columns {
 		if column.Type != frame.Interval {

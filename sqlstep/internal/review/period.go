@@ -2,7 +2,9 @@ package review
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,10 +31,10 @@ func (r *reviewer) incompletePeriod(ctx context.Context) []Finding {
 	selects := slices.DeleteFunc(every[*pg.SelectStmt](r.root), func(sel *pg.SelectStmt) bool {
 		return len(sel.GetGroupClause()) == 0 || len(selectedAggregates(sel)) == 0
 	})
-	if len(selects) == 0 || r.result.Truncated() {
+	if len(selects) == 0 || r.result.Head.Truncated() {
 		return nil
 	}
-	last, ok := lastPeriod(r.result)
+	last, ok := lastPeriod(ctx, r.result)
 	if !ok {
 		return nil
 	}
@@ -103,9 +105,9 @@ func (s *scope) stopsEarly(ctx context.Context, dates string, latest time.Time, 
 }
 
 // lastPeriod reads the result's first column of periods, whose length it infers from how they start.
-func lastPeriod(result *frame.Frame) (period, bool) {
-	for column := range result.Columns() {
-		starts := periodStarts(result, column)
+func lastPeriod(ctx context.Context, result Result) (period, bool) {
+	for column := range result.Head.Columns() {
+		starts := periodStarts(ctx, result, column)
 		if len(starts) < 2 {
 			continue
 		}
@@ -132,20 +134,29 @@ func lastPeriod(result *frame.Frame) (period, bool) {
 }
 
 // periodStarts lists a column's distinct dates in order, or nothing if it holds anything else.
-func periodStarts(result *frame.Frame, column int) (starts []time.Time) {
-	for row := range result.NumRows() {
-		if result.IsNull(row, column) {
-			continue
+func periodStarts(ctx context.Context, result Result, column int) []time.Time {
+	starts := map[time.Time]bool{}
+	add := func(batch *frame.Frame) error {
+		for row := range batch.NumRows() {
+			if batch.IsNull(row, column) {
+				continue
+			}
+			start, ok := periodStart(batch, row, column)
+			if !ok {
+				return errNoPeriod
+			}
+			starts[start] = true
 		}
-		start, ok := periodStart(result, row, column)
-		if !ok {
-			return nil
-		}
-		starts = append(starts, start)
+		return nil
 	}
-	slices.SortFunc(starts, time.Time.Compare)
-	return slices.CompactFunc(starts, time.Time.Equal)
+	// Most columns are ruled out by their first rows, with no need to read the rest.
+	if add(result.Head) != nil || result.Each(ctx, add) != nil {
+		return nil
+	}
+	return slices.SortedFunc(maps.Keys(starts), time.Time.Compare)
 }
+
+var errNoPeriod = errors.New("a cell is not the start of a period")
 
 var (
 	periodLabel = regexp.MustCompile(`^((?:19|20|21)\d\d)(?:[-/ ]?Q([1-4])|[-/](\d\d)(?:[-/](\d\d))?)?$`)

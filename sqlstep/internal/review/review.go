@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"quern/frame"
+	"quern/internal/memory"
 	"quern/sqlstep/internal/engine"
 )
 
@@ -29,24 +30,27 @@ const (
 	maxProbes    = 16
 )
 
+// Result is the table under review.
+type Result struct {
+	Head *frame.Frame // at least its first two rows
+	Each func(ctx context.Context, yield func(batch *frame.Frame) error) error
+}
+
 type reviewer struct {
 	*statement
 	source engine.Engine
 	query  engine.Query
-	result *frame.Frame
+	result Result
 	tables func() []engine.Table
 	probes int
 }
 
 // Run reviews the result of q. It calls catalog only if the query gives it cause.
-func Run(ctx context.Context, source engine.Engine, q engine.Query, result *frame.Frame, catalog func(context.Context) ([]engine.Table, error)) []Finding {
-	if result == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, source.Dialect().Allow(budget))
+func Run(ctx context.Context, source engine.Engine, q engine.Query, result Result, catalog func(context.Context) ([]engine.Table, error)) []Finding {
+	ctx, cancel := memory.WithTimeout(ctx, source.Dialect().Allow(budget))
 	defer cancel()
 	findings := rowSecurity(ctx, source, q)
-	if !invitesDoubt(source.Dialect().Syntax.Significant(q.SQL), result) {
+	if !invitesDoubt(source.Dialect().Syntax.Significant(q.SQL), result.Head) {
 		return findings
 	}
 	parsed, ok := parse(q.SQL, source.Dialect().Syntax, q.Params)
@@ -58,7 +62,7 @@ func Run(ctx context.Context, source engine.Engine, q engine.Query, result *fram
 		tables, _ := catalog(ctx) // without it, less is checked
 		return tables
 	})
-	if foundNothing(result) {
+	if foundNothing(result.Head) {
 		return append(findings, r.nearValues(ctx)...)
 	}
 	return slices.Concat(findings, r.fanOuts(ctx), r.incompletePeriod(ctx))
