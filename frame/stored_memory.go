@@ -17,6 +17,9 @@ const (
 	numberingPerRow = 16
 )
 
+// Bytes is at least what [Frame.Bytes] would be for the whole table.
+func (s *Stored) Bytes() int64 { return s.tableBytes(s.allColumns()) }
+
 // FrameMemory is how many bytes [Stored.Frame] holds, its result included.
 func (s *Stored) FrameMemory() int64 { return s.loadMemory(s.allColumns()) }
 

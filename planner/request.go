@@ -2,7 +2,9 @@ package planner
 
 import (
 	"context"
+	"os"
 
+	"quern/frame"
 	"quern/planner/internal/executor"
 	"quern/pyexec"
 )
@@ -42,6 +44,11 @@ type Request struct {
 	Continues bool       // the last Exchange is this same question, stopped or failed: carry on from it
 	// LoadTable fetches the table of a step in History whose Table is nil.
 	LoadTable func(ctx context.Context, stepID string) (parquet []byte, err error)
+	// OpenTable takes the place of LoadTable, so that only the rows that are needed are read.
+	OpenTable func(ctx context.Context, stepID string) (*frame.Stored, error)
+	// NewFile, if set, gives empty temporary files for large tables, and may be called from any goroutine. A step with such a
+	// table has Stored instead of Table, and any preview stops at a megabyte. Close the files when done with the Outcome.
+	NewFile func() (*os.File, error)
 
 	// OnEvent is called in order, from Run's goroutine. An error ends the run as INTERRUPTED.
 	OnEvent func(Event) error

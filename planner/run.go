@@ -31,7 +31,7 @@ func Run(ctx context.Context, request Request) Outcome {
 		Source: request.Source, Sources: request.Sources, Params: request.Params, Limits: request.Limits,
 		Sandbox: request.Sandbox, Profile: request.Profile, Files: request.Files, Skills: skill.Usable(request.Skills, request.Profile),
 		Question: request.Question, Attachments: request.Attachments, ByModel: request.Plan == nil,
-		History: request.History, LoadTable: request.LoadTable, OnStep: progress.step,
+		History: request.History, LoadTable: request.LoadTable, OpenTable: request.OpenTable, NewFile: request.NewFile, OnStep: progress.step,
 	})
 	defer x.Close()
 	result, err := solve(ctx, request, x, progress)

@@ -44,6 +44,7 @@ type Source struct {
 	engine   engine.Engine
 	catalogs *catalogCache
 	zone     atomic.Pointer[knownZone]
+	pulse    pulse
 }
 
 // Open prepares a source, without connecting to it. The URL's scheme is postgres, mysql, mariadb, trino or duckdb.

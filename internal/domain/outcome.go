@@ -78,6 +78,8 @@ type Step struct {
 	OutputBytes      int64        `json:"output_bytes"`
 	CPUMS            float64      `json:"cpu_ms"` // processor time in the sandbox
 	Table            *frame.Frame `json:"-"`      // the whole result
+	// Stored takes the place of Table for a result that the run does not hold in memory. See Request.NewFile.
+	Stored *frame.Stored `json:"-"`
 
 	Query       *Query       `json:"query,omitempty"`       // what Code was compiled from
 	Values      Values       `json:"values,omitempty"`      // bound to the :names in Code

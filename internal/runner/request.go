@@ -3,11 +3,11 @@ package runner
 import (
 	"cmp"
 	"context"
-	"io"
 	"slices"
 	"time"
 
 	"quern/fault"
+	"quern/frame"
 	"quern/internal/domain"
 	"quern/internal/runtimes"
 	"quern/internal/sources"
@@ -22,12 +22,8 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 	request = planner.Request{
 		Question: asked.Question, Plan: asked.Plan, Chart: asked.Chart, Effort: asked.Effort, Continues: asked.Continues != nil,
 		Source: asked.Source, SandboxLost: sandbox.Lost, WrittenFor: asked.WrittenFor, Reword: asked.Reword,
-		LoadTable: func(ctx context.Context, stepID string) ([]byte, error) {
-			result, err := r.store.StepResult(ctx, claim.TenantID, stepID)
-			if err != nil {
-				return nil, err
-			}
-			return io.ReadAll(r.store.ReadResult(ctx, result))
+		OpenTable: func(ctx context.Context, stepID string) (*frame.Stored, error) {
+			return r.store.OpenStepTable(ctx, claim.TenantID, stepID)
 		},
 	}
 	if asked.Reword {

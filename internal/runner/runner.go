@@ -14,6 +14,7 @@ import (
 	"quern/internal/domain"
 	"quern/internal/memory"
 	"quern/internal/runtimes"
+	"quern/internal/scratch"
 	"quern/internal/sources"
 	"quern/internal/store"
 	"quern/internal/worker"
@@ -26,6 +27,7 @@ type Options struct {
 	Sources  *sources.Pool
 	Runtimes *runtimes.Runtimes
 	Memory   *memory.Budget
+	Scratch  *scratch.Dir
 	Metrics  prometheus.Registerer
 	// MaxSandboxes and MaxSandboxBytes cap the sandboxes that idle conversations keep.
 	MaxSandboxes    int
@@ -38,6 +40,7 @@ type Runner struct {
 	sources  *sources.Pool
 	runtimes *runtimes.Runtimes
 	memory   *memory.Budget
+	scratch  *scratch.Dir
 	idle     *idleSandboxes
 }
 
@@ -55,7 +58,7 @@ func New(options Options) *Runner {
 		_, bytes := idle.census()
 		return float64(bytes)
 	})
-	return &Runner{store: options.Store, sources: options.Sources, runtimes: options.Runtimes, memory: options.Memory, idle: idle}
+	return &Runner{store: options.Store, sources: options.Sources, runtimes: options.Runtimes, memory: options.Memory, scratch: options.Scratch, idle: idle}
 }
 
 // Perform runs a claimed run through the planner.
@@ -77,7 +80,9 @@ func (r *Runner) plan(ctx context.Context, claim store.Claim, sandbox *runtimes.
 	case err != nil:
 		return domain.Outcome{Status: domain.Failed, Error: fault.From(err, fault.Interrupted)}
 	}
-	request.OnEvent, request.OnNotice = progress.Record, progress.Notice
+	spilled := &spillFiles{dir: r.scratch}
+	progress.AfterEnd(spilled.close)
+	request.OnEvent, request.OnNotice, request.NewFile = progress.Record, progress.Notice, spilled.create
 	outcome := planner.Run(ctx, request)
 	if doubts := claim.Request.Warnings; len(doubts) > 0 {
 		outcome.Warnings, outcome.Verified = slices.Concat(doubts, outcome.Warnings), false

@@ -67,6 +67,9 @@ func lockFolder(path string, how int) (*os.File, error) {
 	return folder, nil
 }
 
+// Path is the folder itself, for a library that makes its own temporary files.
+func (d *Dir) Path() string { return d.path }
+
 // NewPath names a file or a folder that does not exist yet.
 func (d *Dir) NewPath() string { return filepath.Join(d.path, uuid.NewString()) }
 

@@ -57,7 +57,7 @@ func (s *Service) openResult(ctx context.Context, caller Caller, runID, step str
 }
 
 func (s *Service) download(ctx context.Context, stepID string, table *frame.Stored, wanted TableRequest) (_ Download, err error) {
-	options := frame.WriteOptions{Format: cmp.Or(wanted.Format, frame.JSON), Raw: wanted.Raw}
+	options := frame.WriteOptions{Format: cmp.Or(wanted.Format, frame.JSON), Raw: wanted.Raw, TempDir: s.scratch.Path()}
 	if options.Format != frame.JSON && (wanted.Offset != 0 || wanted.Limit != 0) {
 		return Download{}, invalid("Only format=json can be paged; the other formats hold the whole table.")
 	}

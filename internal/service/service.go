@@ -74,7 +74,7 @@ func Start(ctx context.Context, options Options) (*Service, error) {
 	s.waiting, s.endWaiting = context.WithCancel(context.Background())
 	s.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s.runner = runner.New(runner.Options{
-		Store: s.store, Sources: s.sources, Runtimes: s.runtimes, Memory: s.memory, Metrics: s.metrics,
+		Store: s.store, Sources: s.sources, Runtimes: s.runtimes, Memory: s.memory, Scratch: s.scratch, Metrics: s.metrics,
 		MaxSandboxes: options.MaxSandboxes, MaxSandboxBytes: options.MaxSandboxBytes,
 	})
 	s.runtimes.AwaitPool(ctx, pyexec.Analysis)

@@ -21,6 +21,9 @@ func (w *Worker) execute(ctx context.Context, claim store.Claim) {
 		result = w.perform(ctx, claim, progress)
 	}
 	outcome := result.Outcome
+	if err := progress.flush(); err != nil {
+		outcome = domain.Outcome{Status: domain.Failed, Error: fault.New(fault.Interrupted, "the run's progress could not be recorded: %v", err)}
+	}
 	if outcome.Status == domain.Cancelled && errors.Is(context.Cause(ctx), errShuttingDown) {
 		outcome = store.Interrupted()
 	}

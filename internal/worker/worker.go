@@ -29,7 +29,7 @@ type Performer interface {
 
 // Progress is how a Performer reports on one run.
 type Progress interface {
-	// Record commits a step or a turn. After an error, the run must end.
+	// Record commits a step or a turn, at the latest before the run ends. After an error, the run must end.
 	Record(domain.Event) error
 	// Notice says what the run is waiting for, or with the empty text that the wait is over.
 	Notice(text string)

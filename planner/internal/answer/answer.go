@@ -9,6 +9,7 @@ import (
 
 	"quern/chartspec"
 	"quern/fault"
+	"quern/frame"
 	"quern/internal/domain"
 	"quern/internal/lineage"
 	"quern/internal/locale"
@@ -99,13 +100,16 @@ func (a *Answer) fill(ctx context.Context, x *executor.Executor, template string
 		if err != nil {
 			return figure.Table{}, err
 		}
-		table, err := x.Table(ctx, step)
+		table, rows, err := x.Outline(ctx, step)
 		if err != nil {
 			return figure.Table{}, errors.New(fault.From(err, fault.Interrupted).Message)
 		}
 		shown := func() []string { return x.ShownColumns(step, table.Columns()) }
 		format := func(column string) string { return domain.FormatOf(step, column) }
-		return figure.Table{Step: step.Name, StepID: step.ID, Frame: table, Shown: shown, Format: format}, nil
+		withRow := func(row int, use func(*frame.Frame, int)) error {
+			return x.WithRows(ctx, step, 0, []int{row}, func(rows *frame.Frame, at []int) { use(rows, at[0]) })
+		}
+		return figure.Table{Step: step.Name, StepID: step.ID, Frame: table, Rows: rows, WithRow: withRow, Shown: shown, Format: format}, nil
 	}
 	text, figures, err := figure.Fill(template, a.Locale, lookup)
 	if err != nil {
@@ -123,4 +127,19 @@ func (a *Answer) FiguresOf(step *domain.Step) (figures []domain.Figure) {
 		}
 	}
 	return figures
+}
+
+// WithCited lends use a table's leading rows and those that its figures cite, with the figures as they lie in that frame.
+func WithCited(ctx context.Context, x *executor.Executor, step *domain.Step, leading int, figures []domain.Figure, use func(*frame.Frame, []domain.Figure)) error {
+	cited := make([]int, len(figures))
+	for i, f := range figures {
+		cited[i] = f.Row
+	}
+	return x.WithRows(ctx, step, leading, cited, func(rows *frame.Frame, at []int) {
+		moved := slices.Clone(figures)
+		for i := range moved {
+			moved[i].Row = at[i]
+		}
+		use(rows, moved)
+	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"quern/chartspec"
 	"quern/fault"
+	"quern/frame"
 	"quern/internal/domain"
 	"quern/planner/internal/executor"
 )
@@ -43,10 +44,6 @@ func (a *Answer) draw(ctx context.Context, x *executor.Executor, draft Draft) er
 	case executor.Truncated(a.Charted):
 		return executor.RowLimit(a.Charted)
 	}
-	table, err := x.Table(ctx, a.Charted)
-	if err != nil {
-		return err
-	}
 	var hint domain.ChartHint
 	if draft.Hint != nil {
 		hint = *draft.Hint
@@ -54,9 +51,11 @@ func (a *Answer) draw(ctx context.Context, x *executor.Executor, draft Draft) er
 	hint.Step = a.Charted.Name
 	a.Plan.Chart = &hint
 	wish := chartspec.Hint{Mark: hint.Mark, X: hint.X, Y: hint.Y, Color: hint.Color, Title: hint.Title}
-	a.Chart, err = chartspec.BuildWith(table, wish, chartspec.Options{Locale: a.Locale.String()})
-	if err != nil { // The answer is worth having without its chart.
-		a.Chart = chartspec.Chart{Note: fault.From(err, fault.CodeError).Message}
-	}
-	return nil
+	return x.WithTable(ctx, a.Charted, func(table *frame.Frame) {
+		var err error
+		a.Chart, err = chartspec.BuildWith(table, wish, chartspec.Options{Locale: a.Locale.String()})
+		if err != nil { // The answer is worth having without its chart.
+			a.Chart = chartspec.Chart{Note: fault.From(err, fault.CodeError).Message}
+		}
+	})
 }

@@ -51,13 +51,12 @@ func (a *Answer) checkResults(ctx context.Context, x *executor.Executor, draft D
 		if len(figures) == 0 {
 			continue
 		}
-		table, err := x.Table(ctx, step)
-		if err != nil {
-			continue // The figures have just been read from it.
-		}
-		if f, typed, own, found := figure.Mislabelled(draft.Template, table, figures); found {
-			warn(warnMislabelled, "%s %.80q, but the figure %.80s is from the row of %.80q.", writer, typed, f.Text, own)
-		}
+		// The figures have just been read from the table, so it can be read.
+		_ = WithCited(ctx, x, step, figure.LabelRows, figures, func(table *frame.Frame, figures []domain.Figure) {
+			if f, typed, own, found := figure.Mislabelled(draft.Template, table, figures); found {
+				warn(warnMislabelled, "%s %.80q, but the figure %.80s is from the row of %.80q.", writer, typed, f.Text, own)
+			}
+		})
 	}
 	return warnings
 }

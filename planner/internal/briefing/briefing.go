@@ -46,7 +46,7 @@ func New(ctx context.Context, x *executor.Executor, policy model.Policy, occasio
 	if err := b.addSources(ctx, x); err != nil {
 		return nil, err
 	}
-	b.Prompt.Today = time.Now().In(cmp.Or(x.Zone(ctx, x.Home(x.Steps())), time.UTC))
+	b.Prompt.Today = time.Now().In(cmp.Or(x.KnownZone(x.Home(x.Steps())), time.UTC))
 	for i, exchange := range config.History {
 		b.Prompt.History = append(b.Prompt.History, b.recollect(x, exchange, x.Past(i)))
 	}

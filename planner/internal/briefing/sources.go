@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"quern/fault"
 	"quern/internal/domain"
@@ -23,12 +24,16 @@ const (
 
 // addSources shows the tables of the sources that the question concerns, and lists the others by name.
 func (b *Briefing) addSources(ctx context.Context, x *executor.Executor) error {
-	config := x.Config()
+	config, silent := x.Config(), silentSources(ctx, x, "")
 	for i := range config.Sources {
 		source := &config.Sources[i]
 		isOwn := source.Name == config.Source
 		if !isOwn && (!concerns(x, source) || len(b.Prompt.Sources) >= maxShownSources) {
 			b.listSource(source, source.Knowledge.Description)
+			continue
+		}
+		if silent[i] {
+			b.listSource(source, "unavailable now")
 			continue
 		}
 		err := b.addSource(ctx, x, source)
@@ -40,6 +45,21 @@ func (b *Briefing) addSources(ctx context.Context, x *executor.Executor) error {
 		}
 	}
 	return nil
+}
+
+// silentSources marks, by their places, the sources that the question concerns but that would keep it waiting. The default
+// source and the one that is named are waited for.
+func silentSources(ctx context.Context, x *executor.Executor, named string) []bool {
+	sources := x.Config().Sources
+	silent := make([]bool, len(sources))
+	var trials sync.WaitGroup
+	for i := range sources {
+		if source := &sources[i]; source.Name != x.DefaultSource() && source.Name != named && source.DB != nil && concerns(x, source) {
+			trials.Go(func() { silent[i] = !source.DB.Answers(ctx) })
+		}
+	}
+	trials.Wait()
+	return silent
 }
 
 // concerns reports whether a source's tables belong in the first prompt. The model can ask for the others.
@@ -141,13 +161,18 @@ func (b *Briefing) Describe(ctx context.Context, x *executor.Executor, request s
 	var parts []string
 	var shown []*executor.Source
 	prefix, table, _ := strings.Cut(request, ".")
+	silent := silentSources(ctx, x, prefix)
 	for i := range x.Config().Sources {
 		source := &x.Config().Sources[i]
 		if source.Name != request && source.Name != prefix && !concerns(x, source) {
 			continue
 		}
-		view, err := catalogView(ctx, source)
-		if err != nil {
+		var view schema.View
+		var err error
+		if !silent[i] {
+			view, err = catalogView(ctx, source)
+		}
+		if silent[i] || err != nil {
 			parts = append(parts, fmt.Sprintf("Source %s is unavailable now.", source.Name))
 			continue
 		}

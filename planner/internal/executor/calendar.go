@@ -8,6 +8,7 @@ import (
 
 	"quern/frame"
 	"quern/internal/domain"
+	"quern/internal/memory"
 )
 
 // zoneWait keeps a source that is down from holding up code that does not read it.
@@ -72,9 +73,17 @@ func (x *Executor) zoneOfCode(ctx context.Context, step *domain.Step) *time.Loca
 	if len(inputs) == 0 {
 		inputs = x.steps
 	}
-	ctx, cancel := context.WithTimeout(ctx, zoneWait)
+	ctx, cancel := memory.WithTimeout(ctx, zoneWait)
 	defer cancel()
 	return cmp.Or(x.Zone(ctx, x.Home(inputs)), time.UTC)
+}
+
+// zoneOfTable is the zone of a table that is held or open.
+func zoneOfTable(step *domain.Step) *time.Location {
+	if step.Table == nil {
+		return step.Stored.Zone()
+	}
+	return step.Table.Zone()
 }
 
 // ZoneOfPage is the zone that a table's instants are shown in.

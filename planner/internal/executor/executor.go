@@ -6,17 +6,17 @@ package executor
 
 import (
 	"context"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"quern/fault"
+	"quern/frame"
 	"quern/internal/domain"
 	"quern/pyexec"
 )
-
-const previewRows = 100
 
 // Config is all that the steps of one run may use.
 type Config struct {
@@ -37,7 +37,9 @@ type Config struct {
 
 	History   []domain.Exchange
 	LoadTable func(ctx context.Context, stepID string) (parquet []byte, err error)
-	OnStep    func(domain.Step) error // when a step starts and when it ends; an error stops the run
+	OpenTable func(ctx context.Context, stepID string) (*frame.Stored, error) // takes the place of LoadTable
+	NewFile   func() (*os.File, error)                                        // for tables that are not held in memory; may be nil
+	OnStep    func(domain.Step) error                                         // when a step starts and when it ends; an error stops the run
 }
 
 // Sandbox runs code steps and keeps their variables. A *pyexec.Session is one.
@@ -71,6 +73,7 @@ type ledger struct {
 	reviews       reviews
 	zones         map[string]*time.Location // by source; nil for one that could not say
 	macros        macroChecks
+	releases      []func() // give back the memory of the tables that are held
 
 	noSandbox     string // why code cannot run, once that is known
 	sandboxMissed bool   // a step needed it
@@ -104,8 +107,13 @@ func newBranch(config *Config, l *ledger) *Executor {
 	return &Executor{config: config, ledger: l, steps: steps, inherited: len(steps)}
 }
 
-// Close stops the reviews that any branch still has running.
-func (x *Executor) Close() { x.ledger.reviews.stop() }
+// Close stops the reviews that any branch still has running, and gives the run's memory back.
+func (x *Executor) Close() {
+	x.ledger.reviews.stop()
+	for _, release := range x.ledger.releases {
+		release()
+	}
+}
 
 // Config is what the run was given. Do not change it.
 func (x *Executor) Config() *Config { return x.config }
@@ -158,7 +166,11 @@ func (x *Executor) track(ctx context.Context, planned domain.PlanStep, work runF
 	if err := x.config.OnStep(*step); err != nil {
 		return nil, err
 	}
-	failure := settle(ctx, step, work(ctx, x, step))
+	err := work(ctx, x, step)
+	if err == nil {
+		err = x.shelve(ctx, step)
+	}
+	failure := settle(ctx, step, err)
 	step.DurationMS = milliseconds(time.Since(began))
 	x.steps = append(x.steps, step)
 	x.ledger.trace = append(x.ledger.trace, step)
@@ -170,18 +182,16 @@ func (x *Executor) track(ctx context.Context, planned domain.PlanStep, work runF
 
 // settle gives the step its last status, and returns the failure as the caller should see it.
 func settle(ctx context.Context, step *domain.Step, err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		step.Status = domain.Succeeded
-		if step.Table != nil {
-			step.Result = new(step.Table.Head(previewRows))
-		}
 		return nil
-	case ctx.Err() != nil:
-		step.Status, step.Table = domain.Cancelled, nil
+	}
+	step.Table, step.Stored, step.Result = nil, nil, nil
+	if ctx.Err() != nil {
+		step.Status = domain.Cancelled
 		return ctx.Err()
 	}
-	step.Status, step.Table, step.Error = domain.Failed, nil, fault.From(err, fault.Interrupted)
+	step.Status, step.Error = domain.Failed, fault.From(err, fault.Interrupted)
 	if step.Error.Class == fault.Timeout {
 		step.Status = domain.TimedOut
 	}

@@ -7,6 +7,7 @@ import (
 
 	"quern/fault"
 	"quern/internal/domain"
+	"quern/internal/memory"
 	"quern/internal/metrics"
 	"quern/internal/period"
 	"quern/sqlstep"
@@ -78,13 +79,13 @@ func reviewMetrics(ctx context.Context, x *Executor, step *domain.Step) []sqlste
 	if source == nil || source.DB == nil || len(source.Knowledge.Joins)+len(source.Knowledge.Tables) == 0 {
 		return findings
 	}
-	ctx, cancel := context.WithTimeout(ctx, keyTrialWait)
+	ctx, cancel := memory.WithTimeout(ctx, keyTrialWait)
 	defer cancel()
 	model, err := modelOf(ctx, source)
 	if err != nil {
 		return findings
 	}
-	statement, _ := model.Compile(*step.Query, x.metricOptions(source, step.Table.Zone())) // A review reports only what it could check.
+	statement, _ := model.Compile(*step.Query, x.metricOptions(source, zoneOfTable(step))) // A review reports only what it could check.
 	for _, trial := range statement.Assumptions {
 		if repeats, err := source.DB.Query(ctx, x.query(source, trial.SQL)); err == nil && repeats.NumRows() != trial.Rows {
 			findings = append(findings, sqlstep.Finding{Code: joinFanOut, Message: trial.Otherwise, PrivateMessage: trial.Otherwise})

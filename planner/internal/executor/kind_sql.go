@@ -28,12 +28,16 @@ func runSQL(ctx context.Context, x *Executor, step *domain.Step) error {
 
 // runQuery runs a step's Code as SQL.
 func (x *Executor) runQuery(ctx context.Context, source *Source, step *domain.Step) (err error) {
-	step.Table, err = source.DB.Query(ctx, x.queryOf(source, step))
+	if spool := x.spool(); spool != nil {
+		step.Table, step.Stored, err = source.DB.QueryToSpool(ctx, x.queryOf(source, step), spool)
+	} else {
+		step.Table, err = source.DB.Query(ctx, x.queryOf(source, step))
+	}
 	if err != nil {
 		x.ledger.privateErrors[step] = sqlstep.PrivateMessage(err)
 		return err
 	}
-	x.ledger.zones[source.Name] = step.Table.Zone()
+	x.ledger.zones[source.Name] = zoneOfTable(step)
 	return nil
 }
 
@@ -59,6 +63,9 @@ func reviewSQL(ctx context.Context, x *Executor, step *domain.Step) []sqlstep.Fi
 	source := x.SourceOf(step)
 	if source == nil || source.DB == nil {
 		return nil
+	}
+	if step.Table == nil {
+		return source.DB.ReviewStored(ctx, x.queryOf(source, step), step.Stored)
 	}
 	return source.DB.Review(ctx, x.queryOf(source, step), step.Table)
 }

@@ -21,7 +21,7 @@ type review struct {
 
 func (x *Executor) startReview(ctx context.Context, step *domain.Step) {
 	all, examine := &x.ledger.reviews, handlers[step.Kind].review
-	if examine == nil || step.Table == nil || all.byStep[step] != nil {
+	if examine == nil || step.Table == nil && step.Stored == nil || all.byStep[step] != nil {
 		return
 	}
 	if all.byStep == nil {
@@ -58,7 +58,7 @@ func (x *Executor) Findings(step *domain.Step) []sqlstep.Finding {
 	return r.findings
 }
 
-// Review is Findings, but also reviews a step of an earlier run whose table is in memory, as one that an answer cites is.
+// Review is Findings, but also reviews a step of an earlier run whose table has been opened, as one that an answer cites has.
 func (x *Executor) Review(ctx context.Context, step *domain.Step) []sqlstep.Finding {
 	x.startReview(ctx, step)
 	return x.Findings(step)

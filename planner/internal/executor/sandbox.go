@@ -58,7 +58,7 @@ func (x *Executor) inputs(ctx context.Context, step *domain.Step) ([]pyexec.Inpu
 		}
 		inputs[i] = pyexec.Input{Name: name, Frame: from.Table}
 		if from.Table == nil { // The sandbox reads Parquet itself, so the table need not be decoded here.
-			inputs[i].Parquet, err = x.storedTable(ctx, from)
+			inputs[i].Stored, err = x.storedTable(ctx, from)
 		}
 		if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -91,37 +92,30 @@ func (x *Executor) TableNames() []string {
 	return names
 }
 
-// Table is a step's whole table. One that is not in memory is loaded, once. Other packages reach rows only through
-// here, so when to hold a table is the executor's own affair.
-func (x *Executor) Table(ctx context.Context, step *domain.Step) (*frame.Frame, error) {
-	if step.Table != nil {
-		return step.Table, nil
-	}
-	parquet, err := x.storedTable(ctx, step)
-	if err != nil {
-		return nil, err
-	}
-	step.Table, err = frame.ReadParquet(parquet)
-	if err != nil {
-		return nil, fault.New(fault.Interrupted, "the stored table of step %s cannot be read: %v", step.Name, err)
-	}
-	return step.Table, nil
-}
-
-// TableInMemory is a step's whole table if it need not be loaded, and otherwise nil.
-func (x *Executor) TableInMemory(step *domain.Step) *frame.Frame { return step.Table }
-
-func (x *Executor) storedTable(ctx context.Context, step *domain.Step) ([]byte, error) {
+// storedTable opens the table of an earlier run's step.
+func (x *Executor) storedTable(ctx context.Context, step *domain.Step) (*frame.Stored, error) {
 	// Most often it has expired, which running the step again mends.
-	const gone = "the table of step %s cannot be loaded, so that step must run again: %v"
-	if x.config.LoadTable == nil {
-		return nil, fault.New(fault.CodeError, gone, step.Name, "it was not kept")
+	gone := func(why any) error {
+		return fault.New(fault.CodeError, "the table of step %s cannot be loaded, so that step must run again: %v", step.Name, why)
+	}
+	switch {
+	case step.Stored != nil:
+		return step.Stored, nil
+	case x.config.OpenTable != nil:
+		stored, err := x.config.OpenTable(ctx, step.ID)
+		if err != nil {
+			return nil, gone(err)
+		}
+		return stored, nil
+	case x.config.LoadTable == nil:
+		return nil, gone("it was not kept")
 	}
 	parquet, err := x.config.LoadTable(ctx, step.ID)
 	if err != nil {
-		return nil, fault.New(fault.CodeError, gone, step.Name, err)
+		return nil, gone(err)
 	}
-	return parquet, nil
+	stored, err := frame.OpenParquet(bytes.NewReader(parquet), int64(len(parquet)))
+	return stored, unreadable(step, err)
 }
 
 // Working picks, in order, the steps that a rerun needs: the roots, the last step, those that made files, and all that

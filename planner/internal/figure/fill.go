@@ -21,8 +21,11 @@ const maxAnswerBytes = 1 << 20
 type Table struct {
 	Step, StepID string
 	Frame        *frame.Frame
-	Shown        func() []string            // the column names that an error may list
-	Format       func(column string) string // for a placeholder that gives none; may be nil
+	// If WithRow is set, Frame gives only the columns. The table has Rows rows, and WithRow lends a frame with one at a place.
+	Rows    int
+	WithRow func(row int, use func(f *frame.Frame, at int)) error
+	Shown   func() []string            // the column names that an error may list
+	Format  func(column string) string // for a placeholder that gives none; may be nil
 }
 
 // Lookup finds a step's table. Its error is passed on.
@@ -128,21 +131,29 @@ func fillOne(written, before string, l locale.Locale, lookup Lookup) (domain.Fig
 }
 
 func (t Table) figure(column int, r reading, before string, l locale.Locale) (domain.Figure, error) {
+	if t.WithRow == nil {
+		t.Rows, t.WithRow = t.Frame.NumRows(), func(row int, use func(*frame.Frame, int)) error {
+			use(t.Frame, row)
+			return nil
+		}
+	}
 	row := r.row
 	if row < 0 {
-		row += t.Frame.NumRows()
+		row += t.Rows
 	}
-	if t.Frame.NumRows() == 0 {
+	if t.Rows == 0 {
 		return domain.Figure{}, fmt.Errorf("%s has no rows; mend the step, or say without a placeholder that nothing was found", t.Step)
-	} else if row < 0 || row >= t.Frame.NumRows() {
+	} else if row < 0 || row >= t.Rows {
 		return domain.Figure{}, fmt.Errorf("%s has no row %d; rows count from 0, and -1 is the last", t.Step, r.row)
 	}
 	about := t.Frame.Columns()[column]
 	if r.format == "" && t.Format != nil {
 		r.format = t.Format(about.Name)
 	}
-	text, err := cell{t.Frame, row, column, about, l}.display(r.format, before)
-	return domain.Figure{Text: text, Step: t.Step, StepID: t.StepID, Column: about.Name, Row: row}, err
+	var text string
+	var err error
+	unread := t.WithRow(row, func(f *frame.Frame, at int) { text, err = cell{f, at, column, about, l}.display(r.format, before) })
+	return domain.Figure{Text: text, Step: t.Step, StepID: t.StepID, Column: about.Name, Row: row}, cmp.Or(unread, err)
 }
 
 // reading is one way to split what follows the step's name. A column's name may itself hold dots, brackets and bars.

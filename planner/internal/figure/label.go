@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	maxLabelRows  = 1000
+	// LabelRows is how many of a table's first rows Mislabelled searches for a name.
+	LabelRows     = 1000
 	minLabelBytes = 2
 )
 
@@ -42,7 +43,7 @@ func Mislabelled(template string, table *frame.Frame, figures []domain.Figure) (
 }
 
 func namedRows(prose string, table *frame.Frame, column int) (rows []int) {
-	for row := range min(table.NumRows(), maxLabelRows) {
+	for row := range min(table.NumRows(), LabelRows) {
 		if name := table.Text(row, column); len(name) >= minLabelBytes && words.Mentions(prose, name) {
 			rows = append(rows, row)
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"quern/frame"
+	"quern/internal/domain"
 	"quern/planner/internal/answer"
 	"quern/planner/internal/executor"
 )
@@ -25,15 +26,17 @@ func fingerprintOf(ctx context.Context, x *executor.Executor, a *answer.Answer) 
 		if len(figures) == 0 && step != last {
 			continue
 		}
-		table, err := x.Table(ctx, step)
+		err := answer.WithCited(ctx, x, step, 0, figures, func(table *frame.Frame, figures []domain.Figure) {
+			for _, f := range figures {
+				result.figures[cellKey(table, f.Row, table.Index(f.Column))] = true
+			}
+		})
+		if err == nil && step == last {
+			result.table = 1
+			err = x.EachBatch(ctx, step, func(batch *frame.Frame) { result.table += rowsHash(batch) })
+		}
 		if err != nil {
 			return result, err
-		}
-		for _, f := range figures {
-			result.figures[cellKey(table, f.Row, table.Index(f.Column))] = true
-		}
-		if step == last {
-			result.table = tableHash(table)
 		}
 	}
 	return result, nil
@@ -51,8 +54,9 @@ func (f fingerprint) agrees(other fingerprint) bool {
 
 var hashSeed = maphash.MakeSeed()
 
-func tableHash(table *frame.Frame) uint64 {
-	sum, width := uint64(1), len(table.Columns())
+// rowsHash is a sum over rows, so that it adds up over batches.
+func rowsHash(table *frame.Frame) uint64 {
+	sum, width := uint64(0), len(table.Columns())
 	for row := range table.NumRows() {
 		var cells uint64
 		for column := range width {
