@@ -77,8 +77,8 @@ lint-shell: linters
 bench: build ## Run the side-by-side benchmarks and print the ratios
 	$(WITH_LIBS) go run ./bench $(ARGS)
 
-soak: build ## Put 5,000 mixed runs through the server while its parts are killed
-	$(WITH_LIBS) go test ./e2e -count=1 -run Soak -v -timeout 30m -soak 5000
+soak: build ## Put 20,000 mixed runs through the server while its parts are killed
+	$(WITH_LIBS) go test ./e2e -count=1 -run Soak -v -timeout 60m -soak 20000
 
 generate: libs $(UI_MODULES) | node ## Regenerate the Go server and the UI's types from web/api
 	go generate ./...

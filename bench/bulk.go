@@ -71,7 +71,7 @@ func measureDataFrame(ctx context.Context, r *rig) ([]comparison, error) {
 		return nil, err
 	}
 	return []comparison{
-		{r.bulkName() + " into a jailed DataFrame, and stored", beside, milliseconds, times[0], times[1], better(2)},
+		{r.bulkName() + " into a jailed DataFrame, and stored", beside, milliseconds, times[0], times[1], better(3)},
 		{"The same, peak memory above idle", beside, megabytes, samples{quernPeak - quernIdle}, samples{pandasPeak - pandasIdle}, better(2)},
 		{"The same, peak memory in all", beside, megabytes, samples{quernPeak}, samples{pandasPeak}, target{}},
 	}, nil

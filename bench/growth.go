@@ -60,7 +60,7 @@ func (d dimension) compare(ctx context.Context, r *rig, s *server) ([]comparison
 }
 
 func (s sized) contender(name string, allocations *samples) contender {
-	try := timed(func(ctx context.Context) (float64, error) { return 0, s.work(ctx) })
+	try := s.timed().try
 	return contender{name: name, try: func(ctx context.Context) (trial, error) {
 		before, err := s.server.allocated(ctx)
 		if err != nil {
@@ -111,6 +111,35 @@ func withHistory(ctx context.Context, _ *rig, s *server, size int) (sized, error
 		err = next.work(ctx)
 	}
 	return next, err
+}
+
+// measureTurns compares a turn late in a long conversation with the first of a new one.
+func measureTurns(ctx context.Context, r *rig) ([]comparison, error) {
+	s, err := r.startServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	turns := r.count(300, 3)
+	late, err := withHistory(ctx, r, s, turns-1)
+	if err != nil {
+		return nil, err
+	}
+	first := contender{name: "Its first", try: func(ctx context.Context) (trial, error) {
+		next, err := withHistory(ctx, r, s, 0)
+		if err != nil {
+			return trial{}, err
+		}
+		return next.timed().try(ctx)
+	}}
+	times, err := race(ctx, r.count(15, 1), late.timed(), first)
+	if err != nil {
+		return nil, err
+	}
+	return []comparison{{fmt.Sprint("Turn ", turns, " of a conversation"), first.name, milliseconds, times[0], times[1], within(2)}}, nil
+}
+
+func (s sized) timed() contender {
+	return contender{name: "Quern", try: timed(func(ctx context.Context) (float64, error) { return 0, s.work(ctx) })}
 }
 
 // withStoredRuns needs a server of its own for each size. Each run has a conversation.

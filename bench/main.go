@@ -28,6 +28,12 @@ var groups = []group{
 	{"clients", measureThroughput},
 	{"idle", measureIdle},
 	{"growth", measureGrowth},
+	{"turns", measureTurns},
+	{"page", measurePage},
+	{"download", measureDownload},
+	{"polls", measurePolls},
+	{"streams", measureStreams},
+	{"budget", measureBudget},
 }
 
 func main() {

@@ -65,3 +65,48 @@ func watchMemory(ctx context.Context, pid int, try func(context.Context) (trial,
 		}
 	}
 }
+
+// killAbove keeps a server that has lost its bounds from taking the machine with it.
+const killAbove = 3 << 30
+
+// peakDuring samples the resident memory of the server with its DuckDB children, and leaves the jails out.
+func (s *server) peakDuring(work func() error) (peak float64, err error) {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	for {
+		if peak = max(peak, s.resident()); peak > killAbove {
+			_ = s.cmd.Process.Kill()
+			return peak, errors.Join(errors.New("the server was killed for its size"), <-done)
+		}
+		select {
+		case err := <-done:
+			return peak, err
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// resident counts the program's own pages once, as the children share them.
+func (s *server) resident() float64 {
+	pid := strconv.Itoa(s.cmd.Process.Pid)
+	total, _ := residentPages(pid)
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list) // a thread may have ended
+		for child := range strings.FieldsSeq(string(children)) {
+			if command, _ := os.ReadFile("/proc/" + child + "/cmdline"); bytes.HasPrefix(command, []byte("quern-duckdb")) {
+				all, shared := residentPages(child)
+				total += all - shared
+			}
+		}
+	}
+	return float64(total * os.Getpagesize())
+}
+
+// residentPages is zero for a process that has ended.
+func residentPages(pid string) (all, shared int) {
+	var size int
+	pages, _ := os.ReadFile("/proc/" + pid + "/statm")
+	_, _ = fmt.Sscan(string(pages), &size, &all, &shared)
+	return all, shared
+}

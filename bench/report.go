@@ -20,6 +20,7 @@ var (
 	megabytes    = unit{name: "MB", scale: 1e-6}
 	calls        = unit{scale: 1}
 	runsASecond  = unit{name: "runs/s", scale: 1, higherIsBetter: true}
+	pollsASecond = unit{name: "polls/s", scale: 1, higherIsBetter: true}
 )
 
 // target judges the ratio of two medians.

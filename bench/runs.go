@@ -45,7 +45,7 @@ func measureWholeRun(ctx context.Context, r *rig) ([]comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []comparison{{"A run over REST: SQL, Python, chart, stored", script.name, milliseconds, times[0], times[1], better(10)}}, nil
+	return []comparison{{"A run over REST: SQL, Python, chart, stored", script.name, milliseconds, times[0], times[1], better(25)}}, nil
 }
 
 func asking(chart bool) object { return object{"source": "shop", "question": question, "chart": chart} }
@@ -55,9 +55,12 @@ func measureQuestion(ctx context.Context, r *rig) (rows []comparison, err error)
 	if err != nil {
 		return nil, err
 	}
-	for _, mode := range []struct{ name, work, beside string }{
-		{"whole", "A question: table, chart and answer", "Vanna: SQL, chart and summary"},
-		{"table", "A question: table and answer, no chart", "Vanna: SQL alone"},
+	for _, mode := range []struct {
+		name, work, beside string
+		target             target
+	}{
+		{"whole", "A question: table, chart and answer", "Vanna: SQL, chart and summary", within(1)},
+		{"table", "A question: table and answer, no chart", "Vanna: SQL alone", within(1.2)},
 	} {
 		var quernCalls, vannaCalls samples
 		vanna := r.warm(mode.beside, r.script(r.peers, "ask_vanna.py", r.shop, r.model.URL+"/vanna/v1", question, mode.name))
@@ -66,7 +69,7 @@ func measureQuestion(ctx context.Context, r *rig) (rows []comparison, err error)
 			return rows, err
 		}
 		rows = append(rows,
-			comparison{mode.work, mode.beside, milliseconds, times[0], times[1], within(1)},
+			comparison{mode.work, mode.beside, milliseconds, times[0], times[1], mode.target},
 			comparison{"The same, model calls", mode.beside, calls, quernCalls[1:], vannaCalls[1:], within(1)})
 	}
 	return rows, nil
@@ -86,7 +89,7 @@ func measureThroughput(ctx context.Context, r *rig) ([]comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.send(ctx, "PUT", "/v1/admin/plans/default", object{"concurrent_runs": clients}); err != nil {
+	if err := s.setLimits(ctx, object{"concurrent_runs": clients}); err != nil {
 		return nil, err
 	}
 	cores := runtime.NumCPU()

@@ -26,10 +26,12 @@ type object = map[string]any
 type server struct {
 	cmd       *exec.Cmd
 	base, key string
+	store     string // the name of its database
 	client    *http.Client
 }
 
-func (r *rig) startServer(ctx context.Context) (*server, error) {
+// startServer takes any further settings as NAME=value.
+func (r *rig) startServer(ctx context.Context, settings ...string) (*server, error) {
 	r.stores++
 	store := "store_" + strconv.Itoa(r.stores)
 	if err := r.postgres.EnsureDatabase(ctx, store); err != nil {
@@ -43,10 +45,11 @@ func (r *rig) startServer(ctx context.Context) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{base: "http://" + address, key: rand.Text() + rand.Text(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}}
+	s := &server{store: store, base: "http://" + address, key: rand.Text() + rand.Text(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}}
 	s.cmd = exec.Command(r.binary, "serve", "--addr", address, "--data-dir", filepath.Join(r.dir, store))
 	s.cmd.Env = append(os.Environ(), "QUERN_DATABASE_URL="+r.postgres.URL(store), "QUERN_ADMIN_KEY="+s.key,
 		"OPENAI_BASE_URL="+r.model.URL+"/quern/v1", "OPENAI_API_KEY=scripted", "QUERN_MODEL=scripted")
+	s.cmd.Env = append(s.cmd.Env, settings...)
 	s.cmd.Stdout, s.cmd.Stderr = log, log
 	if err := s.cmd.Start(); err != nil {
 		return nil, fmt.Errorf("%w; run `make build`, or name the program with -quern", err)
@@ -92,26 +95,38 @@ func (s *server) awaitReady(ctx context.Context, exited <-chan struct{}) error {
 	}
 }
 
+// open leaves the body of a response unread, unless its status is a failure.
+func (s *server) open(ctx context.Context, method, path, contentType string, body io.Reader) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, s.base+path, body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header = http.Header{"Authorization": {"Bearer " + s.key}, "Content-Type": {contentType}}
+	response, err := s.client.Do(request)
+	if err != nil || response.StatusCode < 300 {
+		return response, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	reply, _ := io.ReadAll(response.Body)
+	return nil, fmt.Errorf("%s %s: %s: %.500s", method, path, response.Status, reply)
+}
+
 func (s *server) send(ctx context.Context, method, path string, body object) ([]byte, error) {
 	var content []byte
 	if body != nil {
 		content, _ = json.Marshal(body) // only strings, numbers and lists
 	}
-	request, err := http.NewRequestWithContext(ctx, method, s.base+path, bytes.NewReader(content))
-	if err != nil {
-		return nil, err
-	}
-	request.Header = http.Header{"Authorization": {"Bearer " + s.key}, "Content-Type": {"application/json"}}
-	response, err := s.client.Do(request)
+	response, err := s.open(ctx, method, path, "application/json", bytes.NewReader(content))
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	reply, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode >= 300 {
-		err = fmt.Errorf("%s %s: %s: %.500s", method, path, response.Status, reply)
-	}
-	return reply, err
+	return io.ReadAll(response.Body)
+}
+
+func (s *server) setLimits(ctx context.Context, limits object) error {
+	_, err := s.send(ctx, "PUT", "/v1/admin/plans/default", limits)
+	return err
 }
 
 func (s *server) addSource(ctx context.Context, name, url string) error {
@@ -128,22 +143,46 @@ func (s *server) newConversation(ctx context.Context) (string, error) {
 	return conversation.ID, err
 }
 
-// run waits for a run to succeed, with its chart if it asked for one, and sums its last table.
+// runReply is as much of a run as the checks read.
+type runReply struct {
+	ID, Status, Answer string
+	Error, Chart       any
+	Steps              []struct {
+		Name   string
+		Result frame.Page
+	}
+}
+
+func (s *server) readRun(ctx context.Context, method, path string, request object) (run runReply, err error) {
+	reply, err := s.send(ctx, method, path, request)
+	if err == nil {
+		err = json.Unmarshal(reply, &run)
+	}
+	return run, err
+}
+
+func (s *server) start(ctx context.Context, request object) (runReply, error) {
+	return s.readRun(ctx, "POST", "/v1/runs", request)
+}
+
+// finish waits for a run to succeed, with its chart if it asked for one.
+func (s *server) finish(ctx context.Context, request object) (runReply, error) {
+	const waiting = "?wait=60&preview_kb=256"
+	run, err := s.readRun(ctx, "POST", "/v1/runs"+waiting, request)
+	for err == nil && (run.Status == "queued" || run.Status == "running") {
+		run, err = s.readRun(ctx, "GET", "/v1/runs/"+run.ID+waiting, nil)
+	}
+	if err == nil && (run.Status != "succeeded" || len(run.Steps) == 0 || request["chart"] == true && run.Chart == nil) {
+		err = fmt.Errorf("a run is %s, with error %v and %d steps, or lacks its chart", run.Status, run.Error, len(run.Steps))
+	}
+	return run, err
+}
+
+// run finishes a run, and sums its last table.
 func (s *server) run(ctx context.Context, request object) (check float64, err error) {
-	reply, err := s.send(ctx, "POST", "/v1/runs?wait=60", request)
+	run, err := s.finish(ctx, request)
 	if err != nil {
 		return 0, err
-	}
-	var run struct {
-		Status       string
-		Error, Chart any
-		Steps        []struct{ Result frame.Page }
-	}
-	if err := json.Unmarshal(reply, &run); err != nil {
-		return 0, err
-	}
-	if run.Status != "succeeded" || len(run.Steps) == 0 || request["chart"] == true && run.Chart == nil {
-		return 0, fmt.Errorf("a run is %s, with error %v and %d steps, or lacks its chart", run.Status, run.Error, len(run.Steps))
 	}
 	page := run.Steps[len(run.Steps)-1].Result
 	table, err := frame.New(page.Columns, page.Rows)
@@ -157,17 +196,19 @@ func (s *server) running(request object) contender {
 	return contender{name: "Quern", try: timed(func(ctx context.Context) (float64, error) { return s.run(ctx, request) })}
 }
 
-var allocatedMetric = regexp.MustCompile(`(?m)^go_memstats_alloc_bytes_total (\S+)$`)
-
 // allocated is all the memory that the server's Go code has asked for so far.
 func (s *server) allocated(ctx context.Context) (float64, error) {
+	return s.metric(ctx, "go_memstats_alloc_bytes_total")
+}
+
+func (s *server) metric(ctx context.Context, name string) (float64, error) {
 	metrics, err := s.send(ctx, "GET", "/metrics", nil)
 	if err != nil {
 		return 0, err
 	}
-	match := allocatedMetric.FindSubmatch(metrics)
+	match := regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(metrics)
 	if match == nil {
-		return 0, fmt.Errorf("no line of /metrics matches %s", allocatedMetric)
+		return 0, fmt.Errorf("/metrics has no %s", name)
 	}
 	return strconv.ParseFloat(string(match[1]), 64)
 }

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -36,10 +38,17 @@ type soakKind struct {
 	request func(n int) object
 }
 
+// largeRows of 1 kB are more than a run holds in memory.
+const largeRows = 10_000
+
 var soakKinds = []soakKind{
-	{"plan", 45, false, "succeeded", func(n int) object {
+	{"plan", 43, false, "succeeded", func(n int) object {
 		return plan(nil, sql("df", fmt.Sprintf("SELECT %d AS n FROM generate_series(1, 1000)", n)),
 			python("out", "assert 'left' not in globals(); left = 1; df.groupby('n').size().index[0]", "df"))
+	}},
+	{"large", 2, false, "succeeded", func(n int) object {
+		return plan(nil, sql("df", fmt.Sprintf("SELECT %d AS n, repeat('x', 1000) AS padding FROM generate_series(1, %d)", n, largeRows)),
+			python("out", fmt.Sprintf("assert len(df) == %d; df.n.max()", largeRows), "df"))
 	}},
 	{"question", 20, false, "succeeded", func(n int) object { return object{"question": fmt.Sprintf("What is soak%d?", n)} }},
 	{"conversation", 10, false, "succeeded", func(n int) object { return plan(nil, python("out", fmt.Sprint(n))) }},
@@ -81,6 +90,7 @@ func TestSoak(t *testing.T) {
 		t.Logf("%6d  %s", s.counts[name], name)
 	}
 	t.Logf("%d kills; before %+v; after %+v", kills, before, after)
+	assert.Contains(t, string(s.Get("/metrics").Body), "quern_table_memory_bytes 0\n")
 	assert.Equal(t, before.Mounts, after.Mounts)
 	assert.LessOrEqual(t, after.Processes, before.Processes+2)
 	assert.LessOrEqual(t, after.Cgroups, before.Cgroups+6)
@@ -90,7 +100,7 @@ func TestSoak(t *testing.T) {
 
 func newSoak(t *testing.T) *soak {
 	s := &soak{model: newEchoModel(t), counts: map[string]int{}, outages: map[string]time.Time{}}
-	s.quern = newQuern(t, "QUERN_DATABASE_URL="+pgtest.Database(t, ""), "QUERN_MODEL=echo", "OPENAI_BASE_URL=http://"+s.model.address+"/v1").launch()
+	s.quern = newQuern(t, "QUERN_DATABASE_URL="+pgtest.Database(t, ""), "QUERN_MEMORY_MB=128", "QUERN_MODEL=echo", "OPENAI_BASE_URL=http://"+s.model.address+"/v1").launch()
 	s.sourceDir = s.path("source")
 	source, err := local.StartPostgres(t.Context(), local.PostgresOptions{Dir: s.sourceDir})
 	require.NoError(t, err)
@@ -181,7 +191,35 @@ func (s *soak) one(n int) error {
 	if err := call(client, http.MethodGet, "/v1/runs/"+run.ID+"?wait=120", nil, &run); err != nil {
 		return err
 	}
-	return s.judge(n, kind, run, began)
+	if err := s.judge(n, kind, run, began); err != nil || kind.name != "large" || run.Status != "succeeded" {
+		return err
+	}
+	return readSlowly(client, run, n, random.IntN(2) == 0)
+}
+
+// readSlowly downloads a large table with pauses, and checks each row. A reader that gives up leaves in the middle.
+func readSlowly(client apitest.Client, run apitest.Run, n int, givesUp bool) error {
+	response, err := client.Open(http.MethodGet, "/v1/runs/"+run.ID+"/steps/df/result?format=csv", nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	lines, rows, own := bufio.NewScanner(response.Body), 0, fmt.Appendf(nil, "%d,x", n)
+	for lines.Scan(); lines.Scan(); rows++ { // The first is the header.
+		if !bytes.HasPrefix(lines.Bytes(), own) {
+			return fmt.Errorf("the download of run %d has the row %.40q", n, lines.Bytes())
+		}
+		if rows%(largeRows/4) == 0 {
+			time.Sleep(100 * time.Millisecond)
+		}
+		if givesUp && rows == largeRows/4 {
+			return nil
+		}
+	}
+	if rows != largeRows {
+		return fmt.Errorf("the download of run %d ended after %d rows: %v", n, rows, lines.Err())
+	}
+	return nil
 }
 
 func (s *soak) judge(n int, kind soakKind, run apitest.Run, began time.Time) error {
