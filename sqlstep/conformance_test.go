@@ -52,11 +52,14 @@ type subject struct {
 	refused []string
 	// values maps the engine's own expressions to their JSON.
 	values map[string]string
+	// widening is more columns of numbers, each after a comma, whose types only the row with n = 990 settles.
+	widening string
 }
 
 func conform(t *testing.T, s subject) {
 	source := open(t, s.url)
 	t.Run("values", func(t *testing.T) { s.keepsValues(t, source) })
+	t.Run("spool", func(t *testing.T) { s.spools(t, source) })
 	t.Run("parameters", func(t *testing.T) { s.bindsParameters(t, source) })
 	t.Run("time zones", func(t *testing.T) { s.followsZones(t, source) })
 	t.Run("guard", func(t *testing.T) { s.writesNothing(t, source) })

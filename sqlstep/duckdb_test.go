@@ -25,8 +25,9 @@ func TestDuckDBConforms(t *testing.T) {
 	marker := filepath.Join(dir, "marker")
 	conform(t, subject{
 		url: "duckdb://" + dir, month: "date_trunc('month', seen)", monthOfInstant: "date_trunc('month', moment)", fromUnix: "to_timestamp",
-		refused: []string{"COPY items TO '" + marker + "'", "ATTACH '" + marker + "'", "SELECT * FROM read_blob('" + dir + "/items.parquet')"},
-		values:  map[string]string{"[1, NULL], INTERVAL 14 MONTH, TIME '18:00:00'": `[1, null], "P1Y2M", "18:00:00"`},
+		widening: ", CASE WHEN n = 990 THEN 10000000000000000000000::HUGEINT ELSE n END AS huge",
+		refused:  []string{"COPY items TO '" + marker + "'", "ATTACH '" + marker + "'", "SELECT * FROM read_blob('" + dir + "/items.parquet')"},
+		values:   map[string]string{"[1, NULL], INTERVAL 14 MONTH, TIME '18:00:00'": `[1, null], "P1Y2M", "18:00:00"`},
 	})
 	assert.NoFileExists(t, marker)
 }

@@ -72,6 +72,7 @@ func TestMySQL(t *testing.T) {
 
 	conform(t, subject{
 		url: url, month: "DATE_FORMAT(`seen`, \"%Y-%m\")", monthOfInstant: "DATE_FORMAT(moment, '%Y-%m')", fromUnix: "FROM_UNIXTIME",
+		widening: ", SEC_TO_TIME(IF(n = 990, 90000, n)) AS lasted, CAST(n AS UNSIGNED) AS whole",
 		busy: func() bool {
 			var running bool
 			err := root.QueryRow("SELECT count(*) > 0 FROM information_schema.PROCESSLIST WHERE INFO LIKE '%AS endless%' AND COMMAND = 'Execute'").Scan(&running)

@@ -97,3 +97,33 @@ func TestAllWorkEndsWithinTheBudget(t *testing.T) {
 		assert.Zero(t, waiting)
 	})
 }
+
+func TestWhatIsKeptCannotHoldUpOtherWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx := memory.With(t.Context(), memory.New(80*mb), "")
+		kept := 0
+		for range 80 {
+			if _, ok := memory.TryKeep(ctx, mb); ok {
+				kept++
+			}
+		}
+		assert.Equal(t, 10, kept)
+		_, err := memory.TakePaced(ctx, 1000*mb)
+		require.NoError(t, err)
+		take(t, ctx, 1000*mb)()
+	})
+}
+
+func TestATimeLimitDoesNotCountAWaitForMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx := memory.With(t.Context(), memory.New(80*mb), "")
+		time.AfterFunc(time.Minute, take(t, ctx, 50*mb))
+		began := time.Now()
+		limited, stop := memory.WithTimeout(ctx, time.Second)
+		defer stop()
+		take(t, limited, 50*mb)()
+		<-limited.Done()
+		assert.Equal(t, time.Minute+time.Second, time.Since(began))
+		assert.ErrorIs(t, context.Cause(limited), context.DeadlineExceeded)
+	})
+}
