@@ -77,7 +77,7 @@ func Open(sourceURL string, options Options) (*Source, error) {
 
 // connectTimeout reads the option that every engine has. Zero, which means no limit to psql, means the default here.
 func connectTimeout(source *url.URL) (time.Duration, error) {
-	const usual, longest = 5, 120
+	const usual, longest = 10, 120
 	seconds, err := strconv.ParseUint(cmp.Or(source.Query().Get("connect_timeout"), "0"), 10, 32)
 	if err != nil {
 		return 0, fault.New(fault.SourceUnavailable, "the source's URL cannot be used: connect_timeout must be a whole number of seconds")

@@ -17,7 +17,7 @@ import (
 
 // RunRequest is a question, or a plan as JSON.
 type RunRequest struct {
-	Question, Title, Source, Conversation, Effort, Replaces string
+	Question, Title, Asked, Source, Conversation, Effort, Replaces string
 	Plan                                                    *json.RawMessage
 	Params                                                  map[string]json.RawMessage
 	Chart                                                   *bool
@@ -57,6 +57,7 @@ func (r RunRequest) stored() (request store.Request, err error) {
 		return request, invalid(`Give either a "question" or a "plan".`)
 	}
 	if r.Plan != nil {
+		request.Asked = strings.TrimSpace(r.Asked)
 		request.Plan, err = readPlan(*r.Plan)
 	}
 	return request, err

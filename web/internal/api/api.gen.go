@@ -604,6 +604,9 @@ type Role string
 //
 // Example: {"plan":{"answer":"It is {{one.n}}.","steps":[{"code":"SELECT 1 AS n","kind":"sql","name":"one"}]},"source":"demo"}
 type RunRequest struct {
+	// Asked The question that a plan answers, under which it is saved or verified
+	Asked *string `json:"asked,omitempty"`
+
 	// Attachments Paths of the conversation's files that this message is about
 	Attachments *[]string `json:"attachments,omitempty"`
 
