@@ -41,7 +41,7 @@ test("the model's bold and code are styled, and a cell's stars stay stars", asyn
   model.willReply({ steps, answer: "🏆 **{{top.name}} has {{top.n}}** in `orders`, and 2 ** 3 is not bold." });
   const answer = (await ask(page, "Which has the most, of 2 or 3?")).locator(".answer");
   await expect(answer).toHaveText("🏆 **a** `b` has 7 in orders, and 2 ** 3 is not bold.");
-  await expect(answer.locator("strong")).toHaveText(["**a** `b`", " has ", "7"]);
+  await expect(answer.locator("strong")).toHaveText("**a** `b` has 7");
   await expect(answer.locator("code")).toHaveText("orders");
 });
 
@@ -78,6 +78,8 @@ test("a table keeps every digit, and sorts, pages and downloads the whole result
   const run = await ask(page, "Show awkward numbers");
   await expect(run).toContainText("The last is 260");
   const firstRow = run.locator("tbody tr").first().getByRole("cell");
+  await expect(firstRow.nth(3)).toHaveText("1.23");
+  await button(run, "Every digit").click();
   const rest = [
     "9007199254740993",
     /^12\.(50|25)$/,

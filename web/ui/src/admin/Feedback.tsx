@@ -18,7 +18,9 @@ type Item = Schemas["Feedback"];
 function Actions({ item, hasCode }: { item: Item; hasCode: boolean }) {
   const { run, rating, question, source, plan, handled, promoted } = item;
   const asker = useAsk();
-  const correct = useAction({ mutationFn: () => asker.ask({ source, title: question.slice(0, 200), plan }) });
+  const correct = useAction({
+    mutationFn: () => asker.ask({ source, title: question.slice(0, 200), asked: question, plan }),
+  });
   const mark = useAction({
     mutationFn: () => api.PATCH("/v1/feedback/{id}", { ...byId(run), body: { handled: !handled } }),
     onSuccess: () => refresh("feedback"),

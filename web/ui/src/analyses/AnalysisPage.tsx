@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { MessageSquare, Pencil } from "lucide-react";
+import { MessageSquare, Pencil, WandSparkles } from "lucide-react";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
 import { api, byName, exactBody, refresh } from "../api/client";
@@ -11,6 +11,7 @@ import { Confirm } from "../design/Confirm";
 import { CopyField } from "../design/CopyButton";
 import { Options } from "../design/Field";
 import { Notice } from "../design/Notice";
+import { Opener } from "../design/Opener";
 import { Loaded } from "../design/States";
 import { useAction } from "../design/useAction";
 import { RunView } from "../run/RunView";
@@ -20,8 +21,10 @@ import { Page, Section } from "../shell/Page";
 import { formatMoment, plural } from "../values/format";
 import { type Analysis, analysisPath, titleOf, useAnalyses } from "./analyses";
 import { EditAnalysis } from "./EditAnalysis";
+import { keepChart } from "./keepChart";
 import { ParameterForm, type Values } from "./ParameterForm";
 import { isRequired } from "./parameters";
+import { RewordAnalysis } from "./RewordAnalysis";
 import "./analyses.css";
 
 /** The short wait lets a quick analysis arrive whole, in one request. */
@@ -30,8 +33,22 @@ function start(name: string, params: Values) {
   return exactBody<Run>(api.POST("/v1/analyses/{name}/runs", { params: address, body: { params }, parseAs: "text" }));
 }
 
-function Rerun({ started }: { started: Run }) {
-  return <RunView run={useFollowed(started)} />;
+function Rerun({ started, analysis, values }: { started: Run; analysis: Analysis; values: Values }) {
+  const { model } = useSession();
+  const run = useFollowed(started);
+  if (!analysis.can_change) return <RunView run={run} />;
+  const reword = model.available && (
+    <Opener label="Reword with conditions" icon={WandSparkles}>
+      {(close) => <RewordAnalysis name={analysis.name} values={values} onClose={close} />}
+    </Opener>
+  );
+  return (
+    <RunView
+      run={run}
+      keeper={{ label: "Save the chart", keep: (edit) => keepChart(analysis, edit) }}
+      remedies={{ STALE_WORDING: reword }}
+    />
+  );
 }
 
 function Integration({ analysis: { name, max_age_seconds: maxAge }, values }: { analysis: Analysis; values: Values }) {
@@ -127,7 +144,9 @@ function Opened({ analysis }: { analysis: Analysis }) {
           </p>
         </ParameterForm>
         {request ? (
-          <Loaded query={run}>{(started) => <Rerun key={started.id} started={started} />}</Loaded>
+          <Loaded query={run}>
+            {(started) => <Rerun key={started.id} started={started} analysis={analysis} values={request.values} />}
+          </Loaded>
         ) : (
           <Notice>Give each parameter a value, then run it.</Notice>
         )}

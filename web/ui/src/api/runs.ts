@@ -4,6 +4,7 @@ import { ApiError, allPages, api, exactBody, type Page, queries, refresh, type S
 
 export type Run = Schemas["Run"];
 export type Step = Schemas["Step"];
+export type Block = Schemas["Block"];
 export type Plan = NonNullable<Schemas["Plan"]>;
 export type Table = NonNullable<Schemas["Table"]>;
 export type RunRequest = Schemas["RunRequest"];
@@ -42,6 +43,18 @@ export async function editStep(run: Run, step: Step, code: string) {
     body: { code },
   });
   await refresh("runs", "conversation", "conversations");
+}
+
+/** Stores a change to one of a run's charts, in the run and in its plan. */
+export async function editChart(run: Run, edit: Schemas["ChartEdit"]) {
+  const params = { path: { id: run.id }, query: preview };
+  putInConversation(await exactBody<Run>(api.PUT("/v1/runs/{id}/chart", { params, body: edit, parseAs: "text" })));
+}
+
+function putInConversation(run: Run) {
+  queries.setQueryData<Run[]>(["runs", run.conversation], (runs) =>
+    runs?.map((other) => (other.id === run.id ? run : other)),
+  );
 }
 
 /** The steps of the runs that Reword replaced. A conversation does not list them, but an answer may rest on them. */
@@ -97,10 +110,7 @@ export function useFollowed(run: Run) {
   });
   const latest = isActive(run) ? followed.data : undefined;
   useEffect(() => {
-    if (!latest || isActive(latest)) return;
-    queries.setQueryData<Run[]>(["runs", run.conversation], (runs) =>
-      runs?.map((other) => (other.id === latest.id ? latest : other)),
-    );
-  }, [latest, run]);
+    if (latest && !isActive(latest)) putInConversation(latest);
+  }, [latest]);
   return latest ?? run;
 }

@@ -1844,6 +1844,8 @@ export interface components {
          *     }
          */
         RunRequest: {
+            /** @description The question that a plan answers, under which it is saved or verified */
+            asked?: string;
             /** @description Paths of the conversation's files that this message is about */
             attachments?: string[];
             /** @description True charts the last table even with no hint; false never charts */

@@ -48,8 +48,19 @@ async function imageOf(view: View, format: "png" | "svg") {
   );
 }
 
-/** Draws a Vega-Lite spec. The children go in the bar under it, before the export menu. */
-export function Chart({ spec, name, children }: { spec: object; name: string; children?: ReactNode }) {
+interface ChartProps {
+  spec: object;
+  name: string;
+  /** What the chart leaves out. */
+  note?: string;
+  /** Stands under the bar. */
+  panel?: ReactNode;
+  /** They go in the bar, before the export menu. */
+  children?: ReactNode;
+}
+
+/** Draws a Vega-Lite spec. */
+export function Chart({ spec, name, note, panel, children }: ChartProps) {
   const container = useRef<HTMLElement>(null);
   const [view, setView] = useState<View>();
   const [tip, setTip] = useState<Tip>();
@@ -95,7 +106,7 @@ export function Chart({ spec, name, children }: { spec: object; name: string; ch
         aria-label={`Chart of ${name}`}
         onPointerLeave={() => setTip(undefined)}
       />
-      {tip && <Tooltip {...tip} />}
+      {note && <p className="chart-note muted small">{note}</p>}
       <div className="card-bar">
         {children}
         <span className="grow" />
@@ -104,6 +115,8 @@ export function Chart({ spec, name, children }: { spec: object; name: string; ch
           <MenuItem onClick={() => save.mutate("svg")}>SVG image</MenuItem>
         </Menu>
       </div>
+      {panel}
+      {tip && <Tooltip {...tip} />}
     </div>
   );
 }

@@ -3,7 +3,16 @@ import { FolderOpen, MessageSquare, Table2 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useParams } from "react-router";
 import { ApiError, api, body, byId, refresh } from "../api/client";
-import { editStep, isActive, type Run, type Step, useFollowed, useReplacedSteps, useRuns } from "../api/runs";
+import {
+  editChart,
+  editStep,
+  isActive,
+  type Run,
+  type Step,
+  useFollowed,
+  useReplacedSteps,
+  useRuns,
+} from "../api/runs";
 import { Button } from "../design/Button";
 import { Badge, Notice } from "../design/Notice";
 import { Empty, Loaded } from "../design/States";
@@ -39,6 +48,7 @@ function Exchange({ listed, earlierSteps, last, asker }: ExchangeProps) {
       <RunView
         run={run}
         earlierSteps={earlierSteps}
+        keeper={asker && { keep: (edit) => editChart(run, edit) }}
         onAsk={last ? asker?.ask : undefined}
         onRerun={asker && ((step, code) => editStep(run, step, code))}
       />

@@ -43,9 +43,15 @@ export function Badge({ tone = "neutral", title, children }: { tone?: Tone; titl
   );
 }
 
-export function Warnings({ warnings }: { warnings: { code: string; message: string }[] }) {
+interface WarningsProps {
+  warnings: { code: string; message: string }[];
+  /** What can be done about a warning, by its code. */
+  remedies?: Record<string, ReactNode>;
+}
+
+export function Warnings({ warnings, remedies }: WarningsProps) {
   return [...new Map(warnings.map(({ code, message }) => [message, code]))].map(([message, code]) => (
-    <Notice key={message} tone="warning" title={humanize(code)}>
+    <Notice key={message} tone="warning" title={humanize(code)} actions={remedies?.[code]}>
       {message}
     </Notice>
   ));

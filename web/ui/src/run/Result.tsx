@@ -1,17 +1,28 @@
-import { Activity, useState } from "react";
+import { Activity, type ComponentProps, useState } from "react";
 import type { Run, Step } from "../api/runs";
+import type { ChartKeeper } from "../chart/hints";
 import { StepChart } from "../chart/StepChart";
-import type { CellAddress } from "../table/Grid";
 import { ResultTable } from "../table/ResultTable";
 
+type StepTableProps = { run: Run; step: Step } & Pick<
+  ComponentProps<typeof ResultTable>,
+  "marked" | "rounded" | "children"
+>;
+
+export function StepTable({ run, step, ...rest }: StepTableProps) {
+  if (!step.result) return null;
+  const locale = run.locale || "en-US";
+  return <ResultTable runId={run.id} stepId={step.id} name={step.name} head={step.result} locale={locale} {...rest} />;
+}
+
 /** A step's table and its chart, one at a time. The chart comes first where it is the run's own. */
-export function Result({ run, step, marked }: { run: Run; step: Step; marked?: CellAddress }) {
+export function Result({ keeper, ...table }: StepTableProps & { keeper?: ChartKeeper }) {
+  const { run, step, marked } = table;
   const given =
     run.chart && run.chart_step_id === step.id ? { chart: run.chart, note: run.chart_note ?? "" } : undefined;
   const [chosen, setChosen] = useState<string>();
   const view = chosen ?? (given && !marked ? "Chart" : "Table");
   if (!step.result) return null;
-  const place = { runId: run.id, stepId: step.id, name: step.name };
   return (
     <div className="card result">
       <div className="tabs">
@@ -24,10 +35,10 @@ export function Result({ run, step, marked }: { run: Run; step: Step; marked?: C
       </div>
       {/* The one out of view keeps its state: the chart's type, and the table's sort and page. */}
       <Activity mode={view === "Chart" ? "visible" : "hidden"}>
-        <StepChart {...place} given={given} />
+        <StepChart runId={run.id} stepId={step.id} name={step.name} given={given} keeper={keeper} />
       </Activity>
       <Activity mode={view === "Table" ? "visible" : "hidden"}>
-        <ResultTable {...place} head={step.result} locale={run.locale || "en-US"} marked={marked} />
+        <StepTable {...table} />
       </Activity>
     </div>
   );

@@ -1,12 +1,11 @@
-import { BadgeCheck, Code2, CornerDownRight, X } from "lucide-react";
-import { Fragment, useState } from "react";
-import { isActive, type Run, type Step } from "../api/runs";
+import { BadgeCheck, Code2, CornerDownRight } from "lucide-react";
+import { Fragment } from "react";
+import { RunAnswer, type RunAnswerProps, restingSteps } from "../answer/RunAnswer";
+import { isActive, type Run } from "../api/runs";
 import { Output } from "../code/Output";
-import { IconButton } from "../design/Button";
-import { Badge, Notice, Warnings } from "../design/Notice";
+import { Badge, Notice } from "../design/Notice";
 import { FileCards } from "../files/FileCards";
 import { formatMoment, plural } from "../values/format";
-import { Answer, type Figure } from "./Answer";
 import { Result } from "./Result";
 import { RunActions } from "./RunActions";
 import { StepCard } from "./StepCard";
@@ -67,18 +66,11 @@ function Alternatives({ run }: { run: Run }) {
   );
 }
 
-/** The step whose table stands under the answer: the charted one, its own last, or that of its first figure. */
-function mainStep(run: Run, known: Step[]) {
-  const charted = run.chart && known.find((step) => step.id === run.chart_step_id);
-  const outvoted = new Set(run.alternatives.map((other) => other.step_id));
-  const own = run.steps.findLast((step) => step.result && !outvoted.has(step.id));
-  return charted || own || known.find((step) => step.id === run.figures[0]?.step_id);
-}
-
 /** What the author of a step came to see: all that their code printed, and the table of the step that they edited. */
-function OwnOutput({ run, main }: { run: Run; main?: Step }) {
+function OwnOutput({ run }: { run: Run }) {
   if (run.question || run.answer || isActive(run)) return null;
-  const edited = run.steps.filter((step) => step.name === run.edited_step && step !== main);
+  const shown = restingSteps(run, run.steps);
+  const edited = run.steps.filter((step) => step.name === run.edited_step && !shown.includes(step));
   return (
     <>
       {run.steps.map((step) => (
@@ -98,53 +90,23 @@ function latestFiles(run: Run) {
   return [...new Map(run.steps.flatMap((step) => step.files ?? []).map((file) => [file.path, file])).values()];
 }
 
-interface RunViewProps {
-  run: Run;
-  /** The steps of earlier runs, from which a figure or the chart may come. */
-  earlierSteps?: Step[];
+interface RunViewProps extends Omit<RunAnswerProps, "children"> {
   /** Given where the caller may reply to it, reword it or continue it. */
   onAsk?: Ask;
-  onRerun?: (step: Step, code: string) => Promise<unknown>;
 }
 
-export function RunView({ run, earlierSteps = [], onAsk, onRerun }: RunViewProps) {
-  const [figure, setFigure] = useState<Figure>();
-  const known = [...earlierSteps, ...run.steps];
-  const origin = figure && known.find((step) => step.id === figure.step_id);
-  const main = run.status === "succeeded" ? mainStep(run, known) : undefined;
+export function RunView({ onAsk, ...answer }: RunViewProps) {
+  const { run, onRerun } = answer;
   return (
     <article className="run stack" aria-label={run.question || run.title} aria-busy={isActive(run)}>
       {run.conversation && <Question run={run} />}
       <Trace run={run} onRerun={onRerun} />
-      {run.answer && <Answer text={run.answer} figures={run.figures} selected={figure} onSelect={setFigure} />}
-      {figure && (
-        <section className="card origin" aria-label="Where this figure comes from">
-          <div className="card-bar">
-            <span className="grow">
-              <strong>{figure.text}</strong> is row {figure.row + 1} of column <code>{figure.column}</code> in step{" "}
-              <code>{figure.step}</code>
-            </span>
-            <IconButton label="Close" icon={X} onClick={() => setFigure(undefined)} />
-          </div>
-          <ol className="steps">
-            {origin && (
-              <StepCard
-                key={figure.offset}
-                run={run}
-                step={origin}
-                marked={figure}
-                onRerun={run.steps.includes(origin) ? onRerun : undefined}
-              />
-            )}
-          </ol>
-        </section>
-      )}
-      <Warnings warnings={run.warnings} />
-      {run.steps.some((step) => step.sandbox_restarted) && (
-        <Notice title="The sandbox restarted">Variables from earlier steps were gone. Their tables were kept.</Notice>
-      )}
-      <OwnOutput run={run} main={main} />
-      {main && <Result run={run} step={main} />}
+      <RunAnswer {...answer}>
+        {run.steps.some((step) => step.sandbox_restarted) && (
+          <Notice title="The sandbox restarted">Variables from earlier steps were gone. Their tables were kept.</Notice>
+        )}
+        <OwnOutput run={run} />
+      </RunAnswer>
       {!isActive(run) && <FileCards files={latestFiles(run)} />}
       <Alternatives run={run} />
       {run.status === "needs_input" && <Clarification run={run} onAsk={onAsk} />}

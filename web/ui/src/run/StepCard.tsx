@@ -19,7 +19,7 @@ const statuses = {
   cancelled: { label: "Cancelled", icon: Ban },
 };
 
-function Elapsed({ since }: { since: string }) {
+export function Elapsed({ since }: { since: string }) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 100);
@@ -28,6 +28,8 @@ function Elapsed({ since }: { since: string }) {
   return formatDuration(now - Date.parse(since));
 }
 
+export type Rerun = (step: Step, code: string) => Promise<unknown>;
+
 interface StepCardProps {
   run: Run;
   step: Step;
@@ -35,7 +37,7 @@ interface StepCardProps {
   marked?: CellAddress;
   onOpen?: () => void;
   /** Absent where the caller may not run anything. */
-  onRerun?: (step: Step, code: string) => Promise<unknown>;
+  onRerun?: Rerun;
 }
 
 function StepDetail({ run, step, marked, onRerun }: StepCardProps) {

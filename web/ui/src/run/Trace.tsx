@@ -1,9 +1,9 @@
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
-import { isActive, type Run, type Step } from "../api/runs";
+import { isActive, type Run } from "../api/runs";
 import { Spinner } from "../design/Button";
 import { formatCount, formatDuration, plural } from "../values/format";
-import { StepCard } from "./StepCard";
+import { Elapsed, type Rerun, StepCard } from "./StepCard";
 
 function summary(run: Run) {
   const repairs = run.turns.filter((turn) => turn.repair).length;
@@ -44,7 +44,7 @@ function activity(run: Run) {
   return last.status === "succeeded" ? "Reading the results…" : "Repairing…";
 }
 
-export function Trace({ run, onRerun }: { run: Run; onRerun?: (step: Step, code: string) => Promise<unknown> }) {
+export function Trace({ run, onRerun }: { run: Run; onRerun?: Rerun }) {
   const [chosen, setChosen] = useState<boolean>();
   const active = isActive(run);
   const open = chosen ?? (run.status !== "needs_input" && !run.answer);
@@ -69,7 +69,10 @@ export function Trace({ run, onRerun }: { run: Run; onRerun?: (step: Step, code:
       )}
       {doing && (
         <p className="row muted">
-          <Spinner /> {doing}
+          <Spinner /> <span className="grow">{doing}</span>
+          <span className="step-duration" aria-hidden>
+            <Elapsed since={run.created_at} />
+          </span>
         </p>
       )}
     </>

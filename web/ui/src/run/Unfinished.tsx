@@ -70,7 +70,9 @@ export function Clarification({ run, onAsk }: { run: Run; onAsk?: Ask }) {
       <p className="row eyebrow">
         <MessageCircleQuestion aria-hidden /> A question for you
       </p>
-      <p className="answer">{run.clarify}</p>
+      <div className="prose answer">
+        <p>{run.clarify}</p>
+      </div>
       {onAsk && <FollowUp run={run} onAsk={onAsk} label="Your reply" submitLabel="Reply" />}
     </div>
   );

@@ -1,11 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight, Download } from "lucide-react";
-import { useState } from "react";
+import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight, DecimalsArrowRight, Download } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { api, exactBody } from "../api/client";
 import type { Table } from "../api/runs";
 import { Button, IconButton } from "../design/Button";
 import { Menu, MenuDownload } from "../design/Menu";
 import { Badge, ErrorNotice } from "../design/Notice";
+import { isRoundable } from "../values/cells";
 import { formatCount, plural } from "../values/format";
 import { type CellAddress, Grid, type Sort } from "./Grid";
 
@@ -65,11 +66,16 @@ interface ResultTableProps {
   head: Table;
   locale: string;
   marked?: CellAddress;
+  /** Long fractions start out shortened, with a button for every digit. */
+  rounded?: boolean;
+  /** More controls for its bar. */
+  children?: ReactNode;
 }
 
-export function ResultTable({ runId, stepId, name, head, locale, marked }: ResultTableProps) {
+export function ResultTable({ runId, stepId, name, head, locale, marked, rounded, children }: ResultTableProps) {
   const [page, setPage] = useState(Math.floor((marked?.row ?? 0) / pageSize));
   const [sort, setSort] = useState<Sort>();
+  const [everyDigit, setEveryDigit] = useState(false);
   const offset = page * pageSize;
   const inHead = !sort && Math.min(offset + pageSize, head.row_count) <= head.rows.length;
   const fromHead = { offset, rows: head.rows.slice(offset, offset + pageSize) };
@@ -87,6 +93,15 @@ export function ResultTable({ runId, stepId, name, head, locale, marked }: Resul
       return { offset, rows: table.rows };
     },
   });
+  const { rows } = shown.data ?? fromHead;
+  const roundable =
+    rounded &&
+    head.columns.some(({ type }, index) =>
+      isRoundable(
+        rows.map((row) => row[index] ?? null),
+        type,
+      ),
+    );
   function showFirstRows() {
     setSort(undefined);
     setPage(0);
@@ -105,6 +120,7 @@ export function ResultTable({ runId, stepId, name, head, locale, marked }: Resul
         <Grid
           locale={locale}
           timeZone={head.time_zone}
+          rounded={rounded && !everyDigit}
           label={`Table ${name}`}
           columns={head.columns}
           {...(shown.data ?? fromHead)}
@@ -121,6 +137,17 @@ export function ResultTable({ runId, stepId, name, head, locale, marked }: Resul
         <Pager page={page} rowCount={head.row_count} onPage={setPage} />
         {head.truncated && <Badge tone="warning">Cut at the row limit</Badge>}
         <span className="grow" />
+        {roundable && (
+          <Button
+            variant="quiet"
+            icon={DecimalsArrowRight}
+            aria-pressed={everyDigit}
+            onClick={() => setEveryDigit(!everyDigit)}
+          >
+            Every digit
+          </Button>
+        )}
+        {children}
         <DownloadMenu path={`/v1/runs/${runId}/steps/${stepId}/result`} name={name} sort={sort} />
       </div>
     </div>

@@ -5,6 +5,8 @@ import { isExact } from "./exact";
 export interface Spelling {
   locale?: string;
   timeZone?: string;
+  /** Long fractions are shortened for reading. */
+  rounded?: boolean;
 }
 
 export function isNumeric(type: string) {
@@ -37,10 +39,42 @@ function numberWriter(texts: string[], type: string, locale?: string) {
   };
 }
 
+const readablePlaces = 2;
+
+function hasLongFraction(text: string) {
+  const fraction = text.match(plainNumber)?.[3] ?? "";
+  return fraction.length > readablePlaces + 2 || /^-?\d\.\d{4,}e/i.test(text);
+}
+
+/** Whether rounding would change how a column reads. Up to four places are left alone. */
+export function isRoundable(values: unknown[], type: string) {
+  return isNumeric(type) && values.map(storedText).some(hasLongFraction);
+}
+
+/** Two places, or three significant digits where two places would say less. Intl rounds the digits, not a float. */
+function roundedWriter(locale = "en-US") {
+  const format = (options: Intl.NumberFormatOptions) =>
+    new Intl.NumberFormat(locale, { numberingSystem: "latn", ...options });
+  const fixed = format({ minimumFractionDigits: readablePlaces, maximumFractionDigits: readablePlaces });
+  const small = format({ minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+  const scientific = format({ maximumSignificantDigits: 3, notation: "scientific" });
+  return (text: string) => {
+    const size = Math.abs(Number(text));
+    if (!Number.isFinite(size)) return text;
+    const digits = text as `${number}`;
+    if (size === 0 || (size >= 1 && size < 1e21)) return fixed.format(digits);
+    return size >= 1e-4 && size < 1 ? small.format(digits) : scientific.format(digits).replace("E", "e");
+  };
+}
+
 /** Spells the cells of one column, whatever the browser's own language and time zone. */
 export function cellWriter(values: unknown[], type: string, spelling: Spelling): (value: unknown) => string {
   const isDate = type === "date" || type.startsWith("timestamp");
   if (!isDate && !isNumeric(type)) return storedText;
+  if (spelling.rounded && isRoundable(values, type)) {
+    const round = roundedWriter(spelling.locale);
+    return (value) => round(storedText(value));
+  }
   const write = isDate ? dateWriter(spelling) : numberWriter(values.map(storedText), type, spelling.locale);
   return (value) => write(storedText(value));
 }

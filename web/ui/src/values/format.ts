@@ -49,6 +49,12 @@ export function humanize(code: string) {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+/** "order_count" becomes "Order count". Capitals stay, as in "MRR". */
+export function columnTitle(name: string) {
+  const words = name.replaceAll("_", " ").trim() || name;
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
 /** A name that is safe in an address and as a file name. Latin letters lose their accents; other scripts are kept. */
 export function slug(text: string) {
   const plain = text

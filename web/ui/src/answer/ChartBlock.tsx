@@ -1,0 +1,38 @@
+import { Table2 } from "lucide-react";
+import { useState } from "react";
+import type { Block, Run, Step } from "../api/runs";
+import type { ChartKeeper } from "../chart/hints";
+import { StepChart } from "../chart/StepChart";
+import { Button } from "../design/Button";
+import { StepTable } from "../run/Result";
+
+interface ChartBlockProps {
+  run: Run;
+  step?: Step;
+  block: Block;
+  index: number;
+  keeper?: ChartKeeper;
+}
+
+export function ChartBlock({ run, step, block, index, keeper }: ChartBlockProps) {
+  const [tableShown, setTableShown] = useState(false);
+  return (
+    <div className="card chart-block">
+      <StepChart
+        runId={run.id}
+        stepId={block.step_id ?? ""}
+        name={step?.name ?? "chart"}
+        given={{ chart: block.chart ?? null, note: block.note ?? "" }}
+        block={index}
+        keeper={keeper}
+      >
+        {step?.result && (
+          <Button variant="quiet" icon={Table2} aria-pressed={tableShown} onClick={() => setTableShown(!tableShown)}>
+            <span className="wide-only">Table</span>
+          </Button>
+        )}
+      </StepChart>
+      {tableShown && step && <StepTable run={run} step={step} rounded />}
+    </div>
+  );
+}
