@@ -51,6 +51,9 @@ type Definitions struct {
 
 // FormatOf is the format of the metric in a column of a step's table. It is empty for any other column.
 func FormatOf(step *Step, column string) string {
+	if step.Kind == KindExplain && step.Definitions != nil {
+		return explainedFormat(step.Definitions.Metrics[0].Format, column)
+	}
 	if step.Kind != KindMetrics || step.Definitions == nil {
 		return ""
 	}

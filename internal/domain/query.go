@@ -23,6 +23,7 @@ type Query struct {
 	Compare string      `json:"compare,omitempty" yaml:"compare,omitempty"` // previous_period or previous_year
 	Order   []string    `json:"order,omitempty" yaml:"order,omitempty"`     // columns; "-revenue" is descending
 	Limit   int         `json:"limit,omitempty" yaml:"limit,omitempty"`
+	View    string      `json:"view,omitempty" yaml:"view,omitempty"` // which table an explain step gives, if not its causes
 }
 
 // Condition keeps the rows whose field compares so with the value.

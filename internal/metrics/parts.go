@@ -61,11 +61,24 @@ func (m *Model) split(t *term) (numerator, denominator *term) {
 	case t.op == "*" && t.args[0].isConstant():
 		numerator, denominator = m.split(t.args[1])
 		return &term{op: "*", args: []*term{t.args[0], numerator}}, denominator
+	case (t.op == "-" || t.op == "+") && t.args[0].isConstant() != t.args[1].isConstant():
+		return m.splitOffset(t)
 	case (t.op == "*" || t.op == "/") && t.args[1].isConstant():
 		numerator, denominator = m.split(t.args[0])
 		return &term{op: t.op, args: []*term{numerator, t.args[1]}}, denominator
 	}
 	return t, nil
+}
+
+// splitOffset reads 1 - a / b as (1 * b - a) / b.
+func (m *Model) splitOffset(t *term) (numerator, denominator *term) {
+	constant := slices.IndexFunc(t.args, (*term).isConstant)
+	args := make([]*term, 2)
+	if args[1-constant], denominator = m.split(t.args[1-constant]); denominator == nil {
+		return t, nil
+	}
+	args[constant] = &term{op: "*", args: []*term{t.args[constant], denominator}}
+	return &term{op: t.op, args: args}, denominator
 }
 
 // splitAggregate reads avg(x), and one total over another.
@@ -103,18 +116,22 @@ func isSingleTotal(all tokens) bool {
 }
 
 // addsUp reports whether a term over a set of rows is the sum of itself over the set's parts.
-func (t *term) addsUp() bool {
+func (t *term) addsUp() bool { return t.isSumOf(addsUp) }
+
+// isSumOf reports whether a term is a sum of multiples of such aggregates.
+func (t *term) isSumOf(such func(aggregate tokens) bool) bool {
+	is := func(arg int) bool { return t.args[arg].isSumOf(such) }
 	switch t.op {
 	case "":
-		return t.measure != nil && addsUp(t.measure.sql.tokens)
+		return t.measure != nil && such(t.measure.sql.tokens)
 	case "neg":
-		return t.args[0].addsUp()
+		return is(0)
 	case "+", "-":
-		return t.args[0].addsUp() && t.args[1].addsUp()
+		return is(0) && is(1)
 	case "coalesce":
-		return t.args[0].addsUp() && t.args[1].number == "0"
+		return is(0) && t.args[1].number == "0"
 	case "*", "/":
-		return t.args[0].addsUp() && t.args[1].isConstant() || t.op == "*" && t.args[0].isConstant() && t.args[1].addsUp()
+		return is(0) && t.args[1].isConstant() || t.op == "*" && t.args[0].isConstant() && is(1)
 	}
 	return false
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -73,6 +74,7 @@ type ledger struct {
 	reviews       reviews
 	zones         map[string]*time.Location // by source; nil for one that could not say
 	macros        macroChecks
+	explanations  sync.Map // by question; reviews read it too
 	releases      []func() // give back the memory of the tables that are held
 
 	noSandbox     string // why code cannot run, once that is known

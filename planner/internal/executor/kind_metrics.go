@@ -79,14 +79,19 @@ func reviewMetrics(ctx context.Context, x *Executor, step *domain.Step) []sqlste
 	if source == nil || source.DB == nil || len(source.Knowledge.Joins)+len(source.Knowledge.Tables) == 0 {
 		return findings
 	}
-	ctx, cancel := memory.WithTimeout(ctx, keyTrialWait)
-	defer cancel()
 	model, err := modelOf(ctx, source)
 	if err != nil {
 		return findings
 	}
 	statement, _ := model.Compile(*step.Query, x.metricOptions(source, zoneOfTable(step))) // A review reports only what it could check.
-	for _, trial := range statement.Assumptions {
+	return append(findings, x.brokenKeys(ctx, source, statement.Assumptions)...)
+}
+
+// brokenKeys tests the declared keys that a statement relies on.
+func (x *Executor) brokenKeys(ctx context.Context, source *Source, assumptions []metrics.Trial) (findings []sqlstep.Finding) {
+	ctx, cancel := memory.WithTimeout(ctx, keyTrialWait)
+	defer cancel()
+	for _, trial := range assumptions {
 		if repeats, err := source.DB.Query(ctx, x.query(source, trial.SQL)); err == nil && repeats.NumRows() != trial.Rows {
 			findings = append(findings, sqlstep.Finding{Code: joinFanOut, Message: trial.Otherwise, PrivateMessage: trial.Otherwise})
 		}
