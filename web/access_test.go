@@ -32,7 +32,7 @@ func leastRole(method, path string) string {
 		return "admin"
 	case strings.HasSuffix(path, "/dependents"), path == "/v1/sources/{name}" && method != get:
 		return "analyst"
-	case method == get, path == "/v1/runs/{id}", under("/v1/session", "/v1/analyses/{name}/runs"):
+	case method == get, path == "/v1/runs/{id}", under("/v1/session", "/v1/analyses/{name}/runs", "/v1/sources/{name}/metrics"):
 		return "viewer"
 	case under("/v1/sources") && !under("/v1/sources/{name}/refresh", "/v1/sources/{name}/files"):
 		return "admin"
@@ -118,8 +118,11 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 		}
 		takesUpload := r.operation.RequestBody != nil && r.operation.RequestBody.Value.Content["multipart/form-data"] != nil
 		var sent any = body
-		if strings.HasSuffix(path, "/knowledge") {
+		if strings.HasSuffix(path, "/knowledge") || strings.HasSuffix(path, "/definition-previews") {
 			sent = object{}
+		}
+		if strings.HasSuffix(path, "/metrics") {
+			sent = object{"metrics": []string{"canary"}}
 		}
 		switch {
 		case path != r.template && !takesUpload: // An upload makes a source of the caller's own.

@@ -31,6 +31,7 @@ func TestASavedAnalysisRerunsOnTodaysDataWithBoundParameters(t *testing.T) {
 	assert.Equal(t, []any{[]any{"north", 2.5}}, rows("region=north&since=2024-03-02&rate=0.5"))
 	hostile := `' OR true --"); import os`
 	assert.Equal(t, []any{[]any{hostile, 0.0}}, rows("region="+url.QueryEscape(hostile)))
+	assert.Equal(t, []any{[]any{"north", 0.0}}, rows("region=north&since=month_start-1m"))
 	csv := viewer.Get(result + "region=north&format=csv")
 	assert.Contains(t, string(csv.Body), "north,15")
 	viewer.Get("/v1/runs/"+csv.Header.Get("Quern-Run")+"/steps/total/result").Refused(410, "expired")
@@ -40,7 +41,7 @@ func TestASavedAnalysisRerunsOnTodaysDataWithBoundParameters(t *testing.T) {
 	assert.Contains(t, chart.Text("$schema"), "vega-lite")
 
 	viewer.Get(result).Refused(422, `"region" (text) has no default`)
-	viewer.Get(result+"region=north&since=yesterday").Refused(422, "a date")
+	viewer.Get(result+"region=north&since=someday").Refused(422, "a date")
 	viewer.Get(result+"region=north&regoin=south").Refused(422, `no parameter "regoin"`)
 	assert.Empty(t, s.model.Prompts())
 	pgtest.Exec(t, owner, `DROP TABLE entries`)

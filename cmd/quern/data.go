@@ -146,7 +146,27 @@ func (d *serverData) addDemo(ctx context.Context) error {
 		return err
 	}
 	// The private server's port may differ from one start to the next.
-	return d.store.SetSourceConnection(ctx, source, connection)
+	if err := d.store.SetSourceConnection(ctx, source, connection); err != nil {
+		return err
+	}
+	return d.addDemoMetrics(ctx, source)
+}
+
+// addDemoMetrics gives compiled metrics to a demo that was added without them. A file records that it was done, so that
+// those which an admin removes stay away.
+func (d *serverData) addDemoMetrics(ctx context.Context, source store.Source) error {
+	done := filepath.Join(d.dir, "demo-has-metrics")
+	if _, err := os.Stat(done); err == nil {
+		return nil
+	}
+	_, err := d.store.EditKnowledge(ctx, source, func(knowledge *planner.Knowledge) error {
+		*knowledge = demo.WithMetrics(*knowledge)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(done, nil, 0o600)
 }
 
 // seedDemo adds the source after its ready plans, so that a start that is cut short is repeated whole.
@@ -170,5 +190,8 @@ func (d *serverData) seedDemo(ctx context.Context, operator store.Caller, connec
 		*knowledge = demo.Knowledge()
 		return nil
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return d.addDemoMetrics(ctx, source)
 }

@@ -94,9 +94,6 @@ func TestEveryShippedQueryFindsRows(t *testing.T) {
 	for _, question := range questions {
 		statements = append(statements, question.Gold...)
 	}
-	for _, metric := range Knowledge().Metrics {
-		statements = append(statements, metric.SQL)
-	}
 	for _, pair := range Knowledge().Verified {
 		if pair.Plan == nil {
 			statements = append(statements, pair.SQL)

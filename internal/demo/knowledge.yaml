@@ -6,14 +6,79 @@ glossary:
     meaning: A customer with two or more completed orders.
 metrics:
   - name: revenue
-    description: Completed orders only, before refunds. By product, sum quantity * unit_price instead.
-    sql: SELECT sum(total) FROM orders WHERE status = 'completed'
-  - name: average order value
+    description: Completed orders only, before refunds. An order's lines add up to its total.
+    table: order_items
+    sql: sum(order_items.quantity * order_items.unit_price)
+    filter: orders.status = 'completed'
+    time: orders.ordered_at
+    format: $,.0f
+    synonyms: [sales, turnover]
+  - name: orders
     description: Completed orders only.
-    sql: SELECT avg(total) FROM orders WHERE status = 'completed'
-  - name: refund rate
+    table: orders
+    sql: count(*)
+    filter: orders.status = 'completed'
+    time: orders.ordered_at
+    synonyms: [completed orders]
+  - name: average_order_value
+    formula: revenue / orders
+    format: $,.2f
+    synonyms: [AOV]
+  - name: buyers
+    description: Customers with a completed order.
+    table: orders
+    sql: count(DISTINCT orders.customer_id)
+    filter: orders.status = 'completed'
+    time: orders.ordered_at
+    synonyms: [active customers]
+  - name: signups
+    table: customers
+    sql: count(*)
+    time: customers.signed_up_on
+    synonyms: [new customers]
+  - name: units_sold
+    table: order_items
+    sql: sum(order_items.quantity)
+    filter: orders.status = 'completed'
+    time: orders.ordered_at
+    synonyms: [units]
+  - name: gross_profit
+    description: Revenue less what the shop paid for the goods.
+    table: order_items
+    sql: sum(order_items.quantity * (order_items.unit_price - products.unit_cost))
+    filter: orders.status = 'completed'
+    time: orders.ordered_at
+    format: $,.0f
+  - name: gross_margin
+    formula: gross_profit / revenue
+    format: .1%
+  - name: refunded_orders
+    description: Counted when the order was placed.
+    table: refunds
+    sql: count(*)
+    time: orders.ordered_at
+  - name: refund_rate
     description: The share of completed orders that have a refund.
-    sql: SELECT count(r.order_id)::numeric / count(*) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id WHERE o.status = 'completed'
+    formula: refunded_orders / orders
+    format: .1%
+  - name: average_rating
+    description: From 1 to 5, of the orders that were rated.
+    table: orders
+    sql: avg(orders.rating)
+    time: orders.ordered_at
+    format: .2f
+  - name: revenue_to_date
+    formula: revenue
+    window: all
+    format: $,.0f
+    synonyms: [cumulative revenue]
+dimensions:
+  - {name: country, table: customers, sql: customers.country}
+  - {name: segment, table: customers, sql: customers.segment, synonyms: [customer segment]}
+  - {name: channel, table: orders, sql: orders.channel, synonyms: [sales channel]}
+  - {name: discount_code, table: orders, sql: orders.discount_code}
+  - {name: category, table: products, sql: products.category, synonyms: [product category]}
+  - {name: product, table: products, sql: products.name}
 verified:
   - question: What was the revenue of each quarter?
     sql: SELECT date_trunc('quarter', ordered_at)::date AS quarter, sum(total) AS revenue FROM orders WHERE status = 'completed' GROUP BY 1 ORDER BY 1

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -143,6 +144,15 @@ func QueryParameters(q Query) (names []string) {
 		}
 	}
 	return names
+}
+
+// FieldsOf lists what a query groups and filters by.
+func FieldsOf(q Query) []string {
+	fields := slices.Clone(q.By)
+	for _, condition := range q.Where {
+		fields = append(fields, condition.Field)
+	}
+	return fields
 }
 
 // Text is what a step's author wrote: its code, or its query as JSON. Two steps of one kind with the same Text do the same.

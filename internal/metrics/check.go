@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,15 +43,14 @@ func (c *compiler) assume(above *node) {
 	}
 }
 
-// Trials gives a Trial that reads no rows for each definition that compiles, and an error that names each of the others.
-func (m *Model) Trials(calendar period.Calendar) ([]Trial, error) {
-	var trials []Trial
-	var problems []error
+// Trials gives a Trial that reads no rows for each definition that compiles, and an error for each of the others.
+func (m *Model) Trials(calendar period.Calendar) (trials []Trial, problems []error) {
 	add := func(trial Trial, err error) {
-		if err == nil {
-			trials = append(trials, trial)
+		if err != nil {
+			problems = append(problems, err)
+			return
 		}
-		problems = append(problems, err)
+		trials = append(trials, trial)
 	}
 	for _, metric := range m.metrics {
 		add(m.MetricTrial(metric.Name, calendar))
@@ -65,7 +63,7 @@ func (m *Model) Trials(calendar period.Calendar) ([]Trial, error) {
 			problems = append(problems, fmt.Errorf("the primary_key of %.80s: %w", note.Name, err))
 		}
 	}
-	return trials, errors.Join(problems...)
+	return trials, problems
 }
 
 // MetricTrial is the Trial of one metric.
@@ -110,25 +108,4 @@ func (m *Model) valuesOf(dimension domain.Dimension, conditions ...string) (stri
 	r.conditions = conditions
 	list := []string{as(r.write(fmt.Sprintf("dimension %q", f.name), r.root, f.sql), m.dialect.quote(f.name)), as("count(*)", m.dialect.quote("rows"))}
 	return strings.ReplaceAll(selectList(list)+"\n"+r.clauses()+groupBy(1), lineBreak, "\n"), r.err
-}
-
-// Uses gives the definitions that a query rests on, formulas' parts too. It needs no catalog, and passes over unknown names.
-func Uses(knowledge domain.Knowledge, q domain.Query) (used domain.Definitions) {
-	for names := slices.Clone(q.Metrics); len(names) > 0; names = names[1:] {
-		i := slices.IndexFunc(knowledge.Metrics, func(m domain.Metric) bool { return domain.IsCompiled(m) && strings.EqualFold(m.Name, names[0]) })
-		if i >= 0 && !slices.Contains(used.Metrics, knowledge.Metrics[i]) {
-			used.Metrics = append(used.Metrics, knowledge.Metrics[i])
-			names = append(names, formulaToken.FindAllString(knowledge.Metrics[i].Formula, -1)...)
-		}
-	}
-	fields := slices.Clone(q.By)
-	for _, condition := range q.Where {
-		fields = append(fields, condition.Field)
-	}
-	for _, dimension := range knowledge.Dimensions {
-		if slices.ContainsFunc(fields, func(name string) bool { return strings.EqualFold(name, dimension.Name) }) {
-			used.Dimensions = append(used.Dimensions, dimension)
-		}
-	}
-	return used
 }

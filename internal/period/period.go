@@ -47,6 +47,7 @@ func (c Calendar) Start(g Grain, date time.Time) time.Time {
 var (
 	relativeDate = regexp.MustCompile(`^(today|yesterday|tomorrow|[a-z_]+_start)((?:[+-]\d{1,4}[dwmqy]){0,4})$`)
 	move         = regexp.MustCompile(`([+-]\d+)([dwmqy])`)
+	lostPlus     = regexp.MustCompile(`([a-z]) (\d)`) // In a URL, a plus is read as a space.
 	moveUnits    = map[string]Grain{"d": Day, "w": Week, "m": Month, "q": Quarter, "y": Year}
 	nearDays     = map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}
 )
@@ -56,7 +57,7 @@ var (
 func (c Calendar) Date(text string) (time.Time, error) {
 	date, err := time.Parse(time.DateOnly, strings.TrimSpace(text))
 	if err != nil {
-		date = c.relative(strings.ToLower(strings.Join(strings.Fields(text), "")))
+		date = c.relative(strings.Join(strings.Fields(lostPlus.ReplaceAllString(strings.ToLower(text), "$1+$2")), ""))
 	}
 	if !inRange(date) {
 		return time.Time{}, fmt.Errorf("%.40q is not a date: write one such as 2024-02-29, today, today-30d, month_start or month_start-1m", text)

@@ -10,10 +10,9 @@ import (
 
 	"quern/internal/refusal"
 	"quern/internal/store"
-	"quern/sqlstep"
 )
 
-// Arguments gives a request's parameters as typed values.
+// Arguments gives a request's parameters as typed values. Pass them through FixDates before they are used.
 func Arguments(request store.Request) (map[string]any, error) {
 	if len(request.Params) == 0 {
 		return nil, nil
@@ -46,9 +45,8 @@ func parseText(p store.Parameter, text string) (value any, err error) {
 		example = "true or false"
 		value, err = strconv.ParseBool(text)
 	case "date":
-		example = "a date, such as 2024-02-29"
-		_, err = time.Parse(time.DateOnly, text)
-		value = sqlstep.Date(text)
+		example = "a date, such as 2024-02-29, today-30d or month_start"
+		value, err = parseDate(text)
 	case "timestamp":
 		example = "a time with its zone, such as 2024-02-29T18:00:00Z"
 		value, err = time.Parse(time.RFC3339, text)

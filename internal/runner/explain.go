@@ -8,6 +8,7 @@ import (
 
 	"quern/fault"
 	"quern/internal/domain"
+	"quern/internal/metrics"
 	"quern/internal/sources"
 	"quern/internal/store"
 	"quern/planner"
@@ -25,6 +26,9 @@ func (r *Runner) explainFailure(ctx context.Context, claim store.Claim, request 
 	case step.Error == nil:
 	case step.Error.Class == fault.SQLError && step.SourceID != "":
 		causes = r.removedTables(ctx, claim.TenantID, step)
+		if claim.Request.Plan != nil && claim.Request.Title != "" { // It was saved, so its names were once defined.
+			causes = append(causes, missingDefinitions(request, step)...)
+		}
 	case step.Error.Class == fault.CodeError:
 		causes = missingSkills(request, step)
 	}
@@ -36,7 +40,8 @@ func (r *Runner) explainFailure(ctx context.Context, claim store.Claim, request 
 func (r *Runner) removedTables(ctx context.Context, tenantID string, step domain.Step) (causes []string) {
 	removed, _ := r.store.RemovedTables(ctx, tenantID, step.SourceID) // The run has failed either way.
 	for _, table := range removed {
-		if !sources.ReadsUploaded(step.Code, table.Name) {
+		// A query whose table is gone has no SQL, and the compiler's message names the table instead.
+		if !sources.ReadsUploaded(step.Code, table.Name) && !strings.Contains(step.Error.Message, fmt.Sprintf("no table %q", table.Name)) {
 			continue
 		}
 		fate := "removed that file"
@@ -45,6 +50,18 @@ func (r *Runner) removedTables(ctx context.Context, tenantID string, step domain
 		}
 		causes = append(causes, fmt.Sprintf("Step %s reads table %s, which came from %s. On %s, %s %s. Upload it to source %q again, or edit the step.",
 			step.Name, table.Name, table.Filename, table.RemovedAt.UTC().Format("2 January 2006"), table.RemovedBy, fate, step.Source))
+	}
+	return causes
+}
+
+func missingDefinitions(request planner.Request, step domain.Step) (causes []string) {
+	for _, source := range request.Sources {
+		if step.Query == nil || source.Name != step.Source {
+			continue
+		}
+		for _, what := range metrics.Unknown(source.Knowledge, *step.Query) {
+			causes = append(causes, fmt.Sprintf("Step %s uses %s, which source %q no longer defines. Define it again, or edit the step.", step.Name, what, step.Source))
+		}
 	}
 	return causes
 }

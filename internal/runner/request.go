@@ -9,6 +9,7 @@ import (
 	"quern/fault"
 	"quern/frame"
 	"quern/internal/domain"
+	"quern/internal/period"
 	"quern/internal/runtimes"
 	"quern/internal/sources"
 	"quern/internal/store"
@@ -40,6 +41,9 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 		return request, release, err
 	}
 	if request.Params, err = Arguments(asked); err != nil {
+		return request, release, err
+	}
+	if err := FixDates(request.Params, func() (period.Calendar, error) { return calendarAt(ctx, request, claim.CreatedAt) }); err != nil {
 		return request, release, err
 	}
 	if request.History, err = r.history(ctx, claim.Run, directory); err != nil {

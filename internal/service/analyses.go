@@ -245,13 +245,21 @@ func (s *Service) checkDeclared(ctx context.Context, caller Caller, definition s
 	if err != nil {
 		return err
 	}
+	isDeclared := func(name string) bool {
+		return slices.ContainsFunc(definition.Parameters, func(parameter Parameter) bool { return parameter.Name == name })
+	}
 	for _, step := range definition.Plan.Steps {
-		if step.Kind != domain.KindSQL {
+		if !domain.KindOf(step.Kind).ReadsSource {
 			continue
 		}
 		source, _ := directory.Resolve(sources.Ref{Name: cmp.Or(step.Source, definition.Source)})
+		if step.Query != nil {
+			if err := checkQuery(step, source, isDeclared); err != nil {
+				return err
+			}
+		}
 		for _, name := range sqlstep.Parameters(sources.Dialect(source), step.Code) {
-			if !slices.ContainsFunc(definition.Parameters, func(parameter Parameter) bool { return parameter.Name == name }) {
+			if _, isBound := step.Values[name]; !isBound && !isDeclared(name) {
 				return invalid("Step %q uses :%s, which is not among the parameters. Declare it, or take it out of the SQL.", step.Name, name)
 			}
 		}

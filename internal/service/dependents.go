@@ -11,13 +11,15 @@ import (
 	"quern/internal/store"
 )
 
-// Dependents is what rests on a source, an upload or a skill, and would fail or change without it.
+// Dependents is what rests on a source, an upload, a skill, a metric or a dimension, and would fail or change without it.
 type Dependents struct {
 	Analyses      []DependentAnalysis     `json:"analyses"`
 	Verified      []DependentPair         `json:"verified"`
 	Conversations []DependentConversation `json:"conversations"`
 	// OtherConversations counts those that the caller may not read.
 	OtherConversations int `json:"other_conversations"`
+	// Metrics are the compiled metrics that read an upload, or whose formulas use a metric.
+	Metrics []string `json:"metrics,omitempty"`
 }
 
 // DependentAnalysis names a saved analysis.
@@ -74,12 +76,22 @@ func (s *Service) UploadDependents(ctx context.Context, caller Caller, sourceNam
 			tables = append(tables, table.Name)
 		}
 	}
-	return s.dependents(ctx, caller, foundation{sourceID: &source.ID, codeTexts: tables, bears: func(plan domain.Plan, fallback string) bool {
-		return slices.ContainsFunc(plan.Steps, func(step domain.PlanStep) bool {
+	reads, err := s.queriesReading(ctx, caller, source, tables)
+	if err != nil {
+		return Dependents{}, err
+	}
+	found, err := s.dependents(ctx, caller, foundation{sourceID: &source.ID, codeTexts: tables, bears: func(plan domain.Plan, fallback string) bool {
+		return slices.ContainsFunc(queriesOn(plan, fallback, sourceName), reads) || slices.ContainsFunc(plan.Steps, func(step domain.PlanStep) bool {
 			return step.Kind == domain.KindSQL && cmp.Or(step.Source, fallback) == sourceName &&
 				slices.ContainsFunc(tables, func(table string) bool { return sources.ReadsUploaded(step.Code, table) })
 		})
 	}})
+	for _, metric := range source.Knowledge.Metrics {
+		if reads(domain.Query{Metrics: []string{metric.Name}}) {
+			found.Metrics = append(found.Metrics, metric.Name)
+		}
+	}
+	return found, err
 }
 
 // SkillDependents lists what runs a skill's scripts.

@@ -30,6 +30,9 @@ func (s *Service) PutKnowledge(
 	if err := cmp.Or(knowledge.Validate(), checkLocale(knowledge.Locale)); err != nil {
 		return Versioned[domain.Knowledge]{}, invalid("The knowledge is wrong: %v", err)
 	}
+	if err := s.checkDefinitions(ctx, caller, source, knowledge); err != nil {
+		return Versioned[domain.Knowledge]{}, err
+	}
 	saved, err := s.store.EditKnowledge(ctx, source, func(stored *domain.Knowledge) error {
 		current := versionOf(stored)
 		*stored = knowledge

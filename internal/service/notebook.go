@@ -6,10 +6,12 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"time"
 
 	"quern/internal/domain"
 	"quern/internal/memory"
 	"quern/internal/notebook"
+	"quern/internal/period"
 	"quern/internal/refusal"
 	"quern/internal/runner"
 	"quern/internal/store"
@@ -75,7 +77,7 @@ func (s *Service) notebookRuns(ctx context.Context, caller Caller, history []sto
 	runs := make([]notebook.Run, len(history))
 	for i, run := range history {
 		params, err := runner.Arguments(run.Request)
-		if err != nil {
+		if err := cmp.Or(err, runner.FixDates(params, func() (period.Calendar, error) { return s.calendarOf(ctx, run), nil })); err != nil {
 			return nil, err
 		}
 		runs[i] = notebook.Run{Question: cmp.Or(run.Request.Question, run.Request.Title), Params: params, Outcome: run.Outcome}
@@ -86,6 +88,13 @@ func (s *Service) notebookRuns(ctx context.Context, caller Caller, history []sto
 		loose = nil
 	}
 	return runs, nil
+}
+
+// calendarOf is the calendar that a run's relative dates were read in, as far as that can still be told.
+func (s *Service) calendarOf(ctx context.Context, run store.Run) period.Calendar {
+	zone, _ := domain.LoadZone(run.TimeZone)
+	source, _ := s.store.Source(ctx, run.TenantID, run.Request.Source)
+	return period.At(run.CreatedAt, cmp.Or(zone, time.UTC), source.Knowledge.FiscalYearStart)
 }
 
 func readForNotebook(content *io.SectionReader) ([]byte, error) {

@@ -16,16 +16,17 @@ import (
 var useCases = map[service.Role][]string{
 	service.Viewer: {
 		"Analyses", "Analysis", "Catalog", "ChangePassword", "Conversation", "ConversationRuns",
-		"Conversations", "DeleteRun", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PollAnalysis", "PreviewFile", "Run",
+		"Conversations", "DeleteRun", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PollAnalysis", "PreviewFile", "QueryMetrics", "Run",
 		"RunAnalysis", "RunEvents", "Runs", "Session", "SignOut", "Skill", "Skills", "Source", "Sources", "StepChart", "StepResult", "Upload", "Uploads",
 	},
 	service.Analyst: {
 		"AddUpload", "CancelRun", "ContinueRun", "CorrectUpload", "CreateConversation", "CreateRun", "DeleteAnalysis", "DeleteConversation",
-		"DeleteFile", "DeleteSkill", "DeleteSource", "DeleteUpload", "EditChart", "EditStep", "PutAnalysis", "PutFile", "PutSkill", "Rate",
+		"DeleteFile", "DeleteSkill", "DeleteSource", "DeleteUpload", "DimensionDependents", "EditChart", "EditStep", "MetricDependents",
+		"PutAnalysis", "PutFile", "PutSkill", "Rate",
 		"RefreshCatalog", "RewordAnalysis", "SkillDependents", "SourceDependents", "UpdateConversation", "UpdateSource", "UploadDependents",
 	},
 	service.Admin: {
-		"AuditLog", "CreateKey", "CreateMember", "CreateSource", "DeleteMember", "Feedback", "Keys", "Members", "NarrowKey", "Promote",
+		"AuditLog", "CreateKey", "CreateMember", "CreateSource", "DeleteMember", "Feedback", "Keys", "Members", "NarrowKey", "PreviewDefinition", "Promote",
 		"PutKnowledge", "RevokeKey", "SetFeedbackHandled", "TestConnection", "UpdateMember", "Usage",
 	},
 	service.Operator: {

@@ -44,6 +44,7 @@ type Run struct {
 	EditedStep   string               `json:"edited_step"`
 	Locale       string               `json:"locale,omitempty"`
 	TimeZone     string               `json:"time_zone,omitempty"`
+	Metrics      []string             `json:"metrics"`
 	Notice       string               `json:"notice"`
 	Feedback     string               `json:"feedback"`
 	Promoted     bool                 `json:"promoted"`
@@ -62,7 +63,7 @@ func viewRun(run store.Run) Run {
 		Figures: orEmpty(run.Figures), Steps: orEmpty(run.Steps), Turns: orEmpty(run.Turns),
 		Claims: orEmpty(run.Claims), Ungrounded: orEmpty(run.Ungrounded), Blocks: orEmpty(run.Blocks), AnswerStepID: run.AnswerStepID,
 		Chart: run.Chart, ChartStepID: run.ChartStepID, ChartNote: run.ChartNote,
-		Verified: run.Verified, Alternatives: orEmpty(run.Alternatives), Plan: run.Plan,
+		Verified: run.Verified, Metrics: orEmpty(run.Metrics), Alternatives: orEmpty(run.Alternatives), Plan: run.Plan,
 		Question: asked.Question, Title: asked.Title, Source: asked.Source, Conversation: run.ConversationID,
 		Effort: cmp.Or(asked.Effort, "normal"), Attachments: orEmpty(asked.Attachments), Continues: asked.Continues,
 		Replaces: asked.Replaces, Asked: asked.Asked, EditedStep: asked.EditedStep, Locale: run.Locale, TimeZone: run.TimeZone, Notice: run.Notice,

@@ -83,6 +83,11 @@ func (m Meter) CheckRoom(ctx context.Context, limits Limits) error {
 	return checkRoom(ctx, m.tx, m.tenantID, limits, 1)
 }
 
+// SpendRequest counts work on a source that is not a run against the same quota as a run.
+func (s *Store) SpendRequest(ctx context.Context, tenantID string, allowed int) error {
+	return s.inTenant(ctx, "count a request", tenantID, func(tx *sqlx.Tx) error { return Meter{tx: tx, tenantID: tenantID}.SpendRequest(ctx, allowed) })
+}
+
 // SpendRequest counts a request that starts a run, and refuses it if this minute has had its share.
 func (m Meter) SpendRequest(ctx context.Context, allowed int) error {
 	err := throttle(ctx, m.tx, "runs "+m.tenantID, allowed, time.Minute, "requests a minute")

@@ -110,7 +110,7 @@ components:
   schemas:
     Parameter:
       type: object
-      description: "Bound as `:name` in SQL, and `params['name']` in Python."
+      description: "Bound as `:name` in SQL, and `params['name']` in Python. A date may be relative, such as `today-30d` or `month_start-1m`."
       required: [name, type]
       properties:
         name: {type: string, pattern: "^[A-Za-z_][A-Za-z0-9_]*$", maxLength: 63, x-must-be: "letters, digits and _, with no digit first"}

@@ -43,4 +43,5 @@ components:
         conversations:
           type: array
           items: {type: object, required: [id, title], properties: {id: {type: string}, title: {type: string}}}
+        metrics: {type: array, items: {type: string}, description: "The compiled metrics that read an upload, or whose formulas use a metric"}
         other_conversations: {type: integer, description: Those that the caller may not read}

@@ -18,7 +18,7 @@ paths:
       operationId: putKnowledge
       tags: [Knowledge]
       summary: Replace or import a source's knowledge
-      description: An empty body or an unknown key is a 422. `{}` erases all of it.
+      description: An empty body, an unknown key, or a compiled metric or dimension that does not run on the source is a 422. `{}` erases all of it.
       x-role: admin
       parameters: [{$ref: "#/components/parameters/IfMatch"}]
       requestBody:
@@ -135,18 +135,26 @@ components:
             properties:
               name: {type: string}
               description: {type: string}
+              primary_key: {type: array, items: {type: string}, description: Where the database declares none}
               columns:
                 type: array
                 items: {type: object, required: [name], properties: {name: {type: string}, description: {type: string}}}
         glossary:
           type: array
           items: {type: object, required: [term, meaning], properties: {term: {type: string}, meaning: {type: string}}}
-        metrics:
-          type: array
-          items: {type: object, required: [name], properties: {name: {type: string}, description: {type: string}, sql: {type: string}}}
+        metrics: {type: array, items: {$ref: "#/components/schemas/Metric"}}
+        dimensions: {type: array, items: {$ref: "#/components/schemas/Dimension"}}
         joins:
           type: array
-          items: {type: object, required: [left, right, "on"], properties: {left: {type: string}, right: {type: string}, "on": {type: string}}}
+          items:
+            type: object
+            required: [left, right, "on"]
+            properties:
+              left: {type: string}
+              right: {type: string}
+              "on": {type: string}
+              cardinality: {type: string, description: "From left to right: `many_to_one`, `one_to_many`, `one_to_one` or `many_to_many`"}
+              preferred: {type: boolean, description: Decides between two equally short ways from a metric to a field}
         verified:
           type: array
           description: Each has either `sql` or `plan`

@@ -36,6 +36,7 @@ components:
         chart_note: {type: string, description: "What the chart leaves out, or why there is none"}
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
         error: {$ref: "#/components/schemas/Failure"}
+        metrics: {type: array, items: {type: string}, description: The compiled metrics that the answer rests on. Its steps have their definitions}
         verified: {type: boolean, description: Approved code ran unchanged}
         alternatives:
           type: array
@@ -63,7 +64,7 @@ components:
           nullable: true
           items:
             type: object
-            required: [name, kind, code]
+            required: [name, kind]
             properties:
               name: {type: string}
               kind: {$ref: "#/components/schemas/StepKind"}
@@ -71,12 +72,14 @@ components:
               code: {type: string}
               inputs: {type: array, nullable: true, items: {type: string}}
               source: {type: string}
+              query: {$ref: "#/components/schemas/MetricQuery"}
+              values: {type: object, additionalProperties: true, description: "Bound to the `:name`s of its SQL, beside the run's parameters"}
         chart: {$ref: "#/components/schemas/ChartHint"}
         show: {type: array, maxItems: 24, items: {$ref: "#/components/schemas/PlanBlock"}}
         answer: {type: string, description: "Text with placeholders such as `{{step.column[0]|,.0f}}`"}
         clarify: {type: string}
         locale: {type: string, description: "Such as de-DE. By default the source's"}
-    StepKind: {type: string, enum: [sql, python, shell, javascript]}
+    StepKind: {type: string, enum: [sql, python, shell, javascript, metrics, explain]}
     Step:
       type: object
       required: [id, name, kind, purpose, code, inputs, status, started_at, duration_ms, stdout, stderr, sandbox_restarted, error, result]
@@ -87,6 +90,9 @@ components:
         purpose: {type: string}
         code: {type: string}
         source: {type: string}
+        query: {$ref: "#/components/schemas/MetricQuery"}
+        values: {type: object, additionalProperties: true, description: "Bound to the `:name`s in `code`"}
+        definitions: {$ref: "#/components/schemas/Definitions"}
         source_id: {type: string, description: Differs between two sources that had the same name}
         inputs: {type: array, items: {type: string}}
         status: {type: string, enum: [running, succeeded, failed, timed_out, cancelled]}

@@ -166,7 +166,9 @@ func (e ServicePlanSandbox) Valid() bool {
 
 // Defines values for StepKind.
 const (
+	StepKindExplain    StepKind = "explain"
 	StepKindJavascript StepKind = "javascript"
+	StepKindMetrics    StepKind = "metrics"
 	StepKindPython     StepKind = "python"
 	StepKindSQL        StepKind = "sql"
 	StepKindShell      StepKind = "shell"
@@ -175,7 +177,11 @@ const (
 // Valid indicates whether the value is a known member of the StepKind enum.
 func (e StepKind) Valid() bool {
 	switch e {
+	case StepKindExplain:
+		return true
 	case StepKindJavascript:
+		return true
+	case StepKindMetrics:
 		return true
 	case StepKindPython:
 		return true
@@ -356,6 +362,33 @@ func (e GetKnowledgeParamsFormat) Valid() bool {
 	}
 }
 
+// Defines values for QueryMetricsParamsFormat.
+const (
+	QueryMetricsParamsFormatArrow   QueryMetricsParamsFormat = "arrow"
+	QueryMetricsParamsFormatCsv     QueryMetricsParamsFormat = "csv"
+	QueryMetricsParamsFormatJSON    QueryMetricsParamsFormat = "json"
+	QueryMetricsParamsFormatParquet QueryMetricsParamsFormat = "parquet"
+	QueryMetricsParamsFormatXlsx    QueryMetricsParamsFormat = "xlsx"
+)
+
+// Valid indicates whether the value is a known member of the QueryMetricsParamsFormat enum.
+func (e QueryMetricsParamsFormat) Valid() bool {
+	switch e {
+	case QueryMetricsParamsFormatArrow:
+		return true
+	case QueryMetricsParamsFormatCsv:
+		return true
+	case QueryMetricsParamsFormatJSON:
+		return true
+	case QueryMetricsParamsFormatParquet:
+		return true
+	case QueryMetricsParamsFormatXlsx:
+		return true
+	default:
+		return false
+	}
+}
+
 // AllowedHosts Where the tenant's admins may add sources: `db.example.com`, `*.example.com` or `*`, each with an optional `:port`, or a CIDR range. None by default.
 type AllowedHosts = []string
 
@@ -407,9 +440,22 @@ type ChartHint struct {
 // DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
 type DatabaseRole = string
 
+// Dimension defines model for Dimension.
+type Dimension struct {
+	Description *string   `json:"description,omitempty"`
+	Name        string    `json:"name"`
+	SQL         string    `json:"sql"`
+	Synonyms    *[]string `json:"synonyms"`
+	Table       string    `json:"table"`
+
+	// Via The `table.column` that leads to `table`, where several do
+	Via *string `json:"via,omitempty"`
+}
+
 // Knowledge Example: {"description":"An online shop.","glossary":[{"meaning":"No order for 90 days","term":"churn"}],"time_zone":"Europe/Berlin"}
 type Knowledge struct {
-	Description *string `json:"description,omitempty"`
+	Description *string      `json:"description,omitempty"`
+	Dimensions  *[]Dimension `json:"dimensions,omitempty"`
 
 	// FiscalYearStart A month from 1 to 12. By default 1
 	FiscalYearStart *int `json:"fiscal_year_start,omitempty"`
@@ -418,18 +464,19 @@ type Knowledge struct {
 		Term    string `json:"term"`
 	} `json:"glossary,omitempty"`
 	Joins *[]struct {
-		Left  string `json:"left"`
-		On    string `json:"on"`
-		Right string `json:"right"`
+		// Cardinality From left to right: `many_to_one`, `one_to_many`, `one_to_one` or `many_to_many`
+		Cardinality *string `json:"cardinality,omitempty"`
+		Left        string  `json:"left"`
+		On          string  `json:"on"`
+
+		// Preferred Decides between two equally short ways from a metric to a field
+		Preferred *bool  `json:"preferred,omitempty"`
+		Right     string `json:"right"`
 	} `json:"joins,omitempty"`
 
 	// Locale Such as de-DE. By default en-US
-	Locale  *string `json:"locale,omitempty"`
-	Metrics *[]struct {
-		Description *string `json:"description,omitempty"`
-		Name        string  `json:"name"`
-		SQL         *string `json:"sql,omitempty"`
-	} `json:"metrics,omitempty"`
+	Locale  *string   `json:"locale,omitempty"`
+	Metrics *[]Metric `json:"metrics,omitempty"`
 
 	// Suggestions Example questions for the first screen
 	Suggestions *[]string `json:"suggestions,omitempty"`
@@ -440,6 +487,9 @@ type Knowledge struct {
 		} `json:"columns,omitempty"`
 		Description *string `json:"description,omitempty"`
 		Name        string  `json:"name"`
+
+		// PrimaryKey Where the database declares none
+		PrimaryKey *[]string `json:"primary_key,omitempty"`
 	} `json:"tables,omitempty"`
 
 	// TimeZone Such as Europe/Berlin. By default the zone that the database's sessions start in
@@ -460,6 +510,77 @@ type MemberChange struct {
 	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
 	Password     *Password     `json:"password,omitempty"`
 	Role         *Role         `json:"role,omitempty"`
+}
+
+// Metric One with `table` or `formula` is compiled to SQL. Any other is advice to the model
+type Metric struct {
+	// Balance `last` or `first`: only the rows of that time in each period
+	Balance *string `json:"balance,omitempty"`
+
+	// BalanceBy Columns whose values each have their own last or first time
+	BalanceBy   *[]string `json:"balance_by"`
+	Description *string   `json:"description,omitempty"`
+
+	// Filter A SQL condition on the rows
+	Filter *string `json:"filter,omitempty"`
+
+	// Format A d3 format, such as `$,.2f`
+	Format *string `json:"format,omitempty"`
+
+	// Formula Arithmetic on other metrics, such as `revenue / orders`
+	Formula *string `json:"formula,omitempty"`
+
+	// Hidden It serves formulas, and is not offered
+	Hidden *bool  `json:"hidden,omitempty"`
+	Name   string `json:"name"`
+
+	// Offset Such as `1 month`: the value of that much earlier
+	Offset *string `json:"offset,omitempty"`
+
+	// SQL An aggregate over the rows of `table`
+	SQL      *string   `json:"sql,omitempty"`
+	Synonyms *[]string `json:"synonyms"`
+	Table    *string   `json:"table,omitempty"`
+
+	// Time The date or timestamp that puts a row in a period
+	Time *string `json:"time,omitempty"`
+
+	// Window `all`, a length such as `3 months`, or such as `year to date`
+	Window *string `json:"window,omitempty"`
+}
+
+// MetricQuery A field is a dimension's name or a `table.column`
+//
+// Example: {"by":["country"],"during":"2025","limit":5,"metrics":["revenue"],"order":["-revenue"]}
+type MetricQuery struct {
+	// By Fields, and `day`, `week`, `month`, `quarter`, `year`, `fiscal_quarter` or `fiscal_year`
+	By *[]string `json:"by"`
+
+	// Compare `previous_period` or `previous_year`. Each metric is then followed by `NAME_before`
+	Compare *string `json:"compare,omitempty"`
+
+	// During For both ends, such as `last_month`, `year_to_date` or `2024-Q1`
+	During *string `json:"during,omitempty"`
+
+	// From A date, or one such as `today-30d` or `month_start-1m`
+	From    *string  `json:"from,omitempty"`
+	Limit   *int     `json:"limit,omitempty"`
+	Metrics []string `json:"metrics"`
+
+	// Order Columns; `-revenue` puts the largest first
+	Order *[]string `json:"order"`
+
+	// Until The first day that is left out
+	Until *string `json:"until,omitempty"`
+	Where *[]struct {
+		Field string `json:"field"`
+
+		// Op `=`, `!=`, `<`, `<=`, `>`, `>=`, `in`, `not in`, `contains`, `is null` or `is not null`
+		Op string `json:"op"`
+
+		// Value Text, a number or a boolean; for `in` and `not in`, a list
+		Value any `json:"value"`
+	} `json:"where"`
 }
 
 // NewAnalysis Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
@@ -508,7 +629,7 @@ type NewSkill struct {
 	Run         *string            `json:"run,omitempty"`
 }
 
-// Parameter Bound as `:name` in SQL, and `params['name']` in Python.
+// Parameter Bound as `:name` in SQL, and `params['name']` in Python. A date may be relative, such as `today-30d` or `month_start-1m`.
 type Parameter struct {
 	// Default Without one a rerun must give a value. Null is a default too: the parameter is then NULL unless it is given
 	Default any           `json:"default"`
@@ -541,12 +662,20 @@ type Plan struct {
 	Locale *string      `json:"locale,omitempty"`
 	Show   *[]PlanBlock `json:"show,omitempty"`
 	Steps  *[]struct {
-		Code    string    `json:"code"`
+		Code    *string   `json:"code,omitempty"`
 		Inputs  *[]string `json:"inputs"`
 		Kind    StepKind  `json:"kind"`
 		Name    string    `json:"name"`
 		Purpose *string   `json:"purpose,omitempty"`
-		Source  *string   `json:"source,omitempty"`
+
+		// Query A field is a dimension's name or a `table.column`
+		//
+		// Example: {"by":["country"],"during":"2025","limit":5,"metrics":["revenue"],"order":["-revenue"]}
+		Query  *MetricQuery `json:"query,omitempty"`
+		Source *string      `json:"source,omitempty"`
+
+		// Values Bound to the `:name`s of its SQL, beside the run's parameters
+		Values *map[string]any `json:"values,omitempty"`
 	} `json:"steps"`
 }
 
@@ -1210,6 +1339,24 @@ type UpdateSourceJSONBody struct {
 	URL          *string `json:"url,omitempty"`
 }
 
+// PreviewDefinitionJSONBody defines body for PreviewDefinition for application/json ContentType.
+type PreviewDefinitionJSONBody struct {
+	// CheckOnly Read no rows. Such a request does not count towards `requests_per_minute`
+	CheckOnly *bool      `json:"check_only,omitempty"`
+	Dimension *Dimension `json:"dimension,omitempty"`
+
+	// Knowledge Example: {"description":"An online shop.","glossary":[{"meaning":"No order for 90 days","term":"churn"}],"time_zone":"Europe/Berlin"}
+	Knowledge *Knowledge `json:"knowledge,omitempty"`
+
+	// Metric One with `table` or `formula` is compiled to SQL. Any other is advice to the model
+	Metric *Metric `json:"metric,omitempty"`
+
+	// Query A field is a dimension's name or a `table.column`
+	//
+	// Example: {"by":["country"],"during":"2025","limit":5,"metrics":["revenue"],"order":["-revenue"]}
+	Query *MetricQuery `json:"query,omitempty"`
+}
+
 // ListUploadsParams defines parameters for ListUploads.
 type ListUploadsParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -1243,6 +1390,17 @@ type PutKnowledgeParams struct {
 	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
 	IfMatch *IfMatch `json:"If-Match,omitempty"`
 }
+
+// QueryMetricsParams defines parameters for QueryMetrics.
+type QueryMetricsParams struct {
+	Format *QueryMetricsParamsFormat `form:"format,omitempty" json:"format,omitempty"`
+
+	// Raw In CSV, leave text that a spreadsheet would run as a formula as it is
+	Raw *Raw `form:"raw,omitempty" json:"raw,omitempty"`
+}
+
+// QueryMetricsParamsFormat defines parameters for QueryMetrics.
+type QueryMetricsParamsFormat string
 
 // PutServicePlanJSONRequestBody defines body for PutServicePlan for application/json ContentType.
 type PutServicePlanJSONRequestBody = ServicePlan
@@ -1322,6 +1480,9 @@ type CreateSourceJSONRequestBody CreateSourceJSONBody
 // UpdateSourceJSONRequestBody defines body for UpdateSource for application/json ContentType.
 type UpdateSourceJSONRequestBody UpdateSourceJSONBody
 
+// PreviewDefinitionJSONRequestBody defines body for PreviewDefinition for application/json ContentType.
+type PreviewDefinitionJSONRequestBody PreviewDefinitionJSONBody
+
 // CreateUploadMultipartRequestBody defines body for CreateUpload for multipart/form-data ContentType.
 type CreateUploadMultipartRequestBody CreateUploadMultipartBody
 
@@ -1330,6 +1491,9 @@ type CorrectUploadJSONRequestBody CorrectUploadJSONBody
 
 // PutKnowledgeJSONRequestBody defines body for PutKnowledge for application/json ContentType.
 type PutKnowledgeJSONRequestBody = Knowledge
+
+// QueryMetricsJSONRequestBody defines body for QueryMetrics for application/json ContentType.
+type QueryMetricsJSONRequestBody = MetricQuery
 
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
@@ -1567,9 +1731,15 @@ type ServerInterface interface {
 	// GetCatalog The tables and views that the caller may read
 	// (GET /v1/sources/{name}/catalog)
 	GetCatalog(c *fiber.Ctx, name Name) error
+	// PreviewDefinition Check a metric or a dimension, and see what it gives, without saving it
+	// (POST /v1/sources/{name}/definition-previews)
+	PreviewDefinition(c *fiber.Ctx, name Name) error
 	// GetSourceDependents List what rests on a source
 	// (GET /v1/sources/{name}/dependents)
 	GetSourceDependents(c *fiber.Ctx, name Name) error
+	// GetDimensionDependents List what uses a dimension
+	// (GET /v1/sources/{name}/dimensions/{dimension}/dependents)
+	GetDimensionDependents(c *fiber.Ctx, name Name, dimension string) error
 	// ListUploads List a source's uploads, with their tables and warnings
 	// (GET /v1/sources/{name}/files)
 	ListUploads(c *fiber.Ctx, name Name, params ListUploadsParams) error
@@ -1594,6 +1764,12 @@ type ServerInterface interface {
 	// PutKnowledge Replace or import a source's knowledge
 	// (PUT /v1/sources/{name}/knowledge)
 	PutKnowledge(c *fiber.Ctx, name Name, params PutKnowledgeParams) error
+	// QueryMetrics Query a source's compiled metrics
+	// (POST /v1/sources/{name}/metrics)
+	QueryMetrics(c *fiber.Ctx, name Name, params QueryMetricsParams) error
+	// GetMetricDependents List what uses a metric
+	// (GET /v1/sources/{name}/metrics/{metric}/dependents)
+	GetMetricDependents(c *fiber.Ctx, name Name, metric string) error
 	// RefreshCatalog Read the catalog again
 	// (POST /v1/sources/{name}/refresh)
 	RefreshCatalog(c *fiber.Ctx, name Name) error
@@ -4739,6 +4915,35 @@ func (siw *ServerInterfaceWrapper) GetCatalog(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// PreviewDefinition operation middleware
+func (siw *ServerInterfaceWrapper) PreviewDefinition(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PreviewDefinition(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // GetSourceDependents operation middleware
 func (siw *ServerInterfaceWrapper) GetSourceDependents(c *fiber.Ctx) error {
 
@@ -4755,6 +4960,43 @@ func (siw *ServerInterfaceWrapper) GetSourceDependents(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetSourceDependents(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetDimensionDependents operation middleware
+func (siw *ServerInterfaceWrapper) GetDimensionDependents(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// ------------- Path parameter "dimension" -------------
+	var dimension string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "dimension", c.Params("dimension"), &dimension, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter dimension: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetDimensionDependents(c, name, dimension)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -5093,6 +5335,95 @@ func (siw *ServerInterfaceWrapper) PutKnowledge(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// QueryMetrics operation middleware
+func (siw *ServerInterfaceWrapper) QueryMetrics(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params QueryMetricsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", query, &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter format: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "raw" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "raw", query, &params.Raw, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter raw: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.QueryMetrics(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetMetricDependents operation middleware
+func (siw *ServerInterfaceWrapper) GetMetricDependents(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// ------------- Path parameter "metric" -------------
+	var metric string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "metric", c.Params("metric"), &metric, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter metric: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetMetricDependents(c, name, metric)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // RefreshCatalog operation middleware
 func (siw *ServerInterfaceWrapper) RefreshCatalog(c *fiber.Ctx) error {
 
@@ -5319,7 +5650,11 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/v1/sources/:name/catalog", wrapper.GetCatalog)
 
+	router.Post(options.BaseURL+"/v1/sources/:name/definition-previews", wrapper.PreviewDefinition)
+
 	router.Get(options.BaseURL+"/v1/sources/:name/dependents", wrapper.GetSourceDependents)
+
+	router.Get(options.BaseURL+"/v1/sources/:name/dimensions/:dimension/dependents", wrapper.GetDimensionDependents)
 
 	router.Get(options.BaseURL+"/v1/sources/:name/files", wrapper.ListUploads)
 
@@ -5336,6 +5671,10 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/sources/:name/knowledge", wrapper.GetKnowledge)
 
 	router.Put(options.BaseURL+"/v1/sources/:name/knowledge", wrapper.PutKnowledge)
+
+	router.Post(options.BaseURL+"/v1/sources/:name/metrics", wrapper.QueryMetrics)
+
+	router.Get(options.BaseURL+"/v1/sources/:name/metrics/:metric/dependents", wrapper.GetMetricDependents)
 
 	router.Post(options.BaseURL+"/v1/sources/:name/refresh", wrapper.RefreshCatalog)
 

@@ -43,7 +43,7 @@ function Form({ value: analysis, etag, onClose }: Versioned<Analysis> & { onClos
           <CodeEditor
             label={`Code of ${step.name}`}
             language={step.kind}
-            code={step.code}
+            code={step.code ?? ""}
             onChange={(code) => setSteps(steps.with(index, { ...step, code }))}
           />
         </div>

@@ -1086,6 +1086,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources/{name}/definition-previews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check a metric or a dimension, and see what it gives, without saving it
+         * @description What is wrong with the definition comes as `problem`, with status 200. It reads 100 rows and takes ten seconds at most.
+         */
+        post: operations["previewDefinition"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources/{name}/dependents": {
         parameters: {
             query?: never;
@@ -1097,6 +1119,26 @@ export interface paths {
         };
         /** List what rests on a source */
         get: operations["getSourceDependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{name}/dimensions/{dimension}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                dimension: string;
+            };
+            cookie?: never;
+        };
+        /** List what uses a dimension */
+        get: operations["getDimensionDependents"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1186,9 +1228,51 @@ export interface paths {
         get: operations["getKnowledge"];
         /**
          * Replace or import a source's knowledge
-         * @description An empty body or an unknown key is a 422. `{}` erases all of it.
+         * @description An empty body, an unknown key, or a compiled metric or dimension that does not run on the source is a 422. `{}` erases all of it.
          */
         put: operations["putKnowledge"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{name}/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Query a source's compiled metrics
+         * @description No model is called. A viewer may use declared dimensions and periods only. It counts as a run: the header `Quern-Run` has its id, and `Quern-Warnings` the codes of its warnings. A query that cannot be compiled is a 422 that lists the choices.
+         */
+        post: operations["queryMetrics"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{name}/metrics/{metric}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                metric: string;
+            };
+            cookie?: never;
+        };
+        /** List what uses a metric */
+        get: operations["getMetricDependents"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1425,6 +1509,11 @@ export interface components {
         };
         /** @description The PostgreSQL role that their queries and prompts are limited to, or empty */
         DatabaseRole: string;
+        /** @description Those that a step's query used, as they stood when it ran */
+        Definitions: {
+            dimensions: components["schemas"]["Dimension"][];
+            metrics: components["schemas"]["Metric"][];
+        };
         Dependents: {
             analyses: {
                 name: string;
@@ -1434,12 +1523,23 @@ export interface components {
                 id: string;
                 title: string;
             }[];
+            /** @description The compiled metrics that read an upload, or whose formulas use a metric */
+            metrics?: string[];
             /** @description Those that the caller may not read */
             other_conversations: number;
             verified: {
                 question: string;
                 source: string;
             }[];
+        };
+        Dimension: {
+            description?: string;
+            name: string;
+            sql: string;
+            synonyms?: string[] | null;
+            table: string;
+            /** @description The `table.column` that leads to `table`, where several do */
+            via?: string;
         };
         Failure: {
             /** @enum {string} */
@@ -1517,6 +1617,7 @@ export interface components {
          */
         Knowledge: {
             description?: string;
+            dimensions?: components["schemas"]["Dimension"][];
             /** @description A month from 1 to 12. By default 1 */
             fiscal_year_start?: number;
             glossary?: {
@@ -1524,17 +1625,17 @@ export interface components {
                 term: string;
             }[];
             joins?: {
+                /** @description From left to right: `many_to_one`, `one_to_many`, `one_to_one` or `many_to_many` */
+                cardinality?: string;
                 left: string;
                 on: string;
+                /** @description Decides between two equally short ways from a metric to a field */
+                preferred?: boolean;
                 right: string;
             }[];
             /** @description Such as de-DE. By default en-US */
             locale?: string;
-            metrics?: {
-                description?: string;
-                name: string;
-                sql?: string;
-            }[];
+            metrics?: components["schemas"]["Metric"][];
             /** @description Example questions for the first screen */
             suggestions?: string[];
             tables?: {
@@ -1544,6 +1645,8 @@ export interface components {
                 }[];
                 description?: string;
                 name: string;
+                /** @description Where the database declares none */
+                primary_key?: string[];
             }[];
             /** @description Such as Europe/Berlin. By default the zone that the database's sessions start in */
             time_zone?: string;
@@ -1573,6 +1676,72 @@ export interface components {
             database_role?: components["schemas"]["DatabaseRole"];
             password?: components["schemas"]["Password"];
             role?: components["schemas"]["Role"];
+        };
+        /** @description One with `table` or `formula` is compiled to SQL. Any other is advice to the model */
+        Metric: {
+            /** @description `last` or `first`: only the rows of that time in each period */
+            balance?: string;
+            /** @description Columns whose values each have their own last or first time */
+            balance_by?: string[] | null;
+            description?: string;
+            /** @description A SQL condition on the rows */
+            filter?: string;
+            /** @description A d3 format, such as `$,.2f` */
+            format?: string;
+            /** @description Arithmetic on other metrics, such as `revenue / orders` */
+            formula?: string;
+            /** @description It serves formulas, and is not offered */
+            hidden?: boolean;
+            name: string;
+            /** @description Such as `1 month`: the value of that much earlier */
+            offset?: string;
+            /** @description An aggregate over the rows of `table` */
+            sql?: string;
+            synonyms?: string[] | null;
+            table?: string;
+            /** @description The date or timestamp that puts a row in a period */
+            time?: string;
+            /** @description `all`, a length such as `3 months`, or such as `year to date` */
+            window?: string;
+        };
+        /**
+         * @description A field is a dimension's name or a `table.column`
+         * @example {
+         *       "by": [
+         *         "country"
+         *       ],
+         *       "during": "2025",
+         *       "limit": 5,
+         *       "metrics": [
+         *         "revenue"
+         *       ],
+         *       "order": [
+         *         "-revenue"
+         *       ]
+         *     }
+         */
+        MetricQuery: {
+            /** @description Fields, and `day`, `week`, `month`, `quarter`, `year`, `fiscal_quarter` or `fiscal_year` */
+            by?: string[] | null;
+            /** @description `previous_period` or `previous_year`. Each metric is then followed by `NAME_before` */
+            compare?: string;
+            /** @description For both ends, such as `last_month`, `year_to_date` or `2024-Q1` */
+            during?: string;
+            /** @description A date, or one such as `today-30d` or `month_start-1m` */
+            from?: string;
+            limit?: number;
+            metrics: string[];
+            /** @description Columns; `-revenue` puts the largest first */
+            order?: string[] | null;
+            /** @description The first day that is left out */
+            until?: string;
+            where?: {
+                field: string;
+                /** @description `=`, `!=`, `<`, `<=`, `>`, `>=`, `in`, `not in`, `contains`, `is null` or `is not null` */
+                op: string;
+                /** @description Text, a number or a boolean; for `in` and `not in`, a list */
+                value?: unknown;
+            }[] | null;
         };
         /**
          * @description Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
@@ -1649,7 +1818,7 @@ export interface components {
         };
         /** @description Null on the last page */
         NextCursor: string | null;
-        /** @description Bound as `:name` in SQL, and `params['name']` in Python. */
+        /** @description Bound as `:name` in SQL, and `params['name']` in Python. A date may be relative, such as `today-30d` or `month_start-1m`. */
         Parameter: {
             /** @description Without one a rerun must give a value. Null is a default too: the parameter is then NULL unless it is given */
             default?: unknown;
@@ -1678,12 +1847,17 @@ export interface components {
             locale?: string;
             show?: components["schemas"]["PlanBlock"][];
             steps?: {
-                code: string;
+                code?: string;
                 inputs?: string[] | null;
                 kind: components["schemas"]["StepKind"];
                 name: string;
                 purpose?: string;
+                query?: components["schemas"]["MetricQuery"];
                 source?: string;
+                /** @description Bound to the `:name`s of its SQL, beside the run's parameters */
+                values?: {
+                    [key: string]: unknown;
+                };
             }[] | null;
         } | null;
         /** @description An item of a plan's `show`. A chart has the keys of a hint; tiles and a table have `step` and `title`. */
@@ -1797,6 +1971,8 @@ export interface components {
             id: string;
             /** @description How its answer writes numbers and dates */
             locale?: string;
+            /** @description The compiled metrics that the answer rests on. Its steps have their definitions */
+            metrics?: string[];
             /** @description What a running run is waiting for, if that may take long, or what the model is writing */
             notice: string;
             /** @description Those that its plan was given */
@@ -2019,6 +2195,7 @@ export interface components {
             code: string;
             /** @description Processor time in the sandbox */
             cpu_ms?: number;
+            definitions?: components["schemas"]["Definitions"];
             duration_ms: number;
             error: components["schemas"]["Failure"];
             /** @description Those that it made or changed */
@@ -2032,6 +2209,7 @@ export interface components {
             /** Format: int64 */
             peak_memory_bytes?: number;
             purpose: string;
+            query?: components["schemas"]["MetricQuery"];
             result: components["schemas"]["Table"];
             /** @description Earlier variables were gone when this step began */
             sandbox_restarted: boolean;
@@ -2044,9 +2222,13 @@ export interface components {
             status: "running" | "succeeded" | "failed" | "timed_out" | "cancelled";
             stderr: string;
             stdout: string;
+            /** @description Bound to the `:name`s in `code` */
+            values?: {
+                [key: string]: unknown;
+            };
         };
         /** @enum {string} */
-        StepKind: "sql" | "python" | "shell" | "javascript";
+        StepKind: "sql" | "python" | "shell" | "javascript" | "metrics" | "explain";
         /** @description In a step, `rows` holds the first 100. */
         Table: {
             columns: {
@@ -4429,12 +4611,80 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    previewDefinition: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "metric": {
+                 *         "filter": "total >= 100",
+                 *         "name": "big_orders",
+                 *         "sql": "count(*)",
+                 *         "table": "orders",
+                 *         "time": "ordered_at"
+                 *       }
+                 *     }
+                 */
+                "application/json": {
+                    /** @description Read no rows. Such a request does not count towards `requests_per_minute` */
+                    check_only?: boolean;
+                    dimension?: components["schemas"]["Dimension"];
+                    knowledge?: components["schemas"]["Knowledge"];
+                    metric?: components["schemas"]["Metric"];
+                    query?: components["schemas"]["MetricQuery"];
+                };
+            };
+        };
+        responses: {
+            /** @description Without a `query`, the table has a metric's latest twelve months or a dimension's commonest values */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description Those that the metric can be grouped by */
+                        dimensions: string[];
+                        /** @description Empty if there is none */
+                        problem: string;
+                        sql: string;
+                        table: components["schemas"]["Table"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getSourceDependents: {
         parameters: {
             query?: never;
             header?: never;
             path: {
                 name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Dependents"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    getDimensionDependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                dimension: string;
             };
             cookie?: never;
         };
@@ -4665,6 +4915,45 @@ export interface operations {
                     "application/json": components["schemas"]["Knowledge"];
                 };
             };
+            default: components["responses"]["Problem"];
+        };
+    };
+    queryMetrics: {
+        parameters: {
+            query?: {
+                format?: "json" | "csv" | "arrow" | "parquet" | "xlsx";
+                /** @description In CSV, leave text that a spreadsheet would run as a formula as it is */
+                raw?: components["parameters"]["Raw"];
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MetricQuery"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Table"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    getMetricDependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+                metric: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Dependents"];
             default: components["responses"]["Problem"];
         };
     };

@@ -5,7 +5,7 @@ import { TextArea } from "../design/Field";
 import { toast } from "../design/Toast";
 
 export function PlanCode({ plan }: { plan?: Schemas["Plan"] }) {
-  return plan?.steps?.map((step) => <Code key={step.name + step.code} code={step.code} language={step.kind} />);
+  return plan?.steps?.map(({ name, code = "", kind }) => <Code key={name + code} code={code} language={kind} />);
 }
 
 interface PromoteProps {

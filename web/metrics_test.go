@@ -1,0 +1,116 @@
+package web_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"quern/internal/local/pgtest"
+)
+
+const (
+	saleTable = `CREATE TABLE sale (id int PRIMARY KEY, region text, day date, gross int);
+		INSERT INTO sale VALUES (1, 'north', '2024-01-05', 120), (2, 'south', '2024-02-05', 240)`
+	knowledgePath, metricsPath, previewPath = "/v1/sources/db/knowledge", "/v1/sources/db/metrics", "/v1/sources/db/definition-previews"
+)
+
+func salesKnowledge() object {
+	return object{
+		"metrics": []object{
+			{"name": "gross", "table": "sale", "sql": "sum(gross)", "time": "day"},
+			{"name": "net", "formula": "gross / 1.2"},
+		},
+		"dimensions": []object{{"name": "region", "table": "sale", "sql": "region"}},
+	}
+}
+
+func serverWithMetrics(t *testing.T) (s *server, ownerURL string) {
+	s = newServer(t)
+	ownerURL = database(t, s.Client, saleTable)
+	s.Do(put, knowledgePath, salesKnowledge()).OK()
+	return s, ownerURL
+}
+
+func TestAViewerQueriesMetricsByDeclaredDimensionsWithinTheQuota(t *testing.T) {
+	s, _ := serverWithMetrics(t)
+	viewer := s.Key(object{"role": "viewer", "scope": "saved"})
+	csv := viewer.Do(post, metricsPath+"?format=csv", object{"metrics": []string{"gross"}, "by": []string{"region", "month"}, "during": "2024-02"}).OK()
+	assert.Contains(t, string(csv.Body), "south,2024-02-01,240")
+	assert.Equal(t, []any{"gross"}, viewer.Get("/v1/runs/" + csv.Header.Get("Quern-Run")).Object()["metrics"])
+	byColumn := object{"metrics": []string{"gross"}, "where": []object{{"field": "sale.id", "op": "=", "value": 1}}}
+	viewer.Do(post, metricsPath, byColumn).Refused(403, "declared dimensions")
+	assert.Equal(t, []any{[]any{120.0}}, s.Do(post, metricsPath, byColumn).Object()["rows"])
+	viewer.Do(post, metricsPath, object{"metrics": []string{"gros"}}).Refused(422, "the metrics are: gross, net")
+	viewer.Do(post, metricsPath, object{"metrics": []string{"gross"}, "filter": "x"}).Refused(422, `unknown key "filter"`)
+
+	s.Do(put, "/v1/admin/plans/default", object{"requests_per_minute": 1}).OK()
+	s.Do(post, metricsPath, byColumn).OK()
+	s.Do(post, metricsPath, byColumn).Refused(429, "a minute")
+	draft := object{"metric": object{"name": "n", "table": "sale", "sql": "count(*)"}}
+	s.Do(post, previewPath, draft).Refused(429, "a minute")
+	draft["check_only"] = true
+	s.Do(post, previewPath, draft).OK()
+}
+
+func TestADefinitionIsTriedBeforeItIsSaved(t *testing.T) {
+	s, _ := serverWithMetrics(t)
+	for want, metric := range map[string]object{
+		`no column "gros"`:          {"sql": "sum(sale.gros)"},
+		`"gros" does not exist`:     {"sql": "sum(gros)"},
+		"must be an aggregate":      {"sql": "gross"},
+		"not a date or a timestamp": {"sql": "count(*)", "time": "region"},
+		"format":                    {"sql": "count(*)", "format": "dollars"},
+		"must be type boolean":      {"sql": "count(*)", "filter": "gross"},
+	} {
+		metric["name"], metric["table"] = "draft", "sale"
+		refused := s.Do(put, knowledgePath, object{"metrics": []object{metric}})
+		refused.Refused(422, want)
+		refused.Refused(422, `metric "draft"`)
+		assert.Contains(t, s.Do(post, previewPath, object{"metric": metric}).Text("problem"), want)
+	}
+	s.Do(put, knowledgePath, object{"dimensions": []object{{"name": "d", "table": "sale", "sql": "sum(gross)"}}}).Refused(422, `dimension "d"`)
+	assert.Len(t, s.Get(knowledgePath).Object()["metrics"], 2)
+
+	var preview struct {
+		Dimensions []string
+		Table      struct{ Rows [][]any }
+	}
+	s.Do(post, previewPath, object{"metric": object{"name": "twice", "formula": "2 * gross"}}).Into(&preview)
+	assert.Equal(t, [][]any{{"2024-02-01", 480.0}, {"2024-01-01", 240.0}}, preview.Table.Rows)
+	assert.Equal(t, []string{"region"}, preview.Dimensions)
+	s.Do(post, previewPath, object{"dimension": object{"name": "big", "table": "sale", "sql": "gross > 0"}}).Into(&preview)
+	assert.Equal(t, [][]any{{true, 2.0}}, preview.Table.Rows)
+}
+
+func TestASavedQueryTakesParametersAndIsListedAsADependent(t *testing.T) {
+	s, owner := serverWithMetrics(t)
+	query := object{"metrics": []string{"net"}, "from": ":since", "where": []object{{"field": "region", "op": "=", "value": ":region"}}}
+	analysis := plan(object{"source": "db"}, object{"name": "m", "kind": "metrics", "query": query})
+	s.Do(put, "/v1/analyses/net", analysis).Refused(422, ":since")
+	analysis["parameters"] = []object{{"name": "since", "type": "date", "default": "today"}, {"name": "region", "type": "text", "default": "north"}}
+	s.Do(put, "/v1/analyses/net", analysis).OK()
+	rows := func(query string) any { return s.Get("/v1/analyses/net/result?" + query).Object()["rows"] }
+	assert.Equal(t, []any{[]any{200.0}}, rows("since=2024-01-01&region=south"))
+
+	// These two zones are 25 hours apart, so they never share a date.
+	behind, err := time.LoadLocation("Pacific/Pago_Pago")
+	require.NoError(t, err)
+	pgtest.Exec(t, owner, "INSERT INTO sale VALUES (3, 'north', '"+time.Now().Add(time.Minute).In(behind).Format(time.DateOnly)+"', 12)")
+	knowledge := salesKnowledge()
+	for zone, want := range map[string]float64{"Pacific/Pago_Pago": 10, "Pacific/Kiritimati": 0} {
+		knowledge["time_zone"] = zone
+		s.Do(put, knowledgePath, knowledge).OK()
+		assert.Equal(t, []any{[]any{want}}, rows(""), zone)
+	}
+
+	dependents := s.Get(metricsPath + "/gross/dependents").Object()
+	assert.Equal(t, []any{"net"}, dependents["metrics"])
+	assert.Len(t, dependents["analyses"], 1)
+	assert.Len(t, s.Get("/v1/sources/db/dimensions/region/dependents").Object()["analyses"], 1)
+	s.Get(metricsPath+"/none/dependents").Refused(404, "none")
+	s.Do(put, knowledgePath, object{}).OK()
+	s.Get("/v1/analyses/net/result").Refused(422, `metric "net", which source "db" no longer defines`)
+	s.Do(put, "/v1/analyses/net", analysis).Refused(422, "does not define")
+}
