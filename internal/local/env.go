@@ -25,6 +25,7 @@ type Env string
 const (
 	Analysis  Env = "analysis"
 	Workspace Env = "workspace"
+	Render    Env = "render"
 	Postgres  Env = "postgres"
 	Llama     Env = "llama"
 	Trino     Env = "trino"
