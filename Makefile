@@ -13,7 +13,7 @@ export PKG_CONFIG   := $(CURDIR)/scripts/pkg-config
 export RAPID_SEED   ?= 1
 WITH_LIBS := LD_LIBRARY_PATH="$(LIBRARY_PATH)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}"
 
-UI_SOURCES := $(shell find web/ui \( -name node_modules -o -name dist -o -name e2e -o -name test-results \) -prune -o -type f -print)
+UI_SOURCES := $(shell find web/ui \( -name node_modules -o -name dist -o -name e2e -o -name test-results \) -prune -o -type f -print) internal/charting/theme.json
 UI_MODULES := web/ui/node_modules/.package-lock.json
 UI_BUNDLE  := web/ui/dist/index.html
 

@@ -32,14 +32,28 @@ var (
 
 // writeXLSX gives w nothing until every row has been checked, as the library collects the sheet in a temporary file.
 func (s stream) writeXLSX(w io.Writer, tempDir string) (err error) {
+	book := excelize.NewFile(excelize.Options{TmpDir: tempDir})
+	defer func() { err = errors.Join(err, book.Close()) }()
+	if err := s.fillSheet(book, sheetName); err != nil {
+		return err
+	}
+	// Left to itself, the library would build the whole archive in memory first.
+	return book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) }).Write(io.Discard)
+}
+
+// FillSheet writes the table into an empty sheet of a workbook as [XLSX] does, with instants in the table's zone.
+func (s *Stored) FillSheet(book *excelize.File, name string) error {
+	each := func(yield func(*Frame) error) error { return s.each(Selection{}, yield) }
+	return stream{head: s.head, atMost: s.rows(), each: each}.local().fillSheet(book, name)
+}
+
+func (s stream) fillSheet(book *excelize.File, name string) (err error) {
 	if s.atMost >= excelize.TotalRows || len(s.head.columns) > excelize.MaxColumns {
 		return fmt.Errorf("%w: it has %d rows and %d columns, and a sheet holds %d and %d",
 			ErrTooLargeForExcel, s.atMost, len(s.head.columns), excelize.TotalRows-1, excelize.MaxColumns)
 	}
-	book := excelize.NewFile(excelize.Options{TmpDir: tempDir})
-	defer func() { err = errors.Join(err, book.Close()) }()
 	sheet := worksheet{book: book}
-	if sheet.out, err = book.NewStreamWriter(sheetName); err != nil {
+	if sheet.out, err = book.NewStreamWriter(name); err != nil {
 		return err
 	}
 	if err := s.each(sheet.add); err != nil {
@@ -50,11 +64,7 @@ func (s stream) writeXLSX(w io.Writer, tempDir string) (err error) {
 			return err
 		}
 	}
-	if err := sheet.out.Flush(); err != nil {
-		return err
-	}
-	// Left to itself, the library would build the whole archive in memory first.
-	return book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) }).Write(io.Discard)
+	return sheet.out.Flush()
 }
 
 type worksheet struct {

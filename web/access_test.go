@@ -98,6 +98,7 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 	s.Do(patch, "/v1/conversations/"+conversation, object{"shared": true}).OK()
 	s.Do(put, "/v1/runs/"+run.ID+"/feedback", object{"rating": "up"}).OK()
 	s.Do(put, "/v1/analyses/canary", object{"run": run.ID}).OK()
+	s.Do(put, "/v1/reports/canary", object{"items": []object{{"analysis": "canary"}}}).OK()
 	s.Do(put, "/v1/skills/canary", object{"description": "canary", "files": object{"SKILL.md": "canary"}}).OK()
 	ids := map[string]string{
 		"conversations": conversation, "runs": run.ID, "feedback": run.ID,
@@ -125,6 +126,8 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 			sent = object{"metrics": []string{"canary"}}
 		}
 		switch {
+		case r.method == put && r.template == "/v1/reports/{name}": // It makes one of the caller's own.
+			other.Do(put, path, object{"items": []object{{"analysis": "canary"}}}).Refused(422, "no saved analysis")
 		case path != r.template && !takesUpload: // An upload makes a source of the caller's own.
 			assert.Equal(t, 404, other.Do(r.method, path, sent).Status, "%s %s", r.method, r.template)
 		case r.method == get:

@@ -10,6 +10,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"quern/frame"
+	"quern/internal/domain"
 	"quern/internal/service"
 	"quern/web/internal/api"
 )
@@ -52,15 +53,27 @@ func (h *handlers) RewordAnalysis(c *fiber.Ctx, name string, params api.RewordAn
 	return h.started(c, params.PreviewKb)(h.service.RewordAnalysis(c.UserContext(), callerOf(c), name, body, submitting(c, params.IdempotencyKey, params.Wait)))
 }
 
-func (h *handlers) GetAnalysisResult(c *fiber.Ctx, name string, params api.GetAnalysisResultParams) error {
+func (h *handlers) GetAnalysisDependents(c *fiber.Ctx, name string) error {
+	return replyTo(c)(h.service.AnalysisDependents(c.UserContext(), callerOf(c), name))
+}
+
+// queryParameters reads the values that a result's URL gives to parameters.
+func queryParameters(c *fiber.Ctx) map[string]json.RawMessage {
 	given := map[string]json.RawMessage{}
 	for field, text := range c.Queries() {
 		if !slices.Contains(service.ResultFields, field) {
 			given[field], _ = json.Marshal(text)
 		}
 	}
+	return given
+}
+
+func (h *handlers) GetAnalysisResult(c *fiber.Ctx, name string, params api.GetAnalysisResultParams) error {
+	if format := service.ExportFormat(valueOf(params.Format)); format.IsRendered() {
+		return h.exportAnalysis(c, name, format)
+	}
 	poll := service.Poll{
-		Params: given, Has: versionsIn(c, fiber.HeaderIfNoneMatch), Chart: valueOf(params.Format) == api.GetAnalysisResultParamsFormatVegaLite,
+		Params: queryParameters(c), Has: versionsIn(c, fiber.HeaderIfNoneMatch), Chart: valueOf(params.Format) == api.GetAnalysisResultParamsFormatVegaLite,
 	}
 	if !poll.Chart {
 		poll.Table = service.TableRequest{Format: frame.Format(valueOf(params.Format)), Raw: valueOf(params.Raw)}
@@ -90,8 +103,12 @@ func describeRun(c *fiber.Ctx, result service.PollResult) {
 	if result.RunID != "" {
 		c.Set(runHeader, result.RunID)
 	}
+	listWarnings(c, result.Warnings)
+}
+
+func listWarnings(c *fiber.Ctx, warnings []domain.Warning) {
 	var codes []string
-	for _, warning := range result.Warnings {
+	for _, warning := range warnings {
 		if !slices.Contains(codes, warning.Code) {
 			codes = append(codes, warning.Code)
 		}

@@ -17,7 +17,7 @@ func runSetup(ctx context.Context, args []string) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	envs := []local.Env{local.Postgres, local.Analysis, local.Workspace}
+	envs := []local.Env{local.Postgres, local.Analysis, local.Workspace, local.Render}
 	if *withModel {
 		envs = append(envs, local.Llama)
 	}

@@ -11,9 +11,10 @@ import (
 	"quern/internal/store"
 )
 
-// Dependents is what rests on a source, an upload, a skill, a metric or a dimension, and would fail or change without it.
+// Dependents is what rests on a source, an upload, a skill, a definition or a saved analysis, and would fail or change without it.
 type Dependents struct {
 	Analyses      []DependentAnalysis     `json:"analyses"`
+	Reports       []DependentReport       `json:"reports"`
 	Verified      []DependentPair         `json:"verified"`
 	Conversations []DependentConversation `json:"conversations"`
 	// OtherConversations counts those that the caller may not read.
@@ -27,6 +28,9 @@ type DependentAnalysis struct {
 	Name  string `json:"name"`
 	Title string `json:"title"`
 }
+
+// DependentReport names a report.
+type DependentReport DependentAnalysis
 
 // DependentPair names a verified pair, with the source whose knowledge holds it.
 type DependentPair struct {
@@ -107,6 +111,38 @@ func (s *Service) SkillDependents(ctx context.Context, caller Caller, name strin
 	}})
 }
 
+// AnalysisDependents lists the reports that show a saved analysis.
+func (s *Service) AnalysisDependents(ctx context.Context, caller Caller, name string) (Dependents, error) {
+	if err := Require(caller, Analyst); err != nil {
+		return Dependents{}, err
+	}
+	if _, err := s.analysis(ctx, caller, name); err != nil {
+		return Dependents{}, err
+	}
+	reports, err := s.reportsShowing(ctx, caller, []DependentAnalysis{{Name: name}})
+	found := noDependents()
+	found.Reports = reports
+	return found, err
+}
+
+func (s *Service) reportsShowing(ctx context.Context, caller Caller, analyses []DependentAnalysis) ([]DependentReport, error) {
+	reports, err := s.store.AllReports(ctx, caller.TenantID)
+	isAmong := func(item store.ReportItem) bool {
+		return slices.ContainsFunc(analyses, func(analysis DependentAnalysis) bool { return analysis.Name == item.Analysis })
+	}
+	showing := []DependentReport{}
+	for _, saved := range reports {
+		if slices.ContainsFunc(saved.Layout.Items, isAmong) {
+			showing = append(showing, DependentReport{Name: saved.Name, Title: saved.Layout.Title})
+		}
+	}
+	return showing, err
+}
+
+func noDependents() Dependents {
+	return Dependents{Analyses: []DependentAnalysis{}, Verified: []DependentPair{}, Conversations: []DependentConversation{}}
+}
+
 func (s *Service) dependents(ctx context.Context, caller Caller, on foundation) (Dependents, error) {
 	analyses, errAnalyses := s.store.AllAnalyses(ctx, caller.TenantID)
 	directory, errSources := s.sources.All(ctx, caller.TenantID)
@@ -114,7 +150,7 @@ func (s *Service) dependents(ctx context.Context, caller Caller, on foundation) 
 	if err := cmp.Or(errAnalyses, errSources, errConversations); err != nil {
 		return Dependents{}, err
 	}
-	found := Dependents{Analyses: []DependentAnalysis{}, Verified: []DependentPair{}, Conversations: []DependentConversation{}}
+	found := noDependents()
 	for _, analysis := range analyses {
 		if saved := analysis.Definition; on.bears(saved.Plan, saved.Source) {
 			found.Analyses = append(found.Analyses, DependentAnalysis{Name: analysis.Name, Title: saved.Title})
@@ -130,7 +166,9 @@ func (s *Service) dependents(ctx context.Context, caller Caller, on foundation) 
 			found.OtherConversations++
 		}
 	}
-	return found, nil
+	reports, err := s.reportsShowing(ctx, caller, found.Analyses)
+	found.Reports = reports
+	return found, err
 }
 
 func pairsOn(on foundation, holder store.Source) (pairs []DependentPair) {

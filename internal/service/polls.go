@@ -102,15 +102,9 @@ func (s *Service) transientRun(ctx context.Context, caller Caller, submission st
 
 // sharedRun gives every request that would get the same result the same run, on whichever replica.
 func (s *Service) sharedRun(ctx context.Context, caller Caller, submission store.Submission) (run store.Run, err error) {
-	request := submission.Request
-	arguments, err := runner.Arguments(request)
-	if err != nil {
+	if submission.Poll.ShareKey, err = shareKey(caller, submission); err != nil {
 		return run, err
 	}
-	request.Params = nil // The same values can be spelt in several ways.
-	submission.Poll.ShareKey = versionOf([]any{
-		submission.Poll.Analysis, submission.Poll.MaxAgeSeconds, request, arguments, request.SourceState, caller.DatabaseRole, caller.Limits,
-	})
 	if found, err := s.store.SharedRun(ctx, caller.TenantID, submission.Poll.ShareKey); err != nil || found != nil && found.Ended() {
 		return *cmp.Or(found, &run), err
 	}
@@ -122,6 +116,16 @@ func (s *Service) sharedRun(ctx context.Context, caller Caller, submission store
 		}
 	}
 	return run, err
+}
+
+// shareKey covers all that a poll's result depends on, apart from the data.
+func shareKey(caller Caller, submission store.Submission) (string, error) {
+	request := submission.Request
+	arguments, err := runner.Arguments(request)
+	request.Params = nil // The same values can be spelt in several ways.
+	return versionOf([]any{
+		submission.Poll.Analysis, submission.Poll.MaxAgeSeconds, request, arguments, request.SourceState, caller.DatabaseRole, caller.Limits,
+	}), err
 }
 
 func (s *Service) runPoll(ctx context.Context, caller Caller, submission store.Submission) (store.Run, error) {

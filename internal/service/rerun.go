@@ -23,6 +23,9 @@ type Rerun struct {
 	Conversation string
 	// Chart is true unless it says otherwise.
 	Chart *bool
+	// Part says that the run fills a part of a report. Its tables are kept for a day, and the caller gets an earlier one
+	// that is within the analysis's maximum age, unless they want it Fresh.
+	Part, Fresh bool
 }
 
 // RunAnalysis runs a saved analysis on today's data, as the caller and under their database role.
@@ -75,7 +78,10 @@ func (s *Service) prepareRerun(ctx context.Context, caller Caller, analysis stor
 	}
 	if submission.ConversationID == nil {
 		submission.Request.SavedFiles = saved.Files
-		return submission, nil
+		if rerun.Part {
+			err = asPart(caller, analysis, &submission, rerun.Fresh)
+		}
+		return submission, err
 	}
 	return submission, s.lendFiles(ctx, caller, *submission.ConversationID, saved.Files)
 }

@@ -15,11 +15,13 @@ import (
 // useCases lists each use case under the least role that may call it.
 var useCases = map[service.Role][]string{
 	service.Viewer: {
+		"ExportAnalysis", "ExportReport", "ExportRun", "Renderer", "Report", "Reports",
 		"Analyses", "Analysis", "Catalog", "ChangePassword", "Conversation", "ConversationRuns",
 		"Conversations", "DeleteRun", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PollAnalysis", "PreviewFile", "QueryMetrics", "Run",
 		"RunAnalysis", "RunEvents", "Runs", "Session", "SignOut", "Skill", "Skills", "Source", "Sources", "StepChart", "StepResult", "Upload", "Uploads",
 	},
 	service.Analyst: {
+		"AnalysisDependents", "DeleteReport", "PutReport",
 		"AddUpload", "CancelRun", "ContinueRun", "CorrectUpload", "CreateConversation", "CreateRun", "DeleteAnalysis", "DeleteConversation",
 		"DeleteFile", "DeleteSkill", "DeleteSource", "DeleteUpload", "DimensionDependents", "EditChart", "EditStep", "MetricDependents",
 		"PutAnalysis", "PutFile", "PutSkill", "Rate",

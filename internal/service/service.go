@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"quern/internal/memory"
+	"quern/internal/report"
 	"quern/internal/runner"
 	"quern/internal/runtimes"
 	"quern/internal/scratch"
@@ -50,6 +51,7 @@ type Service struct {
 	scratch  *scratch.Dir
 	memory   *memory.Budget
 	orders   *orders
+	renderer *report.Renderer
 	runner   *runner.Runner
 	worker   *worker.Worker
 	metrics  *prometheus.Registry
@@ -71,6 +73,7 @@ func Start(ctx context.Context, options Options) (*Service, error) {
 		sources: sources.NewPool(options.Store, dir, options.SourceOptions),
 	}
 	s.budgetMemory(options.MemoryBytes)
+	s.renderer = report.NewRenderer()
 	s.waiting, s.endWaiting = context.WithCancel(context.Background())
 	s.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s.runner = runner.New(runner.Options{
@@ -118,6 +121,7 @@ func (s *Service) Drain(grace time.Duration) {
 
 func (s *Service) release() {
 	s.endWaiting()
+	s.renderer.Close()
 	s.runner.Close()
 	s.sources.Close()
 	s.scratch.Remove()

@@ -18,10 +18,10 @@ import (
 // RunRequest is a question, or a plan as JSON.
 type RunRequest struct {
 	Question, Title, Asked, Source, Conversation, Effort, Replaces string
-	Plan                                                    *json.RawMessage
-	Params                                                  map[string]json.RawMessage
-	Chart                                                   *bool
-	Attachments                                             []string
+	Plan                                                           *json.RawMessage
+	Params                                                         map[string]json.RawMessage
+	Chart                                                          *bool
+	Attachments                                                    []string
 }
 
 // Submitting says how a caller starts a run.

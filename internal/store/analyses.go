@@ -63,6 +63,11 @@ func (s *Store) AllAnalyses(ctx context.Context, tenantID string) ([]Analysis, e
 	return all[Analysis](ctx, s.db, "saved analyses", selectAnalysis+`WHERE tenant_id = $1 ORDER BY name`, tenantID)
 }
 
+// AnalysesNamed reads those of a tenant's saved analyses that have one of the names.
+func (s *Store) AnalysesNamed(ctx context.Context, tenantID string, names []string) ([]Analysis, error) {
+	return all[Analysis](ctx, s.db, "saved analyses", selectAnalysis+`WHERE tenant_id = $1 AND name = ANY ($2::text[])`, tenantID, pq.StringArray(names))
+}
+
 // PutAnalysis saves what define makes of the analysis of that name, which is nil if there is none. Nothing changes it in between.
 func (s *Store) PutAnalysis(ctx context.Context, caller Caller, name string, define func(current *Analysis) (Definition, error)) (Analysis, error) {
 	var saved Analysis

@@ -66,7 +66,8 @@ func expireResults(ctx context.Context, tx *sqlx.Tx) (more bool, err error) {
 			WHERE p.limits->>'result_days' IS NOT NULL AND NOT r.results_expired
 				AND r.finished_at < now() - (p.limits->>'result_days')::float * interval '1 day'
 			UNION ALL
-			SELECT id FROM runs WHERE share_key IS NOT NULL AND NOT results_expired AND finished_at < now() - make_interval(secs => share_seconds + 60)
+			SELECT id FROM runs WHERE share_key IS NOT NULL AND NOT results_expired
+				AND finished_at < now() - make_interval(secs => greatest(share_seconds + 60, keep_seconds))
 			LIMIT 100
 		)) FOR UPDATE OF r SKIP LOCKED`)
 	if err != nil {

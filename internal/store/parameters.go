@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -14,6 +15,20 @@ type Parameter struct {
 	Type string `json:"type"`
 	// Default is JSON. Without one, every rerun must give a value.
 	Default json.RawMessage `json:"default,omitempty"`
+}
+
+// Parameters describes all the values of a request that was accepted: the declared ones in their order, or else by name.
+func (r Request) Parameters() (parameters []Parameter) {
+	place := func(name string) int {
+		return slices.IndexFunc(r.ParamTypes, func(p Parameter) bool { return p.Name == name })
+	}
+	names := slices.Sorted(maps.Keys(r.Params))
+	slices.SortStableFunc(names, func(a, b string) int { return place(a) - place(b) })
+	for _, name := range names {
+		parameter, _ := r.Parameter(name) // A request with a wrong value is not accepted.
+		parameters = append(parameters, parameter)
+	}
+	return parameters
 }
 
 // Parameter describes a value that the request has, with that value as the default.

@@ -33,6 +33,10 @@ type Poll struct {
 	// With a ShareKey, the submission gets the run that has the same key and is under way, or ended within MaxAgeSeconds.
 	ShareKey      string
 	MaxAgeSeconds int
+	// Fresh makes a new run all the same, which later submissions then get.
+	Fresh bool
+	// KeepSeconds is how long a run with a ShareKey keeps its tables, if that is longer than its maximum age.
+	KeepSeconds int
 	// RunID and Home are set for a transient run: its id, and the replica that must run it.
 	RunID, Home string
 }
@@ -72,7 +76,7 @@ func NewRunID() string { return uuid.Must(uuid.NewV7()).String() }
 func (s Submission) poll() Poll { return *cmp.Or(s.Poll, &Poll{}) }
 
 func shared(ctx context.Context, tx *sqlx.Tx, caller Caller, poll *Poll) (id string, err error) {
-	if poll == nil || poll.ShareKey == "" {
+	if poll == nil || poll.ShareKey == "" || poll.Fresh {
 		return "", nil
 	}
 	found, err := optional[string](ctx, tx, "a shared run", `SELECT id FROM runs WHERE `+isShared, caller.TenantID, poll.ShareKey)
@@ -104,12 +108,12 @@ func insertRun(ctx context.Context, tx *sqlx.Tx, id string, caller Caller, submi
 			ON CONFLICT (tenant_id, month) DO UPDATE SET runs = u.runs + 1
 		)
 		INSERT INTO runs (id, tenant_id, owner, conversation_id, question, request, service_plan, limits, idempotency_key, fingerprint,
-			thread_id, needs_model, results_expired, polled, share_key, share_seconds, home_replica)
+			thread_id, needs_model, results_expired, polled, share_key, share_seconds, home_replica, keep_seconds)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($4::uuid, (SELECT thread_id FROM runs WHERE id = $11), $1::uuid),
-			$12, $13, nullif($14, ''), nullif($15, ''), nullif($16::int, 0), nullif($17, '')::uuid)`,
+			$12, $13, nullif($14, ''), nullif($15, ''), nullif($16::int, 0), nullif($17, '')::uuid, nullif($18::int, 0))`,
 		id, caller.TenantID, caller.Owner(), submission.ConversationID, storable(request.searchText()), request,
 		caller.ServicePlan, caller.Limits, submission.IdempotencyKey, submission.Fingerprint, request.Continues,
-		request.NeedsModel(), request.Transient, poll.Analysis, poll.ShareKey, poll.MaxAgeSeconds, poll.Home)
+		request.NeedsModel(), request.Transient, poll.Analysis, poll.ShareKey, poll.MaxAgeSeconds, poll.Home, poll.KeepSeconds)
 	if hasCode(err, foreignKeyViolation) {
 		return notFound("such conversation")
 	}

@@ -54,6 +54,7 @@ func fill(q queue) (own belongings) {
 	own.source = must(q.Source(ctx, caller.TenantID, canary))
 
 	must(q.PutAnalysis(ctx, caller, canary, func(*store.Analysis) (store.Definition, error) { return store.Definition{}, nil }))
+	must(q.PutReport(ctx, caller, canary, store.Layout{}, func(*store.Report) error { return nil }))
 	must(q.PutSkill(ctx, caller, canary, func(*store.Skill) (store.Skill, error) { return store.Skill{}, nil }))
 	must(q.CreateMember(ctx, caller.TenantID, store.Member{Email: canary, Role: store.Viewer}, "password"))
 	must(q.CreateKey(ctx, caller.TenantID, store.Key{Name: canary, Role: store.Viewer}))
@@ -79,6 +80,10 @@ func readAll(q queue, caller store.Caller, of belongings) map[string]string {
 		"Analysis":           text(q.Analysis(ctx, tenant, canary)),
 		"Analyses":           text(q.Analyses(ctx, tenant, page)),
 		"AllAnalyses":        text(q.AllAnalyses(ctx, tenant)),
+		"AnalysesNamed":      text(q.AnalysesNamed(ctx, tenant, []string{canary})),
+		"Report":             text(q.Report(ctx, tenant, canary)),
+		"Reports":            text(q.Reports(ctx, tenant, page)),
+		"AllReports":         text(q.AllReports(ctx, tenant)),
 		"AuditLog":           text(q.AuditLog(ctx, tenant, page)),
 		"ReadBlob":           text(io.ReadAll(q.ReadBlob(ctx, tenant, of.file.ID, of.file.Size))),
 		"Conversation":       text(q.Conversation(ctx, caller, of.conversation)),

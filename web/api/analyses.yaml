@@ -57,7 +57,7 @@ paths:
         `Quern-Warnings` lists the codes of its warnings, if it has any. With `max_age_seconds`, the reply has an `ETag` for `If-None-Match`, and an `Age`.
       x-role: viewer
       parameters:
-        - {name: format, in: query, description: "`vega-lite` gives the chart", schema: {type: string, enum: [json, csv, arrow, parquet, xlsx, vega-lite], default: json}}
+        - {name: format, in: query, description: "`vega-lite`, `png` and `svg` give the chart; `html` and `pdf` the whole answer", schema: {type: string, enum: [json, csv, arrow, parquet, xlsx, vega-lite, png, svg, html, pdf], default: json}}
         - {$ref: "#/components/parameters/Raw"}
       responses:
         "200": {$ref: "#/components/responses/Table"}
@@ -80,6 +80,8 @@ paths:
                 params: {type: object, additionalProperties: true}
                 conversation: {type: string, description: One of the caller's own to run it in}
                 chart: {type: boolean, default: true}
+                part: {type: boolean, description: "It fills a part of a report: its tables are kept for a day, and a run of the caller's within `max_age_seconds` is given again"}
+                fresh: {type: boolean, description: "With `part`, run it whatever its `max_age_seconds`"}
       responses:
         "200": {$ref: "#/components/responses/EndedRun"}
         "202": {$ref: "#/components/responses/PendingRun"}

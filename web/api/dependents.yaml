@@ -26,15 +26,27 @@ paths:
       x-role: analyst
       responses:
         "200": {$ref: "#/components/responses/Dependents"}
+  /v1/analyses/{name}/dependents:
+    parameters: [{$ref: "#/components/parameters/Name"}]
+    get:
+      operationId: getAnalysisDependents
+      tags: [Saved analyses]
+      summary: List what rests on a saved analysis
+      x-role: analyst
+      responses:
+        "200": {$ref: "#/components/responses/Dependents"}
 components:
   responses:
     Dependents: {description: What would fail or change without it, content: {application/json: {schema: {$ref: "#/components/schemas/Dependents"}}}}
   schemas:
     Dependents:
       type: object
-      required: [analyses, verified, conversations, other_conversations]
+      required: [analyses, reports, verified, conversations, other_conversations]
       properties:
         analyses:
+          type: array
+          items: {type: object, required: [name, title], properties: {name: {type: string}, title: {type: string}}}
+        reports:
           type: array
           items: {type: object, required: [name, title], properties: {name: {type: string}, title: {type: string}}}
         verified:

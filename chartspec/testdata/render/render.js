@@ -7,7 +7,7 @@ import * as vega from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { compile } from "vega-lite";
 
-const theme = createRequire(import.meta.url)("../../../web/ui/src/chart/theme.json");
+const theme = createRequire(import.meta.url)("../../../internal/charting/theme.json");
 const config = vega.mergeConfig(theme.shared, theme.light);
 const schema = createRequire(import.meta.url)("vega-lite/vega-lite-schema.json");
 const validate = new Ajv({ strict: false, validateFormats: false, code: { optimize: false } }).compile(schema);

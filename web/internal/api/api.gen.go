@@ -38,6 +38,30 @@ func (e BlockKind) Valid() bool {
 	}
 }
 
+// Defines values for NewReportItemWidth.
+const (
+	NewReportItemWidthN12 NewReportItemWidth = 12
+	NewReportItemWidthN4  NewReportItemWidth = 4
+	NewReportItemWidthN6  NewReportItemWidth = 6
+	NewReportItemWidthN8  NewReportItemWidth = 8
+)
+
+// Valid indicates whether the value is a known member of the NewReportItemWidth enum.
+func (e NewReportItemWidth) Valid() bool {
+	switch e {
+	case NewReportItemWidthN12:
+		return true
+	case NewReportItemWidthN4:
+		return true
+	case NewReportItemWidthN6:
+		return true
+	case NewReportItemWidthN8:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ParameterType.
 const (
 	ParameterTypeBoolean   ParameterType = "boolean"
@@ -258,8 +282,12 @@ func (e UploadCorrectionTypes) Valid() bool {
 const (
 	GetAnalysisResultParamsFormatArrow    GetAnalysisResultParamsFormat = "arrow"
 	GetAnalysisResultParamsFormatCsv      GetAnalysisResultParamsFormat = "csv"
+	GetAnalysisResultParamsFormatHTML     GetAnalysisResultParamsFormat = "html"
 	GetAnalysisResultParamsFormatJSON     GetAnalysisResultParamsFormat = "json"
 	GetAnalysisResultParamsFormatParquet  GetAnalysisResultParamsFormat = "parquet"
+	GetAnalysisResultParamsFormatPdf      GetAnalysisResultParamsFormat = "pdf"
+	GetAnalysisResultParamsFormatPng      GetAnalysisResultParamsFormat = "png"
+	GetAnalysisResultParamsFormatSvg      GetAnalysisResultParamsFormat = "svg"
 	GetAnalysisResultParamsFormatVegaLite GetAnalysisResultParamsFormat = "vega-lite"
 	GetAnalysisResultParamsFormatXlsx     GetAnalysisResultParamsFormat = "xlsx"
 )
@@ -271,9 +299,17 @@ func (e GetAnalysisResultParamsFormat) Valid() bool {
 		return true
 	case GetAnalysisResultParamsFormatCsv:
 		return true
+	case GetAnalysisResultParamsFormatHTML:
+		return true
 	case GetAnalysisResultParamsFormatJSON:
 		return true
 	case GetAnalysisResultParamsFormatParquet:
+		return true
+	case GetAnalysisResultParamsFormatPdf:
+		return true
+	case GetAnalysisResultParamsFormatPng:
+		return true
+	case GetAnalysisResultParamsFormatSvg:
 		return true
 	case GetAnalysisResultParamsFormatVegaLite:
 		return true
@@ -293,6 +329,57 @@ const (
 func (e NarrowKeyJSONBodyScope) Valid() bool {
 	switch e {
 	case NarrowKeyJSONBodyScopeSaved:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetReportResultParamsFormat.
+const (
+	GetReportResultParamsFormatHTML GetReportResultParamsFormat = "html"
+	GetReportResultParamsFormatJSON GetReportResultParamsFormat = "json"
+	GetReportResultParamsFormatPdf  GetReportResultParamsFormat = "pdf"
+	GetReportResultParamsFormatXlsx GetReportResultParamsFormat = "xlsx"
+)
+
+// Valid indicates whether the value is a known member of the GetReportResultParamsFormat enum.
+func (e GetReportResultParamsFormat) Valid() bool {
+	switch e {
+	case GetReportResultParamsFormatHTML:
+		return true
+	case GetReportResultParamsFormatJSON:
+		return true
+	case GetReportResultParamsFormatPdf:
+		return true
+	case GetReportResultParamsFormatXlsx:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for ExportRunParamsFormat.
+const (
+	ExportRunParamsFormatHTML ExportRunParamsFormat = "html"
+	ExportRunParamsFormatPdf  ExportRunParamsFormat = "pdf"
+	ExportRunParamsFormatPng  ExportRunParamsFormat = "png"
+	ExportRunParamsFormatSvg  ExportRunParamsFormat = "svg"
+	ExportRunParamsFormatXlsx ExportRunParamsFormat = "xlsx"
+)
+
+// Valid indicates whether the value is a known member of the ExportRunParamsFormat enum.
+func (e ExportRunParamsFormat) Valid() bool {
+	switch e {
+	case ExportRunParamsFormatHTML:
+		return true
+	case ExportRunParamsFormatPdf:
+		return true
+	case ExportRunParamsFormatPng:
+		return true
+	case ExportRunParamsFormatSvg:
+		return true
+	case ExportRunParamsFormatXlsx:
 		return true
 	default:
 		return false
@@ -618,6 +705,33 @@ type NewMember struct {
 	Password     Password      `json:"password"`
 	Role         Role          `json:"role"`
 }
+
+// NewReport Example: {"items":[{"analysis":"revenue-trend","width":6},{"analysis":"revenue-by-category","width":6}],"title":"Weekly"}
+type NewReport struct {
+	Description *string          `json:"description,omitempty"`
+	Items       *[]NewReportItem `json:"items,omitempty"`
+
+	// Params The values that its filters start with, in place of the analyses' defaults
+	Params *map[string]any `json:"params,omitempty"`
+	Title  *string         `json:"title,omitempty"`
+}
+
+// NewReportItem defines model for NewReportItem.
+type NewReportItem struct {
+	Analysis string `json:"analysis"`
+
+	// Params Values that are fixed, whatever the report's filters say
+	Params *map[string]any `json:"params,omitempty"`
+
+	// Title In place of the analysis's own
+	Title *string `json:"title,omitempty"`
+
+	// Width In twelfths of the page; 12 by default
+	Width *NewReportItemWidth `json:"width,omitempty"`
+}
+
+// NewReportItemWidth In twelfths of the page; 12 by default
+type NewReportItemWidth int
 
 // NewSkill Either `run`, or `files` with a SKILL.md.
 //
@@ -984,7 +1098,7 @@ type PutAnalysisParams struct {
 
 // GetAnalysisResultParams defines parameters for GetAnalysisResult.
 type GetAnalysisResultParams struct {
-	// Format `vega-lite` gives the chart
+	// Format `vega-lite`, `png` and `svg` give the chart; `html` and `pdf` the whole answer
 	Format *GetAnalysisResultParamsFormat `form:"format,omitempty" json:"format,omitempty"`
 
 	// Raw In CSV, leave text that a spreadsheet would run as a formula as it is
@@ -1018,8 +1132,14 @@ type RunAnalysisJSONBody struct {
 	Chart *bool `json:"chart,omitempty"`
 
 	// Conversation One of the caller's own to run it in
-	Conversation *string         `json:"conversation,omitempty"`
-	Params       *map[string]any `json:"params,omitempty"`
+	Conversation *string `json:"conversation,omitempty"`
+
+	// Fresh With `part`, run it whatever its `max_age_seconds`
+	Fresh  *bool           `json:"fresh,omitempty"`
+	Params *map[string]any `json:"params,omitempty"`
+
+	// Part It fills a part of a report: its tables are kept for a day, and a run of the caller's within `max_age_seconds` is given again
+	Part *bool `json:"part,omitempty"`
 }
 
 // RunAnalysisParams defines parameters for RunAnalysis.
@@ -1143,6 +1263,32 @@ type ListMembersParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// ListReportsParams defines parameters for ListReports.
+type ListReportsParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// PutReportParams defines parameters for PutReport.
+type PutReportParams struct {
+	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch `*` only creates: if the name is taken, the reply is 412
+	IfNoneMatch *IfNoneMatch `json:"If-None-Match,omitempty"`
+}
+
+// GetReportResultParams defines parameters for GetReportResult.
+type GetReportResultParams struct {
+	Format *GetReportResultParamsFormat `form:"format,omitempty" json:"format,omitempty"`
+}
+
+// GetReportResultParamsFormat defines parameters for GetReportResult.
+type GetReportResultParamsFormat string
+
 // ListRunsParams defines parameters for ListRuns.
 type ListRunsParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -1208,6 +1354,17 @@ type StreamRunEventsParams struct {
 	// LastEventID Resume after this event
 	LastEventID *int `json:"Last-Event-ID,omitempty"`
 }
+
+// ExportRunParams defines parameters for ExportRun.
+type ExportRunParams struct {
+	Format *ExportRunParamsFormat `form:"format,omitempty" json:"format,omitempty"`
+
+	// Block For an image, the index of a chart block. Without it, the run's own chart
+	Block *int `form:"block,omitempty" json:"block,omitempty"`
+}
+
+// ExportRunParamsFormat defines parameters for ExportRun.
+type ExportRunParamsFormat string
 
 // PromoteRunJSONBody defines body for PromoteRun for application/json ContentType.
 type PromoteRunJSONBody struct {
@@ -1450,6 +1607,9 @@ type CreateMemberJSONRequestBody = NewMember
 // UpdateMemberJSONRequestBody defines body for UpdateMember for application/json ContentType.
 type UpdateMemberJSONRequestBody = MemberChange
 
+// PutReportJSONRequestBody defines body for PutReport for application/json ContentType.
+type PutReportJSONRequestBody = NewReport
+
 // CreateRunJSONRequestBody defines body for CreateRun for application/json ContentType.
 type CreateRunJSONRequestBody = RunRequest
 
@@ -1563,6 +1723,9 @@ type ServerInterface interface {
 	// PutAnalysis Save a run's working steps, or a plan
 	// (PUT /v1/analyses/{name})
 	PutAnalysis(c *fiber.Ctx, name Name, params PutAnalysisParams) error
+	// GetAnalysisDependents List what rests on a saved analysis
+	// (GET /v1/analyses/{name}/dependents)
+	GetAnalysisDependents(c *fiber.Ctx, name Name) error
 	// GetAnalysisResult Run it on today's data and download the last table
 	// (GET /v1/analyses/{name}/result)
 	GetAnalysisResult(c *fiber.Ctx, name Name, params GetAnalysisResultParams) error
@@ -1647,6 +1810,24 @@ type ServerInterface interface {
 	// UpdateMember Change a member's role, database role or password
 	// (PATCH /v1/members/{id})
 	UpdateMember(c *fiber.Ctx, id ID) error
+	// GetRenderer Whether an export must first wait for the renderer's programs
+	// (GET /v1/renderer)
+	GetRenderer(c *fiber.Ctx) error
+	// ListReports List reports
+	// (GET /v1/reports)
+	ListReports(c *fiber.Ctx, params ListReportsParams) error
+	// DeleteReport Remove a report
+	// (DELETE /v1/reports/{name})
+	DeleteReport(c *fiber.Ctx, name Name) error
+	// GetReport Read a report's layout and filters
+	// (GET /v1/reports/{name})
+	GetReport(c *fiber.Ctx, name Name) error
+	// PutReport Save a page of saved analyses
+	// (PUT /v1/reports/{name})
+	PutReport(c *fiber.Ctx, name Name, params PutReportParams) error
+	// GetReportResult Run it on today's data and download it
+	// (GET /v1/reports/{name}/result)
+	GetReportResult(c *fiber.Ctx, name Name, params GetReportResultParams) error
 	// ListRuns List the caller's own runs, newest first
 	// (GET /v1/runs)
 	ListRuns(c *fiber.Ctx, params ListRunsParams) error
@@ -1671,6 +1852,9 @@ type ServerInterface interface {
 	// StreamRunEvents Follow a run
 	// (GET /v1/runs/{id}/events)
 	StreamRunEvents(c *fiber.Ctx, id ID, params StreamRunEventsParams) error
+	// ExportRun Download a run's answer as a document, or its chart as an image
+	// (GET /v1/runs/{id}/export)
+	ExportRun(c *fiber.Ctx, id ID, params ExportRunParams) error
 	// RateRun Give an answer a thumbs up or down
 	// (PUT /v1/runs/{id}/feedback)
 	RateRun(c *fiber.Ctx, id ID) error
@@ -2568,6 +2752,35 @@ func (siw *ServerInterfaceWrapper) PutAnalysis(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.PutAnalysis(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetAnalysisDependents operation middleware
+func (siw *ServerInterfaceWrapper) GetAnalysisDependents(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetAnalysisDependents(c, name)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -3638,6 +3851,239 @@ func (siw *ServerInterfaceWrapper) UpdateMember(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// GetRenderer operation middleware
+func (siw *ServerInterfaceWrapper) GetRenderer(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetRenderer(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListReports operation middleware
+func (siw *ServerInterfaceWrapper) ListReports(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListReportsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListReports(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteReport operation middleware
+func (siw *ServerInterfaceWrapper) DeleteReport(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteReport(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetReport operation middleware
+func (siw *ServerInterfaceWrapper) GetReport(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetReport(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutReport operation middleware
+func (siw *ServerInterfaceWrapper) PutReport(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutReportParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-Match: %w", err).Error())
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfNoneMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-None-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err).Error())
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutReport(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetReportResult operation middleware
+func (siw *ServerInterfaceWrapper) GetReportResult(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetReportResultParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", query, &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter format: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetReportResult(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // ListRuns operation middleware
 func (siw *ServerInterfaceWrapper) ListRuns(c *fiber.Ctx) error {
 
@@ -4045,6 +4491,58 @@ func (siw *ServerInterfaceWrapper) StreamRunEvents(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.StreamRunEvents(c, id, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ExportRun operation middleware
+func (siw *ServerInterfaceWrapper) ExportRun(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ExportRunParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", query, &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter format: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "block" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "block", query, &params.Block, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter block: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ExportRun(c, id, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -5538,6 +6036,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Put(options.BaseURL+"/v1/analyses/:name", wrapper.PutAnalysis)
 
+	router.Get(options.BaseURL+"/v1/analyses/:name/dependents", wrapper.GetAnalysisDependents)
+
 	router.Get(options.BaseURL+"/v1/analyses/:name/result", wrapper.GetAnalysisResult)
 
 	router.Post(options.BaseURL+"/v1/analyses/:name/reword", wrapper.RewordAnalysis)
@@ -5594,6 +6094,18 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Patch(options.BaseURL+"/v1/members/:id", wrapper.UpdateMember)
 
+	router.Get(options.BaseURL+"/v1/renderer", wrapper.GetRenderer)
+
+	router.Get(options.BaseURL+"/v1/reports", wrapper.ListReports)
+
+	router.Delete(options.BaseURL+"/v1/reports/:name", wrapper.DeleteReport)
+
+	router.Get(options.BaseURL+"/v1/reports/:name", wrapper.GetReport)
+
+	router.Put(options.BaseURL+"/v1/reports/:name", wrapper.PutReport)
+
+	router.Get(options.BaseURL+"/v1/reports/:name/result", wrapper.GetReportResult)
+
 	router.Get(options.BaseURL+"/v1/runs", wrapper.ListRuns)
 
 	router.Post(options.BaseURL+"/v1/runs", wrapper.CreateRun)
@@ -5609,6 +6121,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Post(options.BaseURL+"/v1/runs/:id/continue", wrapper.ContinueRun)
 
 	router.Get(options.BaseURL+"/v1/runs/:id/events", wrapper.StreamRunEvents)
+
+	router.Get(options.BaseURL+"/v1/runs/:id/export", wrapper.ExportRun)
 
 	router.Put(options.BaseURL+"/v1/runs/:id/feedback", wrapper.RateRun)
 

@@ -306,6 +306,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/analyses/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /** List what rests on a saved analysis */
+        get: operations["getAnalysisDependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/analyses/{name}/result": {
         parameters: {
             query?: never;
@@ -681,6 +700,89 @@ export interface paths {
         patch: operations["updateMember"];
         trace?: never;
     };
+    "/v1/renderer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether an export must first wait for the renderer's programs */
+        get: operations["getRenderer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List reports */
+        get: operations["listReports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reports/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /** Read a report's layout and filters */
+        get: operations["getReport"];
+        /**
+         * Save a page of saved analyses
+         * @description Only its owner or an admin may replace one.
+         */
+        put: operations["putReport"];
+        post?: never;
+        /**
+         * Remove a report
+         * @description Its analyses stay.
+         */
+        delete: operations["deleteReport"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reports/{name}/result": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /**
+         * Run it on today's data and download it
+         * @description Every other query field sets the filter of that name. No model is called. A part that fails shows its cause in the file, and `Quern-Warnings` then lists `PART_FAILED` among the codes of the parts' warnings.
+         */
+        get: operations["getReportResult"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/runs": {
         parameters: {
             query?: never;
@@ -802,6 +904,25 @@ export interface paths {
          * @description Server-sent events, each with an `id`. `step` carries a Step when it starts and when it ends, `turn` a Turn, `notice` a `text` that says what the run is waiting for, and `run` the Run when it starts and when it ends. The stream closes once the run has ended.
          */
         get: operations["streamRunEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/runs/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        /** Download a run's answer as a document, or its chart as an image */
+        get: operations["exportRun"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1527,6 +1648,10 @@ export interface components {
             metrics?: string[];
             /** @description Those that the caller may not read */
             other_conversations: number;
+            reports: {
+                name: string;
+                title: string;
+            }[];
             verified: {
                 question: string;
                 source: string;
@@ -1800,6 +1925,44 @@ export interface components {
             role: components["schemas"]["Role"];
         };
         /**
+         * @example {
+         *       "items": [
+         *         {
+         *           "analysis": "revenue-trend",
+         *           "width": 6
+         *         },
+         *         {
+         *           "analysis": "revenue-by-category",
+         *           "width": 6
+         *         }
+         *       ],
+         *       "title": "Weekly"
+         *     }
+         */
+        NewReport: {
+            description?: string;
+            items?: components["schemas"]["NewReportItem"][];
+            /** @description The values that its filters start with, in place of the analyses' defaults */
+            params?: {
+                [key: string]: unknown;
+            };
+            title?: string;
+        };
+        NewReportItem: {
+            analysis: string;
+            /** @description Values that are fixed, whatever the report's filters say */
+            params?: {
+                [key: string]: unknown;
+            };
+            /** @description In place of the analysis's own */
+            title?: string;
+            /**
+             * @description In twelfths of the page; 12 by default
+             * @enum {integer}
+             */
+            width?: 4 | 6 | 8 | 12;
+        };
+        /**
          * @description Either `run`, or `files` with a SKILL.md.
          * @example {
          *       "description": "How we report churn",
@@ -1925,6 +2088,44 @@ export interface components {
             comment?: string;
             /** @enum {string} */
             rating: "up" | "down" | "none";
+        };
+        Report: {
+            /** @description The caller may replace or remove it */
+            can_change: boolean;
+            description: string;
+            items: components["schemas"]["ReportItem"][];
+            name: string;
+            /** @description Its filters: each parameter that an item has and does not fix */
+            parameters: (components["schemas"]["Parameter"] & {
+                /** @description The parts have different defaults, and each keeps its own until the filter is set */
+                varies: boolean;
+            })[];
+            params?: {
+                [key: string]: unknown;
+            };
+            title: string;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        ReportItem: {
+            analysis: string;
+            /** @description The report's parameters that it takes */
+            follows: string[];
+            /** @description Its title, or else its analysis's */
+            heading: string;
+            /** @description Values that are fixed, whatever the report's filters say */
+            params?: {
+                [key: string]: unknown;
+            };
+            /** @description Its analysis is gone */
+            removed: boolean;
+            /** @description In place of the analysis's own */
+            title?: string;
+            /**
+             * @description In twelfths of the page; 12 by default
+             * @enum {integer}
+             */
+            width: 4 | 6 | 8 | 12;
         };
         /** @enum {string} */
         Role: "viewer" | "analyst" | "admin";
@@ -2402,6 +2603,20 @@ export interface components {
                 "application/json": components["schemas"]["Run"];
             };
         };
+        /** @description The file */
+        Export: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": Record<string, never>;
+                "application/pdf": string;
+                "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                "image/png": string;
+                "image/svg+xml": string;
+                "text/html": string;
+            };
+        };
         /** @description By email */
         Members: {
             headers: {
@@ -2430,6 +2645,16 @@ export interface components {
             };
             content: {
                 "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description The report */
+        Report: {
+            headers: {
+                ETag: components["headers"]["ETag"];
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Report"];
             };
         };
         /** @description A page of runs */
@@ -3054,11 +3279,26 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getAnalysisDependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Dependents"];
+            default: components["responses"]["Problem"];
+        };
+    };
     getAnalysisResult: {
         parameters: {
             query?: {
-                /** @description `vega-lite` gives the chart */
-                format?: "json" | "csv" | "arrow" | "parquet" | "xlsx" | "vega-lite";
+                /** @description `vega-lite`, `png` and `svg` give the chart; `html` and `pdf` the whole answer */
+                format?: "json" | "csv" | "arrow" | "parquet" | "xlsx" | "vega-lite" | "png" | "svg" | "html" | "pdf";
                 /** @description In CSV, leave text that a spreadsheet would run as a formula as it is */
                 raw?: components["parameters"]["Raw"];
             };
@@ -3149,9 +3389,13 @@ export interface operations {
                     chart?: boolean;
                     /** @description One of the caller's own to run it in */
                     conversation?: string;
+                    /** @description With `part`, run it whatever its `max_age_seconds` */
+                    fresh?: boolean;
                     params?: {
                         [key: string]: unknown;
                     };
+                    /** @description It fills a part of a report: its tables are kept for a day, and a run of the caller's within `max_age_seconds` is given again */
+                    part?: boolean;
                 };
             };
         };
@@ -3842,6 +4086,138 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getRenderer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description On the replica that answers */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description How far the install has come, or why it failed */
+                        message: string;
+                        /** @enum {string} */
+                        state: "ready" | "absent" | "installing" | "failed";
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listReports: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Items on a page */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Report"][];
+                        next_cursor: components["schemas"]["NextCursor"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getReport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Report"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    putReport: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description `*` only creates: if the name is taken, the reply is 412 */
+                "If-None-Match"?: components["parameters"]["IfNoneMatch"];
+            };
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReport"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Report"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteReport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getReportResult: {
+        parameters: {
+            query?: {
+                format?: "html" | "pdf" | "xlsx" | "json";
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Export"];
+            default: components["responses"]["Problem"];
+        };
+    };
     listRuns: {
         parameters: {
             query?: {
@@ -4035,6 +4411,25 @@ export interface operations {
                     "text/event-stream": string;
                 };
             };
+            default: components["responses"]["Problem"];
+        };
+    };
+    exportRun: {
+        parameters: {
+            query?: {
+                format?: "html" | "pdf" | "xlsx" | "png" | "svg";
+                /** @description For an image, the index of a chart block. Without it, the run's own chart */
+                block?: number;
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Export"];
             default: components["responses"]["Problem"];
         };
     };

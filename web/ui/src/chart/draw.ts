@@ -1,7 +1,7 @@
 import { loader, mergeConfig, parse, type TooltipHandler, View } from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { type Config, compile, type TopLevelSpec } from "vega-lite";
-import theme from "./theme.json";
+import theme from "../../../../internal/charting/theme.json";
 
 /** A chart holds its own data, so anything that it asks to load is refused. */
 function closedLoader() {

@@ -1,0 +1,112 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"quern/internal/domain"
+	"quern/internal/report"
+	"quern/internal/store"
+)
+
+const (
+	// rowsBesideChart is the longest table that is listed unasked when a chart shows it already.
+	rowsBesideChart = 12
+)
+
+// partOf is what a document shows of one of the caller's runs. Its tables can be read after ctx has ended.
+func (s *Service) partOf(ctx context.Context, caller Caller, run store.Run) (part report.Part, err error) {
+	part = report.Part{
+		Title: cmp.Or(run.Request.Title, run.Request.Topic(), "Answer"), Width: report.FullWidth, RunID: run.ID,
+		ComputedAt: *cmp.Or(run.FinishedAt, &run.CreatedAt), Locale: run.Locale, TimeZone: run.TimeZone, Warnings: run.Warnings,
+	}
+	part.Filters = s.filtersShown(ctx, run)
+	switch {
+	case run.Error != nil:
+		part.Error = run.Error.Error()
+		return part, nil
+	case run.Status != domain.Succeeded:
+		part.Error = fmt.Sprintf("The run is %s, and gave no answer.", run.Status)
+		return part, nil
+	}
+	part.Answer, part.Figures, part.Verified = run.Answer, run.Figures, run.Verified
+	if part.Tables, err = s.tablesShown(context.WithoutCancel(ctx), caller, run); err != nil {
+		return part, err
+	}
+	part.Blocks = blocksShown(run.Outcome, part.Tables)
+	return part, nil
+}
+
+// mainStep is the step whose table an answer chiefly rests on.
+func mainStep(run domain.Outcome) string {
+	last := ""
+	for _, step := range run.Steps {
+		if step.Result != nil {
+			last = step.ID
+		}
+	}
+	return cmp.Or(run.AnswerStepID, run.ChartStepID, last)
+}
+
+// tablesShown opens the tables that a run's words, chart and blocks come from. Expired ones are left out, as the run warns.
+func (s *Service) tablesShown(ctx context.Context, caller Caller, run store.Run) (tables []report.Table, err error) {
+	ids, figures := []string{mainStep(run.Outcome), run.ChartStepID}, slices.Clone(run.Figures)
+	for _, block := range run.Blocks {
+		ids, figures = append(ids, block.StepID), append(figures, block.Figures...)
+	}
+	for _, figure := range figures {
+		ids = append(ids, figure.StepID)
+	}
+	for i, id := range ids {
+		if id == "" || slices.Index(ids, id) < i {
+			continue
+		}
+		result, rows, err := s.openResult(ctx, caller, run.ID, id)
+		if result.Expired {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		tables = append(tables, report.Table{StepID: id, Step: result.Name, Rows: rows})
+	}
+	return tables, nil
+}
+
+// blocksShown is a run's own chart and its blocks. A run without blocks also shows its table, if that says more than the rest.
+func blocksShown(run domain.Outcome, tables []report.Table) (blocks []domain.Block) {
+	if run.Chart != nil && (run.Plan == nil || leadingChart(*run.Plan) < 0) {
+		blocks = append(blocks, domain.Block{Kind: domain.BlockChart, StepID: run.ChartStepID, Chart: run.Chart, Note: run.ChartNote})
+	}
+	if len(run.Blocks) > 0 || len(tables) == 0 {
+		return append(blocks, run.Blocks...)
+	}
+	main := tables[0]
+	rows, columns := main.Rows.NumRows(), len(main.Rows.Columns())
+	saidInWords := rows == 1 && (len(run.Figures) >= columns || columns == 1 && run.Chart != nil)
+	if !saidInWords && (run.Chart == nil || rows <= rowsBesideChart) {
+		blocks = append(blocks, domain.Block{Kind: domain.BlockTable, StepID: main.StepID})
+	}
+	return blocks
+}
+
+// filtersShown writes a run's parameters for a reader. A relative date is the day that it meant when the run began.
+func (s *Service) filtersShown(ctx context.Context, run store.Run) (filters []report.Filter) {
+	for _, parameter := range run.Request.Parameters() {
+		text := string(parameter.Default)
+		_ = json.Unmarshal(parameter.Default, &text) // Numbers and booleans read as their JSON does.
+		filter := report.Filter{Name: parameter.Name, Value: text}
+		switch {
+		case string(parameter.Default) == "null":
+			filter.Value = "not set"
+		case parameter.Type == "date":
+			if day, err := s.calendarOf(ctx, run).Date(text); err == nil {
+				filter.Value = report.Day(day, run.Locale)
+			}
+		}
+		filters = append(filters, filter)
+	}
+	return filters
+}
