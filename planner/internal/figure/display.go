@@ -18,6 +18,18 @@ type cell struct {
 	row, column int
 	about       frame.Column
 	locale      locale.Locale
+	unsigned    bool
+}
+
+func (c cell) text() string {
+	text := c.frame.Text(c.row, c.column)
+	switch {
+	case c.unsigned && c.about.Type == frame.Interval && !hasPositivePart.MatchString(text):
+		return strings.ReplaceAll(text, "-", "")
+	case c.unsigned && (c.about.Type.Numeric() || numberValue(text).kind == number):
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
 }
 
 var threeDigits, _ = locale.ParseFormat(".2~e")
@@ -26,12 +38,15 @@ var threeDigits, _ = locale.ParseFormat(".2~e")
 // type is ignored, but a malformed one is an error whatever the cell holds.
 func (c cell) display(format, before string) (string, error) {
 	format = strings.Trim(format, `"'`)
+	if c.unsigned {
+		format = strings.TrimPrefix(format, "+")
+	}
 	forTime := locale.IsTimeFormat(format)
 	numberFormat, malformed := locale.ParseFormat(format)
 	if malformed != nil && !forTime {
 		return "", malformed
 	}
-	text := c.frame.Text(c.row, c.column)
+	text := c.text()
 	moment, isTime := c.frame.Time(c.row, c.column)
 	value, isNumber := locale.ParseNumber(text)
 	switch isNull := c.frame.IsNull(c.row, c.column); {
@@ -54,10 +69,16 @@ func (c cell) display(format, before string) (string, error) {
 	case c.about.Type == frame.Interval:
 		return c.readableInterval(text), nil
 	}
-	if short := fmt.Sprintf("%.*s", maxCellRunes, text); short != text {
-		return short + "…", nil
+	return shortened(text, maxCellRunes), nil
+}
+
+// shortened gives a copy, so that a figure does not keep its frame in memory.
+func shortened(text string, runes int) string {
+	short := fmt.Sprintf("%.*s", runes, text)
+	if short != text {
+		short += "…"
 	}
-	return text, nil
+	return short
 }
 
 var (
@@ -91,8 +112,9 @@ func (c cell) readableTime(moment time.Time) string {
 }
 
 var (
-	isoInterval   = regexp.MustCompile(`^P(?:(-?\d+)Y)?(?:(-?\d+)M)?(?:(-?\d+)D)?(?:T(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?[\d.]+)S)?)?$`)
-	intervalUnits = []struct{ english, symbol string }{
+	isoInterval     = regexp.MustCompile(`^P(?:(-?\d+)Y)?(?:(-?\d+)M)?(?:(-?\d+)D)?(?:T(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?[\d.]+)S)?)?$`)
+	hasPositivePart = regexp.MustCompile(`[A-Z]\d`)
+	intervalUnits   = []struct{ english, symbol string }{
 		{"year", "a"}, {"month", "mo"}, {"day", "d"}, {"hour", "h"}, {"minute", "min"}, {"second", "s"},
 	}
 )

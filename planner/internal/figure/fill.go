@@ -1,90 +1,220 @@
-// Package figure fills an answer's placeholders from result cells, and finds the numbers that came from no cell.
 package figure
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"quern/frame"
 	"quern/internal/domain"
 	"quern/internal/locale"
 )
 
-const maxAnswerBytes = 1 << 20
+// MaxBytes bounds what filling gives: a text with its figures and claims.
+const MaxBytes = 1 << 20
 
-// Table is a step's result.
-type Table struct {
-	Step, StepID string
-	Frame        *frame.Frame
-	// If WithRow is set, Frame gives only the columns. The table has Rows rows, and WithRow lends a frame with one at a place.
-	Rows    int
-	WithRow func(row int, use func(f *frame.Frame, at int)) error
-	Shown   func() []string            // the column names that an error may list
-	Format  func(column string) string // for a placeholder that gives none; may be nil
+const (
+	notTyped    = '\f' // a blank that nobody types, so that no number or unit runs on through it
+	maxListed   = 20
+	figureBytes = 20 // what a figure counts for beside its text, so that empty ones are bounded too
+)
+
+// ErrTooLong means that MaxBytes was passed.
+var ErrTooLong = errors.New("the filled-in answer is too long: leave long lists to the table")
+
+// Filled is a template with its cells.
+type Filled struct {
+	Text    string
+	Figures []domain.Figure
+	Claims  []domain.Claim
+	// Prose is Text with a blank for each character that was not typed into the template.
+	Prose string
+	// Untaken is the prose of the branches that were not taken.
+	Untaken string
+	Bytes   int // towards MaxBytes
 }
 
-// Lookup finds a step's table. Its error is passed on.
-type Lookup func(step string) (Table, error)
-
-// Alias is a name for the column at index that says nothing about it. A placeholder may use it.
-func Alias(index int) string { return "column_" + strconv.Itoa(index+1) }
-
-// placeholder also matches {step.column}, as small models often drop a pair of braces.
-var placeholder = regexp.MustCompile(`\{\{+([^{}]*)\}\}+|\{\s*([\pL_][\pL\d_]*\.[^{}\n]+)\}`)
-
-// Steps lists the names that a template's placeholders give for their tables.
-func Steps(template string) (names []string) {
-	for _, written := range placeholder.FindAllString(template, -1) {
-		name, _ := splitStep(written)
-		names = append(names, name)
+// Fill reads the cells of the branches that are taken. An error quotes no cell and no row count.
+func (t *Template) Fill(l locale.Locale, lookup Lookup) (Filled, error) {
+	f := filler{locale: l, lookup: lookup, Filled: Filled{Figures: []domain.Figure{}, Claims: []domain.Claim{}}}
+	if err := f.fill(t.nodes); err != nil {
+		return Filled{}, err
 	}
-	return names
+	f.Text, f.Prose, f.Untaken = string(f.text), string(f.prose), f.untaken.String()
+	return f.Filled, nil
 }
 
-// splitStep cuts a placeholder after the name of its step.
-func splitStep(written string) (step, rest string) {
-	inside := strings.TrimSpace(strings.Trim(written, "{}"))
-	end := strings.IndexAny(inside+".", ".[|")
-	return strings.TrimSpace(inside[:end]), inside[end:]
+type filler struct {
+	Filled
+	locale      locale.Locale
+	lookup      Lookup
+	text, prose []rune
+	untaken     strings.Builder
 }
 
-// Fill replaces each {{step.column[row]|format}}. Text from a cell is never read as a placeholder.
-// An error quotes no cell and no row count.
-func Fill(template string, l locale.Locale, lookup Lookup) (string, []domain.Figure, error) {
-	var answer strings.Builder
-	var figures []domain.Figure
-	offset, done := 0, 0
-	for _, match := range placeholder.FindAllStringIndex(template, -1) {
-		before, written := template[done:match[0]], template[match[0]:match[1]]
-		figure, err := fillOne(written, before, l, lookup)
-		if err != nil && !strings.HasPrefix(written, "{{") {
-			continue // Braces in prose.
+// piece is a figure, or else words of Quern's own between figures.
+type piece struct {
+	text   string
+	figure *domain.Figure
+}
+
+func (f *filler) fill(nodes []node) error {
+	pending, lastFigure := "", "" // Prose waits for the figure after it, which may drop its currency sign.
+	for i, n := range nodes {
+		switch {
+		case n.prose != "":
+			pending += withoutSignAfter(lastFigure, n.prose, i+1 < len(nodes) && nodes[i+1].tag != "")
+			lastFigure = ""
+		case n.tag != "":
+			pieces, err := f.read(parseReference(insideOf(n.tag)), pending)
+			if err != nil && strings.HasPrefix(n.tag, "{{") {
+				return fmt.Errorf("placeholder %.120s: %w", n.tag, err)
+			}
+			if err != nil { // Braces in prose.
+				f.typed(pending + n.tag)
+				pending, lastFigure = "", ""
+				continue
+			}
+			f.typed(strings.TrimSuffix(pending, signOf(pieces[0].text)))
+			f.place(pieces)
+			pending, lastFigure = "", pieces[len(pieces)-1].text
+		default:
+			f.typed(pending)
+			pending, lastFigure = "", ""
+			if err := f.choose(n.branches); err != nil {
+				return err
+			}
 		}
+		if f.Bytes > MaxBytes {
+			return ErrTooLong
+		}
+	}
+	f.typed(pending)
+	return nil
+}
+
+func (f *filler) typed(prose string) {
+	runes := []rune(prose)
+	f.text, f.prose, f.Bytes = append(f.text, runes...), append(f.prose, runes...), f.Bytes+len(prose)
+}
+
+func (f *filler) place(pieces []piece) {
+	for _, p := range pieces {
+		if p.figure != nil {
+			p.figure.Offset = len(f.text)
+			f.Figures = append(f.Figures, *p.figure)
+		}
+		for _, r := range p.text {
+			f.text, f.prose = append(f.text, r), append(f.prose, notTyped)
+		}
+		f.Bytes += len(p.text) + figureBytes
+	}
+}
+
+// read gives at least one piece.
+func (f *filler) read(ref reference, before string) ([]piece, error) {
+	t, err := ref.resolve(f.lookup)
+	if err != nil {
+		return nil, err
+	}
+	if t.list != nil {
+		return f.list(t, before)
+	}
+	figure, _, err := t.one(before, f.locale)
+	return []piece{{figure.Text, &figure}}, err
+}
+
+func (f *filler) list(t target, before string) (pieces []piece, err error) {
+	from, until := t.list.within(t.Rows)
+	var items []piece
+	for row := from; row < min(until, from+maxListed); row++ {
+		figure, _, err := t.at(row, before, f.locale)
 		if err != nil {
-			return "", nil, fmt.Errorf("placeholder %.120s: %w", written, err)
+			return nil, err
 		}
-		if err := closed(before + "{"); err != nil {
-			return "", nil, err
-		}
-		before, after := withoutTypedSign(before, figure.Text, template[match[1]:])
-		done = len(template) - len(after)
-		figure.Offset = offset + utf8.RuneCountInString(before)
-		offset = figure.Offset + utf8.RuneCountInString(figure.Text)
-		figures = append(figures, figure)
-		answer.WriteString(before + figure.Text)
-		if answer.Len() > maxAnswerBytes {
-			return "", nil, errors.New("the filled-in answer is too long: leave long lists to the table")
+		items = append(items, piece{figure.Text, &figure})
+	}
+	rest, none := "+%s", "–"
+	if f.locale.English() {
+		rest, none = "%s more", "none"
+	}
+	if more := until - from - len(items); more > 0 {
+		items = append(items, piece{text: fmt.Sprintf(rest, f.locale.Readable(numberValue(fmt.Sprint(more)).number))})
+	}
+	if len(items) == 0 {
+		return []piece{{text: none}}, checkFormat(t.format)
+	}
+	const mark = "\x00"
+	separators := strings.Split(f.locale.List(slices.Repeat([]string{mark}, len(items))), mark)
+	for i, item := range items {
+		pieces = append(pieces, piece{text: separators[i]}, item)
+	}
+	return pieces[1:], nil
+}
+
+// choose fills the first branch that holds, and records it as a claim.
+func (f *filler) choose(branches []branch) error {
+	claim := domain.Claim{Offset: len(f.text), Cells: []domain.Figure{}}
+	taken, err := f.decide(branches, &claim)
+	if err != nil {
+		return err
+	}
+	for i, b := range branches {
+		if i != taken {
+			walk(b.nodes, func(n node) { f.untaken.WriteString(n.prose + " ") })
 		}
 	}
-	if err := closed(template[done:]); err != nil {
-		return "", nil, err
+	if taken < 0 {
+		return nil
 	}
-	return answer.String() + template[done:], figures, nil
+	place := len(f.Claims)
+	f.Claims = append(f.Claims, claim)
+	if err := f.fill(branches[taken].nodes); err != nil {
+		return err
+	}
+	f.Claims[place].Text = string(f.text[claim.Offset:])
+	f.Bytes += len(f.Claims[place].Text) + len(claim.Condition)
+	return nil
+}
+
+// decide gives the index of the branch that holds, or -1, and gives the claim its condition and cells.
+func (f *filler) decide(branches []branch, claim *domain.Claim) (int, error) {
+	read := func(side operand) (value, error) {
+		if side.reference == nil {
+			return side.literal, nil
+		}
+		t, err := side.reference.resolve(f.lookup)
+		if err != nil {
+			return value{}, err
+		}
+		figure, held, err := t.one("", f.locale)
+		figure.Offset = claim.Offset
+		f.Bytes += len(figure.Text) + figureBytes
+		if !slices.Contains(claim.Cells, figure) {
+			claim.Cells = append(claim.Cells, figure)
+		}
+		return held, err
+	}
+	var failed []string
+	for i, b := range branches {
+		if b.condition == nil {
+			claim.Condition = strings.Join(failed, " and ")
+			return i, nil
+		}
+		holds, err := b.condition.holds(read)
+		switch {
+		case err != nil:
+			return -1, fmt.Errorf("condition %.120s: %w", b.condition.text, err)
+		case f.Bytes > MaxBytes:
+			return -1, ErrTooLong
+		case holds:
+			claim.Condition = b.condition.text
+			return i, nil
+		}
+		failed = append(failed, "not ("+b.condition.text+")")
+	}
+	return -1, nil
 }
 
 var (
@@ -93,118 +223,21 @@ var (
 	signAfter = regexp.MustCompile(`^\p{Zs}?([\p{Sc}%])(?:$|[^\d{])`)
 )
 
-// withoutTypedSign drops a currency or percent sign that was typed beside a figure which has it already. Locales put the
-// sign on either side.
-func withoutTypedSign(before, figure, after string) (string, string) {
-	match := signOfFigure.FindStringSubmatch(figure)
-	if match == nil {
-		return before, after
+// signOf is a figure's currency or percent sign, which need not be typed beside it. Locales put it on either side.
+func signOf(figure string) string {
+	if match := signOfFigure.FindStringSubmatch(figure); match != nil {
+		return match[1] + match[2]
 	}
-	sign := match[1] + match[2]
-	if at := signAfter.FindStringSubmatchIndex(after); at != nil && after[at[2]:at[3]] == sign {
-		after = after[at[3]:]
-	}
-	return strings.TrimSuffix(before, sign), after
+	return ""
 }
 
-func closed(text string) error {
-	if at := strings.Index(text, "{{"); at >= 0 {
-		return fmt.Errorf("the placeholder at %.40q does not end in }}", text[at:])
+func withoutSignAfter(figure, prose string, beforeFigure bool) string {
+	context := prose
+	if beforeFigure {
+		context += "{"
 	}
-	return nil
-}
-
-func fillOne(written, before string, l locale.Locale, lookup Lookup) (domain.Figure, error) {
-	step, rest := splitStep(written)
-	table, err := lookup(step)
-	if err != nil {
-		return domain.Figure{}, err
+	if at := signAfter.FindStringSubmatchIndex(context); at != nil && context[at[2]:at[3]] == signOf(figure) {
+		return prose[at[3]:]
 	}
-	for _, reading := range readings(rest) {
-		if column := columnIndex(table.Frame, reading.column); column >= 0 {
-			return table.figure(column, reading, before, l)
-		}
-	}
-	names := table.Shown()
-	shown := strings.Join(names[:min(len(names), 60)], ", ")
-	return domain.Figure{}, fmt.Errorf("%s has no such column; it has %s. A placeholder names one cell and cannot compute", table.Step, shown)
-}
-
-func (t Table) figure(column int, r reading, before string, l locale.Locale) (domain.Figure, error) {
-	if t.WithRow == nil {
-		t.Rows, t.WithRow = t.Frame.NumRows(), func(row int, use func(*frame.Frame, int)) error {
-			use(t.Frame, row)
-			return nil
-		}
-	}
-	row := r.row
-	if row < 0 {
-		row += t.Rows
-	}
-	if t.Rows == 0 {
-		return domain.Figure{}, fmt.Errorf("%s has no rows; mend the step, or say without a placeholder that nothing was found", t.Step)
-	} else if row < 0 || row >= t.Rows {
-		return domain.Figure{}, fmt.Errorf("%s has no row %d; rows count from 0, and -1 is the last", t.Step, r.row)
-	}
-	about := t.Frame.Columns()[column]
-	if r.format == "" && t.Format != nil {
-		r.format = t.Format(about.Name)
-	}
-	var text string
-	var err error
-	unread := t.WithRow(row, func(f *frame.Frame, at int) { text, err = cell{f, at, column, about, l}.display(r.format, before) })
-	return domain.Figure{Text: text, Step: t.Step, StepID: t.StepID, Column: about.Name, Row: row}, cmp.Or(unread, err)
-}
-
-// reading is one way to split what follows the step's name. A column's name may itself hold dots, brackets and bars.
-type reading struct {
-	column, format string
-	row            int
-}
-
-var (
-	rowLast  = regexp.MustCompile(`(?s)^(.*?)\s*\[\s*(-?\d{1,9})\s*\]$`)
-	rowFirst = regexp.MustCompile(`(?s)^\[\s*(-?\d{1,9})\s*\]\s*\.(.*)$`)
-)
-
-func readings(text string) []reading {
-	var all []reading
-	add := func(path, format string) {
-		path, format = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(path), ".")), strings.TrimSpace(format)
-		all = append(all, reading{column: path, format: format})
-		if m := rowLast.FindStringSubmatch(path); m != nil {
-			row, _ := strconv.Atoi(m[2])
-			all = append(all, reading{m[1], format, row})
-		} else if m := rowFirst.FindStringSubmatch(path); m != nil {
-			row, _ := strconv.Atoi(m[1])
-			all = append(all, reading{strings.TrimSpace(m[2]), format, row})
-		}
-	}
-	add(text, "")
-	for _, bar := range []string{"|", ":"} { // Python's colon too.
-		if at := strings.LastIndex(text, bar); at >= 0 {
-			add(text[:at], text[at+1:])
-		}
-	}
-	return all
-}
-
-// columnIndex takes the exact name first, then one that differs in case or quotes, then an Alias.
-func columnIndex(f *frame.Frame, name string) int {
-	if index := f.Index(name); index >= 0 {
-		return index
-	}
-	columns := f.Columns()
-	if name == "" && len(columns) == 1 {
-		return 0
-	}
-	bare, aliased := cmp.Or(strings.Trim(name, "[]\"'`"), name), -1
-	for index, column := range columns {
-		if strings.EqualFold(column.Name, bare) {
-			return index
-		} else if name == Alias(index) {
-			aliased = index
-		}
-	}
-	return aliased
+	return prose
 }

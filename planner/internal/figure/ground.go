@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"quern/frame"
+	"quern/internal/domain"
 	"quern/internal/locale"
 )
 
@@ -29,10 +30,11 @@ type typed struct {
 	text             string
 	value, tolerance float64
 	scales           []float64
+	offset           int // in code points
 }
 
 var (
-	unit   = regexp.MustCompile(`^(?:[\s\p{Zs}]?%|(?:[kKMB]|bn|\s?(?:thousand|million|billion|percent|per cent))\b)`)
+	unit   = regexp.MustCompile(`^(?:\p{Zs}?%|(?:[kKMB]|bn| ?(?:thousand|million|billion|percent|per cent))\b)`)
 	scales = map[string]float64{
 		"%": 0.01, "percent": 0.01, "per cent": 0.01, "k": 1e3, "thousand": 1e3,
 		"m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9,
@@ -47,9 +49,20 @@ var (
 		`|\b(?:head|tail|nlargest|nsmallest|rolling|forecast|get_forecast|ntile)\((?:steps=)?|\b(?:days|months|periods)=)\s*'?[\d.-]+|\b(?:19|20)\d\d\b`)
 )
 
-// Ungrounded lists the numbers that were typed into template and that are nowhere in the evidence, even rounded.
-func Ungrounded(template string, l locale.Locale, evidence func() Evidence) []string {
-	prose := conventions.ReplaceAllString(placeholder.ReplaceAllString(template, " "), " ")
+// Thresholds is the numbers and texts that the template's conditions compare with. Its prose may repeat them.
+func (t *Template) Thresholds() string {
+	var literals []string
+	for _, side := range t.operands() {
+		if side.reference == nil {
+			literals = append(literals, bareFraction.ReplaceAllString(side.text, "${1}0."))
+		}
+	}
+	return strings.Join(literals, " ")
+}
+
+// Ungrounded lists the numbers in prose that are nowhere in the evidence, even rounded.
+func Ungrounded(prose string, l locale.Locale, evidence func() Evidence) []domain.Span {
+	prose = conventions.ReplaceAllStringFunc(prose, func(usual string) string { return strings.Repeat(" ", utf8.RuneCountInString(usual)) })
 	if !strings.ContainsAny(prose, "0123456789") {
 		return nil
 	}
@@ -72,17 +85,16 @@ func Ungrounded(template string, l locale.Locale, evidence func() Evidence) []st
 	for _, f := range known.Frames {
 		numbers = withoutFrame(numbers, f)
 	}
-	var texts []string
+	var spans []domain.Span
 	for _, number := range numbers {
-		if !slices.Contains(texts, number.text) {
-			texts = append(texts, number.text)
-		}
+		spans = append(spans, domain.Span{Text: number.text, Offset: number.offset})
 	}
-	return texts
+	return spans
 }
 
 func typedNumbers(prose string, written notation) []typed {
 	var numbers []typed
+	offset, counted := 0, 0
 	for _, span := range written.numeral.FindAllStringIndex(prose, -1) {
 		before, _ := utf8.DecodeLastRuneInString(prose[:span[0]])
 		if before == '_' || unicode.Is(unicode.Latin, before) { // Part of a name, such as Q3.
@@ -90,6 +102,8 @@ func typedNumbers(prose string, written notation) []typed {
 		}
 		digits, suffix := prose[span[0]:span[1]], unit.FindString(prose[span[1]:])
 		number := typed{text: digits + suffix, value: written.parse(digits), tolerance: halfLastDigit(written.plain(digits)), scales: []float64{1}}
+		offset, counted = offset+utf8.RuneCountInString(prose[counted:span[0]]), span[0]
+		number.offset = offset
 		if scale, ok := scales[strings.ToLower(strings.TrimSpace(suffix))]; ok {
 			number.scales = append(number.scales, scale)
 		}

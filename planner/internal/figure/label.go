@@ -16,9 +16,8 @@ const (
 )
 
 // Mislabelled finds a name that was typed beside another row's figure, as in "France has {{s.n}}" where the first row is
-// Spain's. figures are all those that cite the table. It returns the figure, the typed name and the row's own.
-func Mislabelled(template string, table *frame.Frame, figures []domain.Figure) (figure domain.Figure, typed, own string, found bool) {
-	prose := placeholder.ReplaceAllString(template, " ")
+// Spain's. figures are all those that cite a cell of the table. It returns the figure, the typed name and the row's own.
+func Mislabelled(prose string, table *frame.Frame, figures []domain.Figure) (figure domain.Figure, typed, own string, found bool) {
 	for column, about := range table.Columns() {
 		if about.Type != frame.Text || slices.ContainsFunc(figures, func(f domain.Figure) bool { return f.Column == about.Name }) {
 			continue
