@@ -38,7 +38,7 @@ linters:
         planner:
           files: ["**/planner/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/locale, quern/internal/domain, quern/internal/lineage, quern/internal/causes, quern/internal/metrics, quern/internal/period, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
+          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/locale, quern/internal/domain, quern/internal/charting, quern/internal/lineage, quern/internal/causes, quern/internal/metrics, quern/internal/period, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
           deny: [{pkg: quern/, desc: imports point down}]
         causes:
           files: ["**/internal/causes/**", "!$test"]

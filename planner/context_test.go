@@ -118,11 +118,11 @@ func TestPromptNamesWhatIsInstalledAndWhenToLook(t *testing.T) {
 	c.ask("Seven?", seven)
 	assert.Regexp(t, `installed: pandas, [^.]*statsmodels[^.]*; not sklearn`, c.prompt(0))
 	assert.NotContains(t, c.prompt(0), "openpyxl")
-	assert.Contains(t, c.prompt(0), "when your words depend on them")
+	assert.Contains(t, c.prompt(0), "only to say why")
 
 	c.Profile, c.Sources[0].Private = pyexec.Workspace, true
 	c.ask("Seven?", seven)
 	assert.Regexp(t, `installed: pandas, [^.;]*sklearn, [^.]*openpyxl`, c.prompt(0))
 	assert.Contains(t, c.prompt(0), "Node has exceljs")
-	assert.NotContains(t, c.prompt(0), "when your words depend on them", "a look would show nothing")
+	assert.NotContains(t, c.prompt(0), "only to say why", "a look would show nothing")
 }

@@ -58,6 +58,8 @@ type (
 	Block = domain.Block
 	// Tile is a figure in large type.
 	Tile = domain.Tile
+	// Excerpt is the start of a table, written as an answer would write its cells.
+	Excerpt = domain.Excerpt
 	// WrittenFor ties the words that a model wrote after it saw results to those results.
 	WrittenFor = domain.WrittenFor
 	// Warning is a reason to look twice at an answer.

@@ -30,7 +30,7 @@ func (c *chat) bounded(plan planner.Plan) planner.Outcome {
 
 func TestALargeTableGivesTheSameAnswerFromAFile(t *testing.T) {
 	c := newChat(t)
-	large := plan("For row 2 it is {{df.total[-1]}} on {{df.month[6000]}}, of {{copy.n[-1]}}.",
+	large := plan("For row 2 it is {{df.n[-1]}} on {{df.month[6000]}}, of {{copy.n[-1]}}.",
 		sql("df", days), python("copy", "df[['n', 'padding']].head(3000)", "df"))
 	large.Chart = &planner.ChartHint{Step: "df", X: "month", Y: "total"}
 	got := c.bounded(large)

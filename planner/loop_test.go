@@ -108,9 +108,7 @@ func TestBudgetsEndInPlanFailure(t *testing.T) {
 	assert.Contains(t, out.Error.Message, "attempt_4")
 
 	assert.Len(t, c.fails(fault.PlanFailure, c.ask("Look.", looking...)).Turns, 25)
-	for _, body := range c.model.Bodies() {
-		assert.Less(t, len(body), 102_000)
-	}
+	assert.Less(t, c.longestPrompt(), 100_000)
 	assert.Contains(t, c.prompt(24), "Step look24 succeeded with 500 rows")
 }
 

@@ -120,7 +120,7 @@ func (c *chat) run(plan planner.Plan) planner.Outcome {
 func (c *chat) remember(question string, out planner.Outcome) planner.Outcome {
 	exchange := planner.Exchange{Question: question, Answer: out.Answer, Clarify: out.Clarify, Status: out.Status, Error: out.Error}
 	if out.Plan != nil {
-		exchange.AnswerTemplate = out.Plan.Answer
+		exchange.AnswerTemplate, exchange.Show = out.Plan.Answer, out.Plan.Show
 	}
 	steps, err := json.Marshal(out.Steps)
 	require.NoError(c.t, err)

@@ -40,17 +40,20 @@ func Run(ctx context.Context, request Request) Outcome {
 
 // solve picks the strategy that suits the request.
 func solve(ctx context.Context, request Request, x *executor.Executor, progress *progress) (strategy.Result, error) {
-	switch {
-	case request.Plan != nil:
-		plan, err := domain.Normalize(*request.Plan)
-		if err != nil {
+	var plan Plan
+	if request.Plan != nil {
+		var err error
+		if plan, err = domain.Normalize(*request.Plan); err != nil {
 			return strategy.Result{}, fault.From(err, fault.PlanFailure)
 		}
-		return strategy.Follow(ctx, x, plan, request.Chart)
+	}
+	switch {
+	case request.Plan != nil && !request.Reword:
+		return strategy.Follow(ctx, x, plan, request.WrittenFor, request.Chart)
 	case request.Model == nil:
 		why := cmp.Or(request.ModelUnavailable, "no model is set: set OPENAI_BASE_URL, OPENAI_API_KEY and QUERN_MODEL")
 		return strategy.Result{}, fault.New(fault.ModelError, "%s", why)
-	case strings.TrimSpace(request.Question) == "" && !request.Continues:
+	case strings.TrimSpace(request.Question) == "" && !request.Continues && request.Plan == nil:
 		return strategy.Result{}, fault.New(fault.PlanFailure, "there is neither a question nor a plan")
 	}
 	brief, err := briefing.New(ctx, x, request.Model.server.Policy(), briefing.Occasion{
@@ -59,8 +62,11 @@ func solve(ctx context.Context, request Request, x *executor.Executor, progress 
 	if err != nil {
 		return strategy.Result{}, err
 	}
-	inquiry := strategy.Inquiry{Model: request.Model.server, Briefing: brief, Chart: request.Chart, OnTurn: progress.turn}
-	if request.Effort == EffortThorough {
+	inquiry := strategy.Inquiry{Model: request.Model.server, Briefing: brief, Chart: request.Chart, OnTurn: progress.turn, OnNotice: request.OnNotice}
+	switch {
+	case request.Plan != nil:
+		return strategy.Reword(ctx, x, plan, request.WrittenFor, inquiry)
+	case request.Effort == EffortThorough:
 		return strategy.Vote(ctx, x, inquiry)
 	}
 	return strategy.Converse(ctx, x, inquiry)
@@ -127,8 +133,12 @@ func setCalendar(out *Outcome, x *executor.Executor, steps []*Step) {
 func setAnswer(out *Outcome, x *executor.Executor, result strategy.Result) {
 	a := result.Answer
 	setCalendar(out, x, a.Working)
-	out.Status, out.Answer, out.Locale, out.Plan, out.Verified = Succeeded, a.Text, a.Locale.String(), &a.Plan, a.Verified
-	out.Figures = append(out.Figures, a.Figures...)
+	out.Status, out.Answer, out.Locale, out.Plan, out.Verified = Succeeded, a.Lead.Text, a.Locale.String(), &a.Plan, a.Verified
+	out.Figures, out.Claims, out.Ungrounded = a.Lead.Figures, a.Lead.Claims, append(out.Ungrounded, a.Lead.Ungrounded...)
+	out.Blocks, out.WrittenFor = a.Blocks, a.WrittenFor
+	if chief := a.ChiefStep(); chief != nil {
+		out.AnswerStepID = chief.ID
+	}
 	out.Metrics = domain.MetricsUsed(a.Working)
 	out.Warnings = append(out.Warnings, a.Warnings...)
 	out.Chart, out.ChartNote = a.Chart.Spec, a.Chart.Note

@@ -1,10 +1,10 @@
 // Package answer turns the steps that have run into what the analyst reads: the words with their figures filled in, the
-// chart, the reasons to doubt them, and the plan that gives them again.
+// blocks and charts, the reasons to doubt them, and the plan that gives them again.
 package answer
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"quern/chartspec"
@@ -14,76 +14,88 @@ import (
 	"quern/internal/lineage"
 	"quern/internal/locale"
 	"quern/planner/internal/executor"
-	"quern/planner/internal/figure"
 )
 
 // Draft is an answer before any cell has been read.
 type Draft struct {
-	Template string
-	Hint     *domain.ChartHint
-	Locale   string         // the plan's own; empty means the source's
-	Steps    []*domain.Step // those that came with the answer
+	Plan  domain.Plan    // its words, blocks, hint and locale; its steps are not read
+	Steps []*domain.Step // those that came with the answer
 
 	Chart *bool // the request's: true charts even with no hint, and false never does
 
 	// ByModel says that a model wrote the words, so they are checked too. Shown are the texts, beyond the steps' results,
-	// from which it may rightly have taken a number.
-	ByModel bool
-	Shown   []string
+	// from which it may rightly have taken a number. Grounded says that its numbers have passed that check already.
+	ByModel  bool
+	Shown    []string
+	Grounded bool
+
+	// Informed holds the digests of the templates that a model wrote after it saw these results.
+	Informed map[string]bool
+	// WrittenFor is what the templates were written for in an earlier run.
+	WrittenFor domain.WrittenFor
 }
 
 // Answer is a finished answer.
 type Answer struct {
-	Text    string
-	Figures []domain.Figure
+	Lead    *Passage
+	Blocks  []domain.Block
 	Chart   chartspec.Chart
 	Charted *domain.Step // may be nil
 	Locale  locale.Locale
 
-	Working  []*domain.Step // the steps that it rests on, in order
-	Plan     domain.Plan    // gives it again
-	Warnings []domain.Warning
-	Verified bool
+	Working    []*domain.Step // the steps that it rests on, in order
+	Plan       domain.Plan    // gives it again
+	WrittenFor domain.WrittenFor
+	Warnings   []domain.Warning
+	Verified   bool
+
+	// Objections say why hints were not drawn as asked, in words that a model may see.
+	Objections []string
+
+	passages []*Passage     // the lead, then the text blocks
+	shown    []*domain.Step // the table of each block; nil for a text
 }
 
-// Compose finishes a draft. A placeholder that cannot be filled is a PLAN_FAILURE.
+// Compose finishes a draft. A template or a block that cannot be filled is a PLAN_FAILURE.
 func Compose(ctx context.Context, x *executor.Executor, draft Draft) (*Answer, error) {
-	a := &Answer{Plan: domain.Plan{Answer: draft.Template, Locale: draft.Locale}}
-	cited := citedSteps(x, draft.Template)
+	a := &Answer{Plan: domain.Plan{Answer: draft.Plan.Answer, Locale: draft.Plan.Locale, Show: draft.wantedBlocks()}}
+	if err := a.parse(); err != nil {
+		return nil, err
+	}
+	cited := a.citedSteps(x)
+	if err := a.findShownSteps(x, cited); err != nil {
+		return nil, err
+	}
 	a.Charted = stepToChart(x, draft, cited)
-	a.Working = x.Working(slices.Concat(draft.Steps, cited, []*domain.Step{a.Charted}))
+	a.Working = x.Working(slices.Concat(draft.Steps, cited, a.shown, []*domain.Step{a.Charted}))
 	for _, step := range a.Working {
 		a.Plan.Steps = append(a.Plan.Steps, lineage.Replay(step))
 	}
-	if err := a.chooseLocale(x, draft); err != nil {
+	if err := a.chooseLocale(x); err != nil {
 		return nil, err
 	}
-	if err := a.fill(ctx, x, draft.Template); err != nil {
+	if err := a.fill(ctx, x); err != nil {
 		return nil, err
 	}
-	if err := a.draw(ctx, x, draft); err != nil {
+	if err := a.drawOwnChart(ctx, x, draft); err != nil {
 		return nil, err
 	}
-	a.Warnings = a.checkResults(ctx, x, draft)
+	if err := a.buildBlocks(ctx, x); err != nil {
+		return nil, err
+	}
+	a.Warnings = slices.Concat(a.checkResults(ctx, x, draft), a.checkBranches(ctx, x))
 	if draft.ByModel {
 		a.Warnings = append(a.Warnings, a.checkWording(x, draft)...)
 	}
-	a.Verified = isApproved(x, a.Working) && !a.HasGuess()
+	if err := a.checkFreshness(ctx, x, draft); err != nil {
+		return nil, err
+	}
+	a.Verified = isApproved(x, a.Working) && !a.Warns(WarnUngrounded, WarnMislabelled, warnStale)
 	return a, ctx.Err()
 }
 
-// citedSteps are the steps whose tables a template names.
-func citedSteps(x *executor.Executor, template string) (steps []*domain.Step) {
-	for _, name := range figure.Steps(template) {
-		if step, err := x.TableNamed(name); err == nil { // Filling it in will report the error.
-			steps = append(steps, step)
-		}
-	}
-	return steps
-}
-
-func (a *Answer) chooseLocale(x *executor.Executor, draft Draft) (err error) {
-	tag := draft.Locale
+func (a *Answer) chooseLocale(x *executor.Executor) (err error) {
+	tag := a.Plan.Locale
 	if home := x.Home(a.Working); tag == "" && home != nil {
 		tag = home.Knowledge.Locale
 	}
@@ -94,39 +106,16 @@ func (a *Answer) chooseLocale(x *executor.Executor, draft Draft) (err error) {
 	return nil
 }
 
-func (a *Answer) fill(ctx context.Context, x *executor.Executor, template string) error {
-	lookup := func(name string) (figure.Table, error) {
-		step, err := x.TableNamed(name)
-		if err != nil {
-			return figure.Table{}, err
-		}
-		table, rows, err := x.Outline(ctx, step)
-		if err != nil {
-			return figure.Table{}, errors.New(fault.From(err, fault.Interrupted).Message)
-		}
-		shown := func() []string { return x.ShownColumns(step, table.Columns()) }
-		format := func(column string) string { return domain.FormatOf(step, column) }
-		withRow := func(row int, use func(*frame.Frame, int)) error {
-			return x.WithRows(ctx, step, 0, []int{row}, func(rows *frame.Frame, at []int) { use(rows, at[0]) })
-		}
-		return figure.Table{Step: step.Name, StepID: step.ID, Frame: table, Rows: rows, WithRow: withRow, Shown: shown, Format: format}, nil
-	}
-	text, figures, err := figure.Fill(template, a.Locale, lookup)
-	if err != nil {
-		return fault.From(err, fault.PlanFailure)
-	}
-	a.Text, a.Figures = text, figures
-	return nil
-}
-
-// FiguresOf are the figures that come from one step's table.
-func (a *Answer) FiguresOf(step *domain.Step) (figures []domain.Figure) {
-	for _, f := range a.Figures {
-		if f.StepID == step.ID && f.Step == step.Name {
-			figures = append(figures, f)
+// ChiefStep is the step whose table the answer chiefly rests on: the one that its lead reads most. It may be nil.
+func (a *Answer) ChiefStep() *domain.Step {
+	var chief *domain.Step
+	most, read := 0, a.Lead.cellsRead()
+	for _, step := range a.Working {
+		if count := len(figuresOf(step, read)); count > 0 && count >= most {
+			chief, most = step, count
 		}
 	}
-	return figures
+	return cmp.Or(chief, a.Charted, executor.Last(a.Working, executor.HasTable))
 }
 
 // WithCited lends use a table's leading rows and those that its figures cite, with the figures as they lie in that frame.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"quern/frame"
@@ -14,22 +15,34 @@ import (
 	"quern/planner/internal/figure"
 )
 
+// The warnings that a model can be asked to mend.
 const (
-	warnUngrounded    = "UNGROUNDED_FIGURE"
-	warnMislabelled   = "MISLABELLED_FIGURE"
+	WarnUngrounded   = "UNGROUNDED_FIGURE"
+	WarnMislabelled  = "MISLABELLED_FIGURE"
+	WarnBrokenBranch = "BROKEN_BRANCH"
+)
+
+const (
+	warnStale         = "STALE_WORDING"
 	warnTruncated     = "TRUNCATED_RESULT"
 	warnNoUncertainty = "UNCERTAINTY_NOT_STATED"
 
 	maxListedNumbers = 20
 )
 
-// IsUngrounded reports whether a warning is of a number that the model made up.
-func IsUngrounded(w domain.Warning) bool { return w.Code == warnUngrounded }
-
-// HasGuess reports whether the words hold a number or a name that the results do not bear out.
-func (a *Answer) HasGuess() bool {
-	return slices.ContainsFunc(a.Warnings, func(w domain.Warning) bool { return IsUngrounded(w) || w.Code == warnMislabelled })
+// Warning is the messages of the answer's warnings with these codes, a line each.
+func (a *Answer) Warning(codes ...string) string {
+	var messages []string
+	for _, w := range a.Warnings {
+		if slices.Contains(codes, w.Code) {
+			messages = append(messages, w.Message)
+		}
+	}
+	return strings.Join(messages, "\n")
 }
+
+// Warns reports whether the answer has a warning with one of these codes.
+func (a *Answer) Warns(codes ...string) bool { return a.Warning(codes...) != "" }
 
 // checkResults makes the checks that new data can fail, so they run every time, whoever wrote the plan.
 func (a *Answer) checkResults(ctx context.Context, x *executor.Executor, draft Draft) (warnings []domain.Warning) {
@@ -47,33 +60,60 @@ func (a *Answer) checkResults(ctx context.Context, x *executor.Executor, draft D
 		if executor.Truncated(step) {
 			warn(warnTruncated, "The table of step %s was cut at the row limit, so it is not the whole result.", step.Name)
 		}
-		figures := a.FiguresOf(step)
-		if len(figures) == 0 {
-			continue
-		}
-		// The figures have just been read from the table, so it can be read.
-		_ = WithCited(ctx, x, step, figure.LabelRows, figures, func(table *frame.Frame, figures []domain.Figure) {
-			if f, typed, own, found := figure.Mislabelled(draft.Template, table, figures); found {
-				warn(warnMislabelled, "%s %.80q, but the figure %.80s is from the row of %.80q.", writer, typed, f.Text, own)
+		for _, p := range a.passages {
+			figures := p.CellsOf(step)
+			if len(figures) == 0 {
+				continue
 			}
-		})
+			// The figures have just been read from the table, so it can be read.
+			_ = WithCited(ctx, x, step, figure.LabelRows, figures, func(table *frame.Frame, figures []domain.Figure) {
+				if f, typed, own, found := figure.Mislabelled(p.Prose, table, figures); found {
+					warn(WarnMislabelled, "%s %.80q, but the figure %.80s is from the row of %.80q.", writer, typed, f.Text, own)
+				}
+			})
+		}
 	}
 	return warnings
 }
 
 // checkWording judges a model's words. A caller's own are not judged.
 func (a *Answer) checkWording(x *executor.Executor, draft Draft) (warnings []domain.Warning) {
-	typed := figure.Ungrounded(draft.Template, a.Locale, func() figure.Evidence { return a.evidence(x, draft) })
-	if len(typed) > 0 {
-		listed := strings.Join(typed[:min(len(typed), maxListedNumbers)], " and ")
-		warnings = append(warnings, domain.Warning{Code: warnUngrounded,
-			Message: fmt.Sprintf("The model wrote %s, which is in no result and not in the question.", listed)})
+	if typed := a.markUngrounded(x, draft); len(typed) > 0 {
+		warnings = append(warnings, domain.Warning{Code: WarnUngrounded,
+			Message: fmt.Sprintf("The model wrote %s, which is in no result and not in the question.", strings.Join(typed, " and "))})
 	}
-	if step := executor.Last(a.Working, infers); step != nil && !statesUncertainty(draft.Template) {
+	if step := executor.Last(a.Working, infers); step != nil && !statesUncertainty(strings.Join(domain.Templates(a.Plan), "\n")) {
 		warnings = append(warnings, domain.Warning{Code: warnNoUncertainty, StepID: step.ID,
 			Message: "The answer rests on a statistical estimate, but does not give both its sample size and an interval."})
 	}
 	return warnings
+}
+
+// markUngrounded marks the numbers that the model made up, and lists each once. The list also has those in captions, and
+// in branches that another day may take.
+func (a *Answer) markUngrounded(x *executor.Executor, draft Draft) (typed []string) {
+	if draft.Grounded {
+		return nil
+	}
+	evidence := sync.OnceValue(func() figure.Evidence { return a.evidence(x, draft) })
+	find := func(prose string) []domain.Span {
+		spans := figure.Ungrounded(prose, a.Locale, evidence)
+		for _, span := range spans {
+			if len(typed) < maxListedNumbers && !slices.Contains(typed, span.Text) {
+				typed = append(typed, span.Text)
+			}
+		}
+		return spans
+	}
+	unmarked := captions(a.Plan)
+	for _, p := range a.passages {
+		p.Ungrounded, unmarked = find(p.Prose), append(unmarked, p.Untaken)
+		if p.block >= 0 {
+			a.Blocks[p.block].Ungrounded = p.Ungrounded
+		}
+	}
+	find(strings.Join(unmarked, "; "))
+	return typed
 }
 
 func (a *Answer) evidence(x *executor.Executor, draft Draft) figure.Evidence {
@@ -82,6 +122,9 @@ func (a *Answer) evidence(x *executor.Executor, draft Draft) figure.Evidence {
 		now = now.In(zone)
 	}
 	evidence := figure.Evidence{Texts: append([]string{fmt.Sprint(x.Config().Params), now.Format("2006")}, draft.Shown...)}
+	for _, p := range a.passages {
+		evidence.Texts = append(evidence.Texts, p.template.Thresholds())
+	}
 	for _, step := range a.Working {
 		evidence.Code = append(evidence.Code, step.Code, domain.Text(domain.Planned(*step)))
 	}

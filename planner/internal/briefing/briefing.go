@@ -63,7 +63,7 @@ func (b *Briefing) Options(x *executor.Executor) prompt.Options {
 	return prompt.Options{
 		Python: python, Workspace: workspace, Files: config.Files != nil && (workspace || b.hasFiles), Skills: len(config.Skills) > 0,
 		Private: x.Private(), SeveralSources: len(config.Sources) > 1,
-		OneStepAtATime: b.policy.OneStepAtATime, TeachJudgement: b.policy.TeachJudgement,
+		OneStepAtATime: b.policy.OneStepAtATime, TeachJudgement: b.policy.TeachJudgement, TeachReports: b.policy.TeachReports,
 		Metrics: b.offersMetrics(),
 	}
 }
@@ -117,7 +117,7 @@ func (b *Briefing) note(text string) { b.Prompt.Notes = append(b.Prompt.Notes, t
 
 // recollect retells an earlier run as one reply and what came of it. Failed attempts that were mended are left out.
 func (b *Briefing) recollect(x *executor.Executor, exchange domain.Exchange, steps []*domain.Step) prompt.Round {
-	plan := domain.Plan{Answer: exchange.AnswerTemplate, Clarify: exchange.Clarify}
+	plan := domain.Plan{Answer: exchange.AnswerTemplate, Show: exchange.Show, Clarify: exchange.Clarify}
 	var told []string
 	for i, step := range steps {
 		endedTheRun := i == len(steps)-1 && exchange.Status != domain.Succeeded
@@ -134,11 +134,11 @@ func (b *Briefing) recollect(x *executor.Executor, exchange domain.Exchange, ste
 	case exchange.Answer != "" && exchange.Answer != plan.Answer && !x.Private():
 		told = append(told, "The answer given was:\n"+prompt.Fence(clip.Middle(exchange.Answer, historyViewCost)))
 	}
-	return prompt.Round{Question: cmp.Or(exchange.Question, "Run this plan."), Reply: planText(x, plan), Feedback: strings.Join(told, "\n")}
+	return prompt.Round{Question: cmp.Or(exchange.Question, "Run this plan."), Reply: PlanText(x, plan), Feedback: strings.Join(told, "\n")}
 }
 
-// planText writes a plan as the model should: naming a source only where it is not the default.
-func planText(x *executor.Executor, plan domain.Plan) string {
+// PlanText writes a plan as the model should: naming a source only where it is not the default.
+func PlanText(x *executor.Executor, plan domain.Plan) string {
 	plan.Steps = slices.Clone(plan.Steps)
 	for i, step := range plan.Steps {
 		if step.Source == x.DefaultSource() {

@@ -135,7 +135,7 @@ func (b *Briefing) addExamples(x *executor.Executor, source *executor.Source) {
 	}
 	slices.SortStableFunc(similar, func(a, b example) int { return cmp.Compare(a.similarity, b.similarity) })
 	for _, e := range similar[max(0, len(similar)-maxExamples):] {
-		reply := planText(x, e.plan)
+		reply := PlanText(x, e.plan)
 		b.Prompt.Examples = append(b.Prompt.Examples, prompt.Round{Question: e.question, Reply: reply})
 		b.Prompt.LongExample = len(e.plan.Steps) > 1
 		b.Prompt.Focus.Code += "\n" + strings.ReplaceAll(reply, `\n`, " ")

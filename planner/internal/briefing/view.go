@@ -38,6 +38,22 @@ func (b *Briefing) Report(x *executor.Executor, steps []*domain.Step) (parts []s
 	return parts
 }
 
+// ShowsResults reports whether a step's View holds what it found: its rows, that it has none, or what it printed.
+func ShowsResults(x *executor.Executor, step *domain.Step) bool {
+	return step.Status == domain.Succeeded && !x.Hidden(step) && (step.Result != nil || step.Stdout != "")
+}
+
+// Outlines give the columns of steps' tables, and nothing of their rows.
+func (b *Briefing) Outlines(x *executor.Executor, steps []*domain.Step) (parts []string) {
+	room := b.Prompt.FeedbackRoom() / (len(steps) + 1)
+	for _, step := range steps {
+		if step.Result != nil {
+			parts = append(parts, "Step "+step.Name+":\n"+prompt.Fence(tableView(x, step, true, room)))
+		}
+	}
+	return parts
+}
+
 // View is all that the model ever learns of a step's outcome, so the privacy switch is applied here.
 func View(x *executor.Executor, step *domain.Step, room int) string {
 	hidden := x.Hidden(step)

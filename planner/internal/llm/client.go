@@ -58,6 +58,8 @@ type Request struct {
 	Schema      json.RawMessage // the reply's JSON schema; nil for free text
 	Temperature float64
 	MaxTokens   int // overrides the client's
+	// OnText asks for the reply as a stream, and is given all its text so far. After a retry, the text starts anew.
+	OnText func(soFar string)
 }
 
 // Reply is what the model said.
@@ -99,6 +101,9 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		case ctx.Err() != nil:
 			return Reply{}, ctx.Err()
 		case failed == nil:
+			if request.OnText != nil && reply.PromptTokens == 0 { // Quotas need the count, which some servers leave out of streams.
+				tried.noStream = true
+			}
 			if tried != known { // Only a fix that worked is remembered.
 				c.mu.Lock()
 				c.quirks = tried
@@ -130,7 +135,12 @@ func (c *Client) attempt(ctx context.Context, request Request, q quirks) (Reply,
 	if !q.noTemperature {
 		call.temperature = &request.Temperature
 	}
-	response, err := c.api.CreateChatCompletion(ctx, body)
+	var response openai.ChatCompletionResponse
+	if q.streams(request) {
+		response, err = c.stream(ctx, body, call, request.OnText)
+	} else {
+		response, err = c.api.CreateChatCompletion(ctx, body)
+	}
 	if err != nil {
 		return Reply{}, call.failure(err)
 	}

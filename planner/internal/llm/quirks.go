@@ -1,9 +1,11 @@
 package llm
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
+	"regexp"
 
 	"github.com/sashabaranov/go-openai"
 )
@@ -14,7 +16,12 @@ type quirks struct {
 	limit         limitParameter
 	noTemperature bool
 	noSystemRole  bool
+	noStream      bool
 }
+
+func (q quirks) streams(request Request) bool { return request.OnText != nil && !q.noStream }
+
+var blamesStream = regexp.MustCompile(`(?i)\bstream|include_usage`)
 
 type formatLevel int
 
@@ -55,7 +62,10 @@ func (q quirks) apply(body *openai.ChatCompletionRequest, schema json.RawMessage
 func (q *quirks) adapt(f *failure, request Request) bool {
 	refused := f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity
 	blamesFormat := f.mentions("response_format", "json_schema", "json_object", "grammar")
+	_, brokeOff := errors.AsType[*brokenStream](f.err)
 	switch {
+	case q.streams(request) && (brokeOff && !errors.Is(f.err, context.DeadlineExceeded) || (refused || f.status >= 500) && blamesStream.MatchString(f.said)):
+		q.noStream = true
 	case errors.Is(f.err, openai.ErrReasoningModelMaxTokensDeprecated) && q.limit < noLimit,
 		refused && f.mentions("max_tokens", "max_completion_tokens", "max_output_tokens") && q.limit < noLimit:
 		q.limit++
@@ -66,6 +76,8 @@ func (q *quirks) adapt(f *failure, request Request) bool {
 	// Many servers refuse a format without naming it, and some answer a schema they cannot compile with a 500.
 	case (refused || f.status >= 500 && blamesFormat) && request.Schema != nil && q.format < promptAlone:
 		q.format++
+	case refused && q.streams(request): // It named no cause, and the format was not it.
+		q.noStream, q.format = true, jsonSchema
 	default:
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -18,6 +19,7 @@ type call struct {
 	status      int
 	retryAfter  *time.Duration
 	body        []byte
+	streamed    bool // the body is a stream of events, and was not kept
 }
 
 type callKey struct{}
@@ -49,6 +51,11 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 	response, err := t.client.Do(request)
 	if err != nil {
 		return nil, err
+	}
+	if response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		c.status, c.streamed = response.StatusCode, true
+		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
+		return response, nil
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
 	_ = response.Body.Close()

@@ -14,6 +14,8 @@ type Policy struct {
 	ExampleSimilarity float64
 	// TeachJudgement shows how to ask back, and says when to look at results first. A weak model would do both always.
 	TeachJudgement bool
+	// TeachReports offers blocks and every key of a chart hint. A weak model would fill them all in, and has little room.
+	TeachReports bool
 	// OneStepAtATime bounds a reply to the steps that the question calls for. Given room, a weak model follows a right
 	// query with needless code that fails.
 	OneStepAtATime bool
@@ -21,16 +23,16 @@ type Policy struct {
 	MaxLooks int
 	// RestartWhenStuck hides the failed replies from a model that fails twice in the same way, as it would copy them.
 	RestartWhenStuck bool
-	// RetractGuesses gives one more turn to a model that typed a figure or a name before it saw the results.
-	RetractGuesses bool
+	// RetractNames gives one more turn to a model that typed a name beside another row's figure before it saw the results.
+	RetractNames bool
 }
 
 // PolicyFor guesses a model's strength from its context, as nothing else tells it. A context of zero is the default.
 func PolicyFor(contextChars int, vision bool) Policy {
 	contextChars = cmp.Or(max(contextChars, 0), defaultContextChars)
-	policy := Policy{ExampleSimilarity: 0.25, TeachJudgement: true}
+	policy := Policy{ExampleSimilarity: 0.25, TeachJudgement: true, TeachReports: true}
 	if contextChars < defaultContextChars/2 {
-		policy = Policy{ExampleSimilarity: 0.5, OneStepAtATime: true, MaxLooks: 2, RestartWhenStuck: true, RetractGuesses: true}
+		policy = Policy{ExampleSimilarity: 0.5, OneStepAtATime: true, MaxLooks: 2, RestartWhenStuck: true, RetractNames: true}
 	}
 	policy.ContextChars, policy.ReplyTokens, policy.Vision = contextChars, replyTokens(contextChars), vision
 	return policy

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"quern/internal/domain"
 )
 
 const (
@@ -25,6 +27,7 @@ const (
 	AnyReply Demand = iota
 	WithAnswer
 	OnlyAnswer
+	OnlyWords // the answer and text blocks
 )
 
 // ReplySchema is a JSON schema that a server can turn into a grammar. llama.cpp writes required keys first and keeps
@@ -41,15 +44,17 @@ func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
 	if options.Metrics {
 		step = anyOf(stepSchema(options, []string{"metrics"}, "query", querySchema()), step)
 	}
-	chart := object(2, "step", text, "mark", oneOf("line", "bar", "point"), "x", text, "y", text, "color", text)
 	steps := listOf(step, b.maxSteps(options))
 	switch demand {
+	case OnlyWords:
+		return json.RawMessage(object(1, "answer", sentence, "show", listOf(textBlock, domain.MaxBlocks)))
 	case OnlyAnswer:
-		return json.RawMessage(object(1, "answer", sentence, "chart", chart, "locale", tag))
+		return json.RawMessage(object(1, answerKeys(options, sentence)...))
 	case WithAnswer:
-		return json.RawMessage(object(2, "steps", steps, "answer", sentence, "chart", chart, "locale", tag))
+		return json.RawMessage(object(2, append([]string{"steps", steps}, answerKeys(options, sentence)...)...))
 	}
-	plan := []string{"steps", steps, "answer", nullable, "chart", chart, "clarify", nullable, "locale", tag, "describe", listOf(text, maxItems)}
+	plan := append([]string{"steps", steps}, answerKeys(options, nullable)...)
+	plan = append(plan, "clarify", nullable, "describe", listOf(text, maxItems))
 	if options.Skills {
 		plan = append(plan, "skills", listOf(text, maxItems))
 	}
@@ -58,6 +63,28 @@ func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
 		plan = append(plan, "file_ops", listOf(operation, maxItems))
 	}
 	return json.RawMessage(object(2, plan...))
+}
+
+var textBlock = object(2, "kind", oneOf(domain.BlockText), "text", sentence)
+
+// answerKeys are the answer and what goes with it.
+func answerKeys(options Options, answer string) []string {
+	hint := []string{"step", text, "mark", oneOf(markNames()...), "x", text, "y", text, "color", text}
+	if !options.TeachReports {
+		return []string{"answer", answer, "chart", object(2, hint...), "locale", tag}
+	}
+	hint = append(hint, "stack", oneOf("sum", "share"))
+	for _, key := range []string{"low", "high", "fit", "target", "y2", "facet", "format", "title"} {
+		hint = append(hint, key, text)
+	}
+	tile := object(2, "label", text, "value", text, "before", text, "format", text, "better", oneOf("higher", "lower"))
+	block := anyOf(
+		textBlock,
+		object(3, "kind", oneOf(domain.BlockTiles), "step", text, "tiles", listOf(tile, domain.MaxTiles)),
+		object(3, append([]string{"kind", oneOf(domain.BlockChart)}, hint...)...),
+		object(2, "kind", oneOf(domain.BlockTable), "step", text, "formats", `{"type":"object","additionalProperties":{"type":"string"}}`, "title", text),
+	)
+	return []string{"answer", answer, "chart", object(2, hint...), "show", listOf(block, domain.MaxBlocks), "locale", tag}
 }
 
 // stepSchema takes the keys that are particular to some kinds. The first of them is required.

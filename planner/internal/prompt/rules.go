@@ -7,13 +7,14 @@ import (
 	"strings"
 	"text/template"
 
+	"quern/chartspec"
 	"quern/pyexec"
 )
 
 // Options say what the model may use.
 type Options struct {
 	Python, Workspace, Files, Skills, Private, SeveralSources bool
-	OneStepAtATime, TeachJudgement                            bool // as in the model's policy
+	OneStepAtATime, TeachJudgement, TeachReports              bool // as in the model's policy
 	Metrics                                                   bool // a source that is shown has compiled metrics
 }
 
@@ -23,6 +24,21 @@ func (o Options) Libraries() pyexec.Libraries {
 		return pyexec.Workspace.Libraries()
 	}
 	return pyexec.Analysis.Libraries()
+}
+
+// Charts lists the marks, and for a model that can use them the other keys of a hint.
+func (o Options) Charts() string {
+	if o.TeachReports {
+		return chartspec.Guide()
+	}
+	return "Marks: " + commaSeparated(markNames()) + "."
+}
+
+func markNames() (names []string) {
+	for _, mark := range chartspec.Marks() {
+		names = append(names, mark.Name)
+	}
+	return names
 }
 
 func commaSeparated(names []string) string { return strings.Join(names, ", ") }

@@ -22,7 +22,7 @@ var (
 	// ErrNoPlan means that the reply is prose, or JSON of another shape.
 	ErrNoPlan = errors.New(`the reply holds no JSON object with "steps", "answer" or "clarify"`)
 
-	planKeys     = []string{"steps", "answer", "clarify", "chart", "describe", "file_ops", "skills"}
+	planKeys     = []string{"steps", "answer", "clarify", "chart", "show", "describe", "file_ops", "skills"}
 	namesPlanKey = regexp.MustCompile(`"(` + strings.Join(planKeys, "|") + `)"\s*:`)
 )
 

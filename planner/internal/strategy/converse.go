@@ -9,6 +9,7 @@ import (
 
 	"quern/fault"
 	"quern/internal/domain"
+	"quern/planner/internal/answer"
 	"quern/planner/internal/briefing"
 	"quern/planner/internal/executor"
 	"quern/planner/internal/llm"
@@ -39,9 +40,10 @@ type dialogue struct {
 	temperature float64
 	rounds      []prompt.Round
 
-	// A hint and a locale hold for later replies too.
-	hint   *domain.ChartHint
-	locale string
+	draft    domain.Plan     // the latest words, blocks, hint and locale, which hold until a reply gives others
+	sawRows  bool            // the model has been shown results of this run
+	informed map[string]bool // by digest, the templates that it wrote after that
+	fallback *answer.Answer  // an answer that the model was asked to better
 
 	causes     []string        // of the repairs so far
 	stuck      bool            // the model has failed twice in the same way
@@ -57,14 +59,17 @@ type chance int
 const (
 	mendDoubtfulQuery chance = iota
 	retractGuess
+	mendBranch
+	mendHint
 )
 
 // reaction is what came of one reply: the result, or something to tell the model.
 type reaction struct {
-	result     *Result
-	told       feedback
-	cause      string // for the analyst; set if the reply must be repaired
-	onlyAnswer bool   // the next reply may hold nothing but the answer
+	result *Result
+	told   feedback
+	cause  string        // for the analyst; set if the reply must be repaired
+	demand prompt.Demand // of the next reply alone
+	free   bool          // the next turn is one of the model's chances
 }
 
 // feedback is what the model is told after one reply.
@@ -79,7 +84,7 @@ func newDialogue(x *executor.Executor, inquiry Inquiry, temperature float64) *di
 	policy := inquiry.Model.Policy()
 	return &dialogue{
 		x: x, inquiry: inquiry, brief: inquiry.Briefing, policy: policy, temperature: temperature, spent: map[chance]bool{},
-		desk: &desk{x: x, brief: inquiry.Briefing, vision: policy.Vision},
+		informed: map[string]bool{}, desk: &desk{x: x, brief: inquiry.Briefing, vision: policy.Vision},
 	}
 }
 
@@ -88,10 +93,12 @@ func (d *dialogue) run(ctx context.Context) (Result, error) {
 	for turn := 1; turn <= maxTurns; turn++ {
 		d.lastTurn = turn == maxTurns
 		said, err := d.ask(ctx, last)
-		if err != nil {
-			return Result{}, err
+		if err == nil {
+			last, err = d.react(ctx, said)
 		}
-		last, err = d.react(ctx, said)
+		if d.fallsBack(ctx, last, err) {
+			return Result{Answer: d.fallback}, nil
+		}
 		if err != nil {
 			return Result{}, err
 		}
@@ -114,16 +121,39 @@ func (d *dialogue) run(ctx context.Context) (Result, error) {
 	return Result{}, fault.New(fault.PlanFailure, "the model gave no answer in %d turns%s", maxTurns, d.lastCause())
 }
 
+// fallsBack reports whether a turn that was to better an answer has come to nothing.
+func (d *dialogue) fallsBack(ctx context.Context, last reaction, err error) bool {
+	switch {
+	case d.fallback == nil || ctx.Err() != nil || hasClass(err, fault.Interrupted):
+		return false
+	case err != nil:
+		return true
+	}
+	return !last.free && (last.result == nil || last.result.Answer == nil)
+}
+
+// report tells the model how steps ended.
+func (d *dialogue) report(told *feedback, ran []*domain.Step) {
+	told.say(d.brief.Report(d.x, ran)...)
+	d.sawRows = d.sawRows || slices.ContainsFunc(ran, func(step *domain.Step) bool { return briefing.ShowsResults(d.x, step) })
+}
+
 // ask takes one turn. If the server's context proves smaller than was configured, it shortens the prompt.
 func (d *dialogue) ask(ctx context.Context, last reaction) (model.Reply, error) {
 	began, options := time.Now(), d.brief.Options(d.x)
-	schema := d.brief.Prompt.ReplySchema(options, d.demand(last))
+	request := llm.Request{Schema: d.brief.Prompt.ReplySchema(options, d.demand(last)), Temperature: d.temperature}
+	if d.inquiry.OnNotice != nil {
+		running := commentary{notify: d.inquiry.OnNotice, looked: began}
+		defer running.say("")
+		request.OnText = running.hear
+	}
 	for {
 		messages, err := d.brief.Prompt.Messages(options, d.rounds)
 		if err != nil {
 			return model.Reply{}, fault.From(err, fault.ModelError)
 		}
-		got, err := d.inquiry.Model.Complete(ctx, llm.Request{Messages: messages, Schema: schema, Temperature: d.temperature})
+		request.Messages = messages
+		got, err := d.inquiry.Model.Complete(ctx, request)
 		if errors.Is(err, llm.ErrContextFull) && d.brief.Prompt.Shrink(messages) {
 			continue
 		}
@@ -139,8 +169,8 @@ func (d *dialogue) ask(ctx context.Context, last reaction) (model.Reply, error) 
 // demand narrows what the next reply may be.
 func (d *dialogue) demand(last reaction) prompt.Demand {
 	switch {
-	case last.onlyAnswer:
-		return prompt.OnlyAnswer
+	case last.demand != prompt.AnyReply:
+		return last.demand
 	case d.mustAnswer || d.lastTurn:
 		return prompt.WithAnswer
 	}
@@ -179,7 +209,7 @@ func (d *dialogue) lastCause() string {
 func (d *dialogue) breakOut(said *model.Reply, told *feedback) {
 	d.temperature = max(d.temperature, retryTemperature)
 	if d.policy.RestartWhenStuck && d.mayForget() {
-		d.rounds, d.hint, d.mustAnswer, said.Text = nil, nil, false, ""
+		d.rounds, d.draft, d.mustAnswer, said.Text = nil, domain.Plan{Locale: d.draft.Locale}, false, ""
 		told.say("That was an earlier try. Start anew.\nQuestion: " + d.brief.Prompt.Question)
 	}
 }

@@ -26,7 +26,7 @@ func (d *dialogue) react(ctx context.Context, said model.Reply) (reaction, error
 		return next, nil
 	}
 	plan := said.Plan
-	d.hint, d.locale = cmp.Or(plan.Chart, d.hint), cmp.Or(plan.Locale, d.locale)
+	answers := d.revise(said)
 	if d.onlyRepeats(said) {
 		return d.demandAnswer(next, `Those steps have run already. Now reply with the "answer" alone, with placeholders for its figures.`), nil
 	}
@@ -40,24 +40,44 @@ func (d *dialogue) react(ctx context.Context, said model.Reply) (reaction, error
 		return reaction{result: &Result{Clarify: plan.Clarify}}, nil
 	}
 	doubts := d.doubts(ctx, ran)
-	if plan.Answer != "" && len(doubts) == 0 {
-		return d.tryAnswer(ctx, next, plan.Answer, ran)
+	if answers && len(doubts) == 0 {
+		return d.tryAnswer(ctx, next, ran)
 	}
 
 	if plan.Answer == "" && len(ran) > 0 {
 		d.countLook()
 	}
-	next.told.say(d.brief.Report(d.x, ran)...)
+	d.report(&next.told, ran)
 	if err := d.desk.serve(ctx, said.Requests, &next.told); err != nil {
 		return next, err
 	}
 	if len(doubts) > 0 {
+		next.free = true
 		next.told.say(doubts...)
 		next.told.say(`Mend the query under the same name. If it is right as it is, reply with the "answer" alone.`)
 	} else {
 		next.told.say(`Now give the "answer", with placeholders for its figures, or more steps.`)
 	}
 	return next, nil
+}
+
+// revise takes a reply's words and charts into the draft, and reports whether the reply means that as the answer. One
+// that only mends a chart or a block does, if there have been words before.
+func (d *dialogue) revise(said model.Reply) (answers bool) {
+	plan := said.Plan
+	for _, template := range domain.Templates(plan) {
+		d.informed[domain.Digest(template)] = d.sawRows
+	}
+	if len(plan.Show) > 0 {
+		d.draft.Show = plan.Show
+	}
+	if slices.ContainsFunc(plan.Show, domain.IsChart) {
+		d.draft.Chart = nil
+	}
+	d.draft.Answer, d.draft.Chart = cmp.Or(plan.Answer, d.draft.Answer), cmp.Or(plan.Chart, d.draft.Chart)
+	d.draft.Locale = cmp.Or(plan.Locale, d.draft.Locale)
+	onlyMends := len(plan.Steps) == 0 && said.Requests.Empty() && d.draft.Answer != ""
+	return plan.Answer != "" || onlyMends
 }
 
 // onlyRepeats reports whether a reply would do nothing but run again the steps that have just succeeded.
@@ -73,7 +93,7 @@ func (d *dialogue) onlyRepeats(said model.Reply) bool {
 }
 
 func (d *dialogue) demandAnswer(next reaction, why string) reaction {
-	d.mustAnswer, next.onlyAnswer = true, true
+	d.mustAnswer, next.demand = true, prompt.OnlyAnswer
 	next.told.say(why)
 	return next
 }
@@ -99,12 +119,12 @@ func (d *dialogue) afterFailure(ctx context.Context, next reaction, ran []*domai
 	failure, classified := errors.AsType[*fault.Error](err)
 	switch {
 	case hasClass(err, fault.SandboxUnavailable):
-		next.told.say(d.brief.Report(d.x, ran)...)
+		d.report(&next.told, ran)
 		next.told.say("The sandbox is unavailable, so no Python or other code can run. Answer with SQL alone, or say what could not be computed.")
 	case classified && failure.Class.Repairable():
 		failed := ran[len(ran)-1]
 		next.cause = fmt.Sprintf("step %s: %v", failed.Name, failure)
-		next.told.say(d.brief.Report(d.x, ran)...)
+		d.report(&next.told, ran)
 		const instruction = `Reply with the whole mended step, any steps after it, and the "answer". Steps that succeeded are kept.`
 		next.told.say(strings.TrimSpace(d.x.Advice(ctx, failed) + " " + instruction))
 	default:
@@ -139,23 +159,17 @@ func (d *dialogue) doubts(ctx context.Context, ran []*domain.Step) (doubts []str
 	return doubts
 }
 
-func (d *dialogue) tryAnswer(ctx context.Context, next reaction, template string, ran []*domain.Step) (reaction, error) {
-	plan := domain.Plan{Answer: template, Chart: d.hint, Locale: d.locale}
-	composed, err := answer.Compose(ctx, d.x, modelsDraft(d.x, plan, ran, d.inquiry.Chart, d.desk.filesRead))
+func (d *dialogue) tryAnswer(ctx context.Context, next reaction, ran []*domain.Step) (reaction, error) {
+	draft := modelsDraft(d.x, d.draft, ran, d.inquiry.Chart, d.desk.filesRead)
+	draft.Informed = d.informed
+	composed, err := answer.Compose(ctx, d.x, draft)
 	if err != nil {
 		return d.afterBadAnswer(ctx, next, ran, err)
 	}
-	if d.guessed(composed, ran) && d.take(retractGuess) {
-		next.told.say(d.brief.Report(d.x, ran)...)
-		return d.demandAnswer(next, `You guessed before you saw this. Reply with the "answer" alone, with placeholders for its names and figures.`), nil
+	if d.reconsider(&next, composed, ran) {
+		return next, nil
 	}
 	return reaction{result: &Result{Answer: composed}}, nil
-}
-
-// guessed reports whether the model typed a figure or a name beside the steps that were to find it. Of private data, it
-// must not learn whether its guess was right.
-func (d *dialogue) guessed(composed *answer.Answer, ran []*domain.Step) bool {
-	return d.policy.RetractGuesses && composed.HasGuess() && slices.ContainsFunc(ran, executor.HasTable) && !d.x.Private()
 }
 
 func (d *dialogue) afterBadAnswer(ctx context.Context, next reaction, ran []*domain.Step, err error) (reaction, error) {
@@ -164,10 +178,14 @@ func (d *dialogue) afterBadAnswer(ctx context.Context, next reaction, ran []*dom
 		return next, err
 	}
 	next.cause = failure.Message
-	if failure.Class != fault.PlanFailure { // It was the chart that failed.
-		next.cause, d.hint = failure.Error(), nil
+	if failure.Class != fault.PlanFailure { // It was a chart that failed.
+		next.cause, d.draft.Chart = failure.Error(), nil
 	}
-	next.told.say(d.brief.Report(d.x, ran)...)
-	next.told.say("The answer cannot be given:", prompt.Fence(next.cause), `Reply with a mended "answer", and new steps only if it needs them.`)
+	wanted := `a mended "answer"`
+	if errors.Is(err, answer.ErrInBlock) {
+		wanted, d.draft.Show = `the "answer" and the whole mended "show"`, nil
+	}
+	d.report(&next.told, ran)
+	next.told.say("The answer cannot be given:", prompt.Fence(next.cause), "Reply with "+wanted+", and new steps only if it needs them.")
 	return next, nil
 }

@@ -1,5 +1,5 @@
-// Package strategy holds the ways of getting from a request to an answer: Follow a plan, Converse with a model, or Vote
-// among several conversations. Each drives an executor, and ends by composing an answer.
+// Package strategy holds the ways of getting from a request to an answer: Follow a plan, Converse with a model, Vote
+// among several conversations, or Reword a plan. Each drives an executor, and ends by composing an answer.
 package strategy
 
 import (
@@ -27,28 +27,24 @@ type Inquiry struct {
 	Briefing *briefing.Briefing
 	Chart    *bool                   // true charts even with no hint, and false never does
 	OnTurn   func(domain.Turn) error // once the model has replied; an error stops the run
+	OnNotice func(text string)       // told what the model is writing; may be nil
 }
 
 // Follow runs a normalized plan as it stands, with no model and no repair.
-func Follow(ctx context.Context, x *executor.Executor, plan domain.Plan, chart *bool) (Result, error) {
+func Follow(ctx context.Context, x *executor.Executor, plan domain.Plan, writtenFor domain.WrittenFor, chart *bool) (Result, error) {
 	if err := x.Run(ctx, plan.Steps...); err != nil {
 		return Result{}, err
 	}
 	if domain.AsksBack(plan) {
 		return Result{Clarify: plan.Clarify}, nil
 	}
-	composed, err := answer.Compose(ctx, x, draftOf(plan, x.Own(), chart))
+	composed, err := answer.Compose(ctx, x, answer.Draft{Plan: plan, Steps: x.Own(), Chart: chart, WrittenFor: writtenFor})
 	return Result{Answer: composed}, err
-}
-
-func draftOf(plan domain.Plan, steps []*domain.Step, chart *bool) answer.Draft {
-	return answer.Draft{Template: plan.Answer, Hint: plan.Chart, Locale: plan.Locale, Steps: steps, Chart: chart}
 }
 
 // modelsDraft is a draft whose words are checked against the results, the conversation's questions and the files read.
 func modelsDraft(x *executor.Executor, plan domain.Plan, steps []*domain.Step, chart *bool, filesRead []string) answer.Draft {
-	draft := draftOf(plan, steps, chart)
-	draft.ByModel, draft.Shown = true, append([]string{x.Config().Question}, filesRead...)
+	draft := answer.Draft{Plan: plan, Steps: steps, Chart: chart, ByModel: true, Shown: append([]string{x.Config().Question}, filesRead...)}
 	for _, exchange := range x.Config().History {
 		draft.Shown = append(draft.Shown, exchange.Question)
 	}

@@ -118,7 +118,7 @@ func (p *poll) elect(ctx context.Context, x *executor.Executor, inquiry Inquiry)
 		}
 	}
 	for _, c := range p.camps[1:] {
-		alternative := domain.Alternative{Answer: c.members[0].Text, Votes: len(c.members)}
+		alternative := domain.Alternative{Answer: c.members[0].Lead.Text, Votes: len(c.members)}
 		if step := executor.Last(c.members[0].Working, executor.HasTable); step != nil {
 			alternative.StepID = step.ID
 		}
@@ -147,13 +147,11 @@ func rerun(ctx context.Context, x *executor.Executor, inquiry Inquiry, winner *a
 	if err := x.Run(ctx, winner.Plan.Steps...); err != nil {
 		return nil, err
 	}
-	again, err := answer.Compose(ctx, x, modelsDraft(x, winner.Plan, x.Own(), inquiry.Chart, nil))
-	if err != nil {
-		return nil, err
+	draft := modelsDraft(x, winner.Plan, x.Own(), inquiry.Chart, nil)
+	draft.Grounded = !winner.Warns(answer.WarnUngrounded) // It may have read a number in a step that it no longer needs.
+	draft.Informed = map[string]bool{}
+	for key := range winner.WrittenFor {
+		draft.Informed[key] = true
 	}
-	if !slices.ContainsFunc(winner.Warnings, answer.IsUngrounded) {
-		// The winner may have read a number in a step that it no longer needs.
-		again.Warnings = slices.DeleteFunc(again.Warnings, answer.IsUngrounded)
-	}
-	return again, nil
+	return answer.Compose(ctx, x, draft)
 }
