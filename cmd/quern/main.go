@@ -25,6 +25,7 @@ var commands = []struct {
 	{"ask", "answer one question in the terminal", runAsk},
 	{"doctor", "check the jail, the runtime, the store and the model", runDoctor},
 	{"eval", "score answers against gold results", runEval},
+	{"import", "turn a dbt manifest or an Ossie model into knowledge", runImport},
 	{"setup", "install the runtimes ahead of first use", runSetup},
 	{"backup", "write the store to a file", runBackup},
 	{"restore", "fill an empty store from a backup", runRestore},

@@ -30,6 +30,9 @@ func (c *compiler) assemble(order []sortKey, limit int) (string, error) {
 		if isCombined {
 			sql = m.column
 		}
+		if m.keepNulls {
+			return sql
+		}
 		if m.isCount() && len(scans) > 1 && len(c.groups) > 0 || !m.isCount() && isOperand && isTotal(m.sql.tokens) {
 			return "coalesce(" + sql + ", 0)"
 		}

@@ -28,6 +28,8 @@ type setting struct {
 	filters []string
 	window  window
 	shift   period.Span // how much earlier than their period the rows lie
+
+	keepNulls bool
 }
 
 // window is the stretch of time, up to the end of a period, whose rows count for that period.
@@ -53,6 +55,7 @@ func parseWindow(text string) (window, error) {
 // and adds a metric's own filter, window and offset.
 func (s setting) and(metric domain.Metric) (next setting, err error) {
 	s.within = append(slices.Clone(s.within), metric.Name)
+	s.keepNulls = s.keepNulls || metric.KeepNulls
 	if strings.TrimSpace(metric.Filter) != "" && !slices.Contains(s.filters, metric.Filter) {
 		s.filters = append(slices.Clone(s.filters), metric.Filter)
 	}

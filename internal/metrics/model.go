@@ -73,6 +73,12 @@ func (m *Model) declaredKey(note domain.TableNote) (t *table, key []string, err 
 	return t, key, nil
 }
 
+// CheckKey tells whether a note's table has the columns of its primary key.
+func (m *Model) CheckKey(note domain.TableNote) error {
+	_, _, err := m.declaredKey(note)
+	return err
+}
+
 // Metrics are the compiled metrics that are not hidden.
 func (m *Model) Metrics() []domain.Metric {
 	return slices.DeleteFunc(slices.Clone(m.metrics), func(metric domain.Metric) bool { return metric.Hidden })

@@ -28,7 +28,7 @@ var useCases = map[service.Role][]string{
 		"RefreshCatalog", "RewordAnalysis", "SkillDependents", "SourceDependents", "UpdateConversation", "UpdateSource", "UploadDependents",
 	},
 	service.Admin: {
-		"AuditLog", "CreateKey", "CreateMember", "CreateSource", "DeleteMember", "Feedback", "Keys", "Members", "NarrowKey", "PreviewDefinition", "Promote",
+		"AuditLog", "CreateKey", "CreateMember", "CreateSource", "DeleteMember", "Feedback", "ImportKnowledge", "Keys", "Members", "NarrowKey", "PreviewDefinition", "Promote",
 		"PutKnowledge", "RevokeKey", "SetFeedbackHandled", "TestConnection", "UpdateMember", "Usage",
 	},
 	service.Operator: {

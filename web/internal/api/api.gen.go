@@ -618,8 +618,11 @@ type Metric struct {
 	Formula *string `json:"formula,omitempty"`
 
 	// Hidden It serves formulas, and is not offered
-	Hidden *bool  `json:"hidden,omitempty"`
-	Name   string `json:"name"`
+	Hidden *bool `json:"hidden,omitempty"`
+
+	// KeepNulls In its formula, a sum or count of no rows is null rather than zero
+	KeepNulls *bool  `json:"keep_nulls,omitempty"`
+	Name      string `json:"name"`
 
 	// Offset Such as `1 month`: the value of that much earlier
 	Offset *string `json:"offset,omitempty"`
@@ -1548,6 +1551,18 @@ type PutKnowledgeParams struct {
 	IfMatch *IfMatch `json:"If-Match,omitempty"`
 }
 
+// ImportKnowledgeParams defines parameters for ImportKnowledge.
+type ImportKnowledgeParams struct {
+	// Merge Lay the import over the stored knowledge
+	Merge *bool `form:"merge,omitempty" json:"merge,omitempty"`
+
+	// Check Try it on the source and skip what does not run there
+	Check *bool `form:"check,omitempty" json:"check,omitempty"`
+
+	// Schemas Schemas to rename, such as `dev:analytics,dev_marts:marts`. `main:` leaves the schema out
+	Schemas *string `form:"schemas,omitempty" json:"schemas,omitempty"`
+}
+
 // QueryMetricsParams defines parameters for QueryMetrics.
 type QueryMetricsParams struct {
 	Format *QueryMetricsParamsFormat `form:"format,omitempty" json:"format,omitempty"`
@@ -1948,6 +1963,9 @@ type ServerInterface interface {
 	// PutKnowledge Replace or import a source's knowledge
 	// (PUT /v1/sources/{name}/knowledge)
 	PutKnowledge(c *fiber.Ctx, name Name, params PutKnowledgeParams) error
+	// ImportKnowledge Preview the knowledge in a dbt manifest or an Ossie model
+	// (POST /v1/sources/{name}/knowledge/import)
+	ImportKnowledge(c *fiber.Ctx, name Name, params ImportKnowledgeParams) error
 	// QueryMetrics Query a source's compiled metrics
 	// (POST /v1/sources/{name}/metrics)
 	QueryMetrics(c *fiber.Ctx, name Name, params QueryMetricsParams) error
@@ -5833,6 +5851,65 @@ func (siw *ServerInterfaceWrapper) PutKnowledge(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ImportKnowledge operation middleware
+func (siw *ServerInterfaceWrapper) ImportKnowledge(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ImportKnowledgeParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "merge" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "merge", query, &params.Merge, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter merge: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "check" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "check", query, &params.Check, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter check: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "schemas" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "schemas", query, &params.Schemas, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter schemas: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ImportKnowledge(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // QueryMetrics operation middleware
 func (siw *ServerInterfaceWrapper) QueryMetrics(c *fiber.Ctx) error {
 
@@ -6185,6 +6262,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/sources/:name/knowledge", wrapper.GetKnowledge)
 
 	router.Put(options.BaseURL+"/v1/sources/:name/knowledge", wrapper.PutKnowledge)
+
+	router.Post(options.BaseURL+"/v1/sources/:name/knowledge/import", wrapper.ImportKnowledge)
 
 	router.Post(options.BaseURL+"/v1/sources/:name/metrics", wrapper.QueryMetrics)
 

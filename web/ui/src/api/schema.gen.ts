@@ -1359,6 +1359,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources/{name}/knowledge/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview the knowledge in a dbt manifest or an Ossie model
+         * @description The body is the file, under any content type: a `manifest.json` of up to 256 MB, or Ossie YAML or JSON of up to 8 MB. Nothing is saved. To save, PUT the reply's `knowledge` with the reply's ETag as `If-Match`.
+         */
+        post: operations["importKnowledge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources/{name}/metrics": {
         parameters: {
             query?: never;
@@ -1711,6 +1733,26 @@ export interface components {
         Health: {
             status: string;
         };
+        ImportEntry: {
+            /** @enum {string} */
+            kind: "file" | "table" | "key" | "join" | "dimension" | "metric" | "measure" | "saved_query";
+            name: string;
+        };
+        ImportFinding: components["schemas"]["ImportEntry"] & {
+            reason: string;
+        };
+        ImportedKnowledge: {
+            /** @description With `merge`: what is new */
+            added: components["schemas"]["ImportEntry"][];
+            /** @enum {string} */
+            format: "dbt" | "ossie";
+            knowledge: components["schemas"]["Knowledge"];
+            /** @description On what was imported, but differs from the original or needs a hand */
+            notes: components["schemas"]["ImportFinding"][];
+            /** @description With `merge`: what changes */
+            replaced: components["schemas"]["ImportEntry"][];
+            skipped: components["schemas"]["ImportFinding"][];
+        };
         Key: {
             /** Format: date-time */
             created_at: string;
@@ -1817,6 +1859,8 @@ export interface components {
             formula?: string;
             /** @description It serves formulas, and is not offered */
             hidden?: boolean;
+            /** @description In its formula, a sum or count of no rows is null rather than zero */
+            keep_nulls?: boolean;
             name: string;
             /** @description Such as `1 month`: the value of that much earlier */
             offset?: string;
@@ -5308,6 +5352,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Knowledge"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    importKnowledge: {
+        parameters: {
+            query?: {
+                /** @description Lay the import over the stored knowledge */
+                merge?: boolean;
+                /** @description Try it on the source and skip what does not run there */
+                check?: boolean;
+                /** @description Schemas to rename, such as `dev:analytics,dev_marts:marts`. `main:` leaves the schema out */
+                schemas?: string;
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description What the file gives. The ETag is that of the stored knowledge */
+            200: {
+                headers: {
+                    ETag: components["headers"]["ETag"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedKnowledge"];
                 };
             };
             default: components["responses"]["Problem"];
