@@ -50,7 +50,8 @@ func endUnfinished(ctx context.Context, tx *sqlx.Tx, conversationID string) erro
 	unfinished, err := all[run](ctx, tx, "unfinished runs",
 		`SELECT id, status FROM runs WHERE conversation_id = $1 AND finished_at IS NULL FOR UPDATE`, conversationID)
 	for _, run := range unfinished {
-		err = errors.Join(err, end(ctx, tx, run.ID, run.Status, domain.Outcome{Status: domain.Cancelled}))
+		_, errEnd := end(ctx, tx, run.ID, run.Status, domain.Outcome{Status: domain.Cancelled})
+		err = errors.Join(err, errEnd)
 	}
 	return err
 }

@@ -97,7 +97,8 @@ func (s *Store) Finish(ctx context.Context, claim Claim, outcome domain.Outcome,
 		outcome = asExpired(outcome)
 	}
 	err = s.inTenant(ctx, "finish a run", claim.TenantID, func(tx *sqlx.Tx) error {
-		if err := end(ctx, tx, claim.ID, domain.Running, outcome); err != nil {
+		othersWait, err := end(ctx, tx, claim.ID, domain.Running, outcome)
+		if err != nil {
 			return err
 		}
 		if claim.ConversationID != nil {
@@ -107,7 +108,9 @@ func (s *Store) Finish(ctx context.Context, claim Claim, outcome domain.Outcome,
 				return err
 			}
 		}
-		ready, err = admit(ctx, tx, claim.TenantID)
+		if othersWait {
+			ready, err = admit(ctx, tx, claim.TenantID)
+		}
 		return err
 	})
 	return ready, err
@@ -116,12 +119,12 @@ func (s *Store) Finish(ctx context.Context, claim Claim, outcome domain.Outcome,
 // Cancel ends a queued run, or asks the replica that holds a running one to end it.
 func (s *Store) Cancel(ctx context.Context, run Run) (ready []Ready, err error) {
 	err = s.inTenant(ctx, "cancel a run", run.TenantID, func(tx *sqlx.Tx) error {
-		err := end(ctx, tx, run.ID, domain.Queued, domain.Outcome{Status: domain.Cancelled})
+		othersWait, err := end(ctx, tx, run.ID, domain.Queued, domain.Outcome{Status: domain.Cancelled})
 		if errors.Is(err, ErrNotHeld) {
 			_, err = tx.ExecContext(ctx, `UPDATE runs SET cancel_requested = true WHERE id = $1 AND finished_at IS NULL`, run.ID)
 			return err
 		}
-		if err == nil {
+		if othersWait {
 			ready, err = admit(ctx, tx, run.TenantID)
 		}
 		return err
@@ -130,13 +133,14 @@ func (s *Store) Cancel(ctx context.Context, run Run) (ready []Ready, err error) 
 }
 
 // end commits the last status with the last event, if the run still has the status that the caller expects.
-func end(ctx context.Context, tx *sqlx.Tx, runID string, from domain.Status, outcome domain.Outcome) error {
+// It reports whether any run of the tenant waits to be admitted.
+func end(ctx context.Context, tx *sqlx.Tx, runID string, from domain.Status, outcome domain.Outcome) (othersWait bool, err error) {
 	cause := causeOf(outcome)
 	stored, err := storedOutcomeOf(outcome)
 	if err != nil {
-		return err
+		return false, err
 	}
-	err = change(ctx, tx, "run", `
+	othersWait, err = one[bool](ctx, tx, "run", `
 		WITH r AS (
 			UPDATE runs SET status = $3, outcome = $4, error_class = $5, chart = nullif($7, ''), blocks = nullif($8, ''), notice = '',
 				finished_at = clock_timestamp(), last_event = last_event + 1
@@ -144,10 +148,12 @@ func end(ctx context.Context, tx *sqlx.Tx, runID string, from domain.Status, out
 		), counted AS (
 			INSERT INTO failures AS f (tenant_id, month, class, count) SELECT tenant_id, `+thisMonth+`, $6, 1 FROM r WHERE $6::text IS NOT NULL
 			ON CONFLICT (tenant_id, month, class) DO UPDATE SET count = f.count + 1
+		), event AS (
+			INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, last_event, tenant_id, owner, 'run_ended' FROM r
 		)
-		INSERT INTO events (run_id, seq, tenant_id, owner, kind) SELECT id, last_event, tenant_id, owner, 'run_ended' FROM r`,
+		SELECT EXISTS (SELECT FROM runs WHERE tenant_id = r.tenant_id AND finished_at IS NULL AND admitted_at IS NULL) FROM r`,
 		runID, from, outcome.Status, stored.body, errorClass(outcome.Error), cause, stored.chart, stored.blocks)
-	return orNotHeld(err)
+	return othersWait, orNotHeld(err)
 }
 
 // causeOf is the class under which usage counts a failed run. A model that ran out of repairs against a limit counts

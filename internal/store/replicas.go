@@ -66,7 +66,8 @@ func (s *Store) InterruptOrphans(ctx context.Context, replica string, working []
 			outcome = domain.Outcome{Status: domain.Cancelled}
 		}
 		err := s.inTenant(ctx, "interrupt a run", orphan.TenantID, func(tx *sqlx.Tx) error {
-			return end(ctx, tx, orphan.ID, domain.Running, outcome)
+			_, err := end(ctx, tx, orphan.ID, domain.Running, outcome)
+			return err
 		})
 		if err == nil {
 			interrupted = append(interrupted, orphan.ID)

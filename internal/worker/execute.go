@@ -36,7 +36,11 @@ func (w *Worker) execute(ctx context.Context, claim store.Claim) {
 		ready, err = w.store.Finish(ctx, claim, outcome, result.SandboxFor)
 		return err
 	})
-	w.watchers.notify(claim.ID, true)
+	if err == nil {
+		w.watchers.finished(claim.ID)
+	} else {
+		w.watchers.notify(claim.ID, true)
+	}
 	w.dispatch(ctx, ready)
 	for _, work := range progress.afterEnd {
 		work()

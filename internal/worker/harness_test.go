@@ -46,6 +46,11 @@ func (p performance) beginStep() error {
 	return p.progress.Record(domain.Event{Step: &domain.Step{ID: uuid.NewString(), Name: "rows", Kind: domain.KindSQL, Status: domain.Running}})
 }
 
+// endStep also waits for the earlier events, and reports their failure.
+func (p performance) endStep() error {
+	return p.progress.Record(domain.Event{Step: &domain.Step{ID: uuid.NewString(), Name: "rows", Kind: domain.KindSQL, Status: domain.Succeeded}})
+}
+
 // cluster is a store and a tenant. It is also its replicas' Performer, which hands each run to the test.
 type cluster struct {
 	storetest.Store

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"io"
+	"sync"
 
 	"quern/frame"
 	"quern/internal/domain"
@@ -18,54 +19,66 @@ type progress struct {
 	afterEnd []func()
 	// receiver takes the results of a transient run.
 	receiver Receiver
-	// pending yields the result of the writes that go on beside the run. It is nil if there are none.
-	pending chan error
+
+	mu sync.Mutex
+	// last is the latest of the writes that go on beside the run, or nil before the first.
+	last *write
 }
 
-// Record lets the next step begin while a large table is being stored. That step's end waits for both, so the events
-// keep their order, and no more than one table is in flight.
+// write is the commit of one event. Its err may be read once done is closed.
+type write struct {
+	done chan struct{}
+	err  error
+}
+
+func (w *write) wait() error {
+	if w == nil {
+		return nil
+	}
+	<-w.done
+	return w.err
+}
+
+// Record lets the run go on while its events are committed, in order. A step's end waits for the earlier events, so a run
+// gets at most one step ahead of the store, and no more than one table is in flight.
 func (p *progress) Record(event domain.Event) error {
-	if step := event.Step; step != nil && step.Status == domain.Running && p.pending != nil {
-		p.beside(event)
-		return nil
+	if event.Step != nil && event.Step.Status != domain.Running {
+		if err := p.flush(); err != nil {
+			return err
+		}
 	}
-	if err := p.flush(); err != nil {
-		return err
-	}
-	if event.Step != nil && event.Step.Stored != nil {
-		p.beside(event)
-		return nil
-	}
-	return p.write(event)
+	p.beside(func() error { return p.commit(event) })
+	return nil
 }
 
-// beside writes an event after those that are pending, unless one of them fails.
-func (p *progress) beside(event domain.Event) {
-	earlier, done := p.pending, make(chan error, 1)
-	p.pending = done
+// beside does a commit after those that are pending, unless one of them fails.
+func (p *progress) beside(commit func() error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	earlier, next := p.last, &write{done: make(chan struct{})}
+	p.last = next
 	go func() {
-		var err error
-		if earlier != nil {
-			err = <-earlier
+		defer close(next.done)
+		if next.err = earlier.wait(); next.err == nil {
+			next.err = commit()
+			p.worker.watchers.notify(p.claim.ID, false)
 		}
-		if err == nil {
-			err = p.write(event)
+		if next.err != nil {
+			p.worker.active.cancel(p.claim.ID) // Nothing that the run still does could be kept.
 		}
-		done <- err
 	}()
 }
 
 // flush waits for the pending writes.
-func (p *progress) flush() (err error) {
-	if p.pending != nil {
-		err, p.pending = <-p.pending, nil
-	}
-	return err
+func (p *progress) flush() error {
+	p.mu.Lock()
+	last := p.last
+	p.mu.Unlock()
+	return last.wait()
 }
 
-// write does not repeat a failed write, as one whose reply was lost may have been committed.
-func (p *progress) write(event domain.Event) error {
-	defer p.worker.watchers.notify(p.claim.ID, false)
+// commit does not repeat a failed write, as one whose reply was lost may have been committed.
+func (p *progress) commit(event domain.Event) error {
 	p.worker.metrics.observeEvent(event)
 	if event.Turn != nil {
 		return p.worker.store.RecordTurn(p.ctx, p.claim, *event.Turn)
@@ -93,8 +106,10 @@ func tableOf(step domain.Step) func(io.Writer) error {
 }
 
 func (p *progress) Notice(text string) {
-	defer p.worker.watchers.notify(p.claim.ID, false)
-	_ = p.worker.store.RecordNotice(p.ctx, p.claim, text) // If the store is away, the next step finds that out.
+	p.beside(func() error {
+		_ = p.worker.store.RecordNotice(p.ctx, p.claim, text) // If the store is away, the next step finds that out.
+		return nil
+	})
 }
 
 func (p *progress) AfterEnd(work func()) { p.afterEnd = append(p.afterEnd, work) }

@@ -7,7 +7,7 @@ import (
 	"quern/internal/store"
 )
 
-// Receiver takes the results of a transient run in place of the store. It is called from the run's goroutine.
+// Receiver takes the results of a transient run in place of the store. Its calls come one at a time.
 type Receiver interface {
 	// Table is given each step that has one, with the function that writes it as Parquet. An error ends the run.
 	Table(step domain.Step, write func(io.Writer) error) error

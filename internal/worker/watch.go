@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -34,6 +35,8 @@ type Watch struct {
 	runID   string
 	onlyEnd bool
 	news    chan struct{}
+	// finishedHere is set once this replica has committed the run's end.
+	finishedHere atomic.Bool
 }
 
 // Watch starts listening for a run's events. Read the store after this call, so that none is missed, and Close it when done.
@@ -59,6 +62,18 @@ func (all *watchers) notify(runID string, ended bool) {
 	defer all.mu.Unlock()
 	if run := all.runs[runID]; run != nil {
 		run.wake(ended)
+	}
+}
+
+// finished is notify for an end that is certain, so that those who await it need not ask the store whether it is.
+func (all *watchers) finished(runID string) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if run := all.runs[runID]; run != nil {
+		for watch := range run.watches {
+			watch.finishedHere.Store(true)
+		}
+		run.wake(true)
 	}
 }
 
@@ -132,7 +147,7 @@ func (w *Worker) AwaitPolled(waiting context.Context, tenantID, runID string) (s
 func (w *Worker) await(waiting context.Context, runID string, hasEnded func() (bool, error)) {
 	watch := w.watchers.add(runID, true)
 	defer watch.Close()
-	for waiting.Err() == nil {
+	for waiting.Err() == nil && !watch.finishedHere.Load() {
 		// A store that is restarting is worth waiting for; a run that is not there is not.
 		if ended, err := hasEnded(); ended || refusal.Is(err, refusal.NotFound) {
 			return

@@ -29,7 +29,8 @@ type Performer interface {
 
 // Progress is how a Performer reports on one run.
 type Progress interface {
-	// Record commits a step or a turn, at the latest before the run ends. After an error, the run must end.
+	// Record commits a step or a turn, at the latest before the run ends. After an error, which may be an earlier event's, the run must end.
+	// What the event points to must not change afterwards.
 	Record(domain.Event) error
 	// Notice says what the run is waiting for, or with the empty text that the wait is over.
 	Notice(text string)

@@ -86,7 +86,22 @@ func TestDeletingAConversationOnAnotherReplicaStopsItsRun(t *testing.T) {
 	run := c.begin(c.startReplica(), followUp)
 	require.NoError(t, c.startReplica().DeleteConversation(t.Context(), c.caller.TenantID, *followUp.ConversationID))
 	receive(t, run.stopped)
-	assert.ErrorIs(t, run.beginStep(), store.ErrNotHeld)
+	require.NoError(t, run.beginStep())
+	assert.ErrorIs(t, run.endStep(), store.ErrNotHeld)
+}
+
+// The run does not wait for its events, but its end does, and one that cannot be stored stops it.
+func TestARunWhoseStepCannotBeStoredIsInterrupted(t *testing.T) {
+	c := newCluster(t)
+	r := c.startReplica()
+	run := c.begin(r, question)
+	require.NoError(t, run.beginStep())
+	require.NoError(t, run.progress.Record(domain.Event{Step: &domain.Step{ID: "no UUID", Status: domain.Running}}))
+	require.NoError(t, run.beginStep())
+
+	ended := c.await(r, run.claim.ID)
+	assert.Equal(t, fault.Interrupted, ended.Error.Class)
+	assert.Len(t, ended.Steps, 1, "nothing is stored after a gap")
 }
 
 // A replica's own commits wake its watchers. Those of another replica are woken by its poll.
@@ -103,11 +118,12 @@ func TestWatchersHearOfARunOnAnyReplica(t *testing.T) {
 		watch.Close()
 	}
 
+	require.NoError(t, run.endStep())
 	impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
 	unfinished, err := holder.Await(impatient, c.caller, run.claim.ID)
 	require.NoError(t, err)
-	assert.Len(t, unfinished.Steps, 6, "a wait that ends gives the run as it is")
+	assert.GreaterOrEqual(t, len(unfinished.Steps), 6, "a wait that ends gives the run as it is")
 }
 
 // The run fails, its conversation's next run gets its turn, and what was put off until the end is still done.
