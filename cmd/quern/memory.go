@@ -13,7 +13,8 @@ import (
 const (
 	leastMemoryMB = 64
 	// restOfHeap is what the server holds beside tables: catalogs, requests and their garbage.
-	restOfHeap = 128 << 20
+	restOfHeap   = 128 << 20
+	ballastBytes = 48 << 20
 )
 
 // tableMemory is QUERN_MEMORY_MB in bytes, or else a quarter of the machine's memory or of this cgroup's, whichever is less.
@@ -35,9 +36,14 @@ func tableMemory() (int64, error) {
 	return max(int64(available/4), leastMemoryMB<<20), nil
 }
 
+// ballast is never touched, so it takes no memory, but the collector counts it as in use. While a table flows through in
+// batches, little else is, and the collector would run so often as to take a quarter of the processor time.
+var ballast []byte
+
 // limitHeap makes the collector keep to the budget. Left alone, it lets garbage grow to the size of what is in use.
 func limitHeap(tableMemory int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(tableMemory + restOfHeap)
+		ballast = make([]byte, ballastBytes)
+		debug.SetMemoryLimit(tableMemory + restOfHeap + int64(len(ballast)))
 	}
 }
