@@ -125,7 +125,7 @@ func createOnce(path, content string) error {
 	return nil
 }
 
-// addDemo gives the default tenant the demo shop. Its knowledge and ready plans are added only once, so that edits last.
+// addDemo gives the default tenant the demo shop. Edits to its knowledge and ready plans last.
 func (d *serverData) addDemo(ctx context.Context) error {
 	if err := d.startPostgres(ctx); err != nil {
 		return err
@@ -147,6 +147,9 @@ func (d *serverData) addDemo(ctx context.Context) error {
 	}
 	// The private server's port may differ from one start to the next.
 	if err := d.store.SetSourceConnection(ctx, source, connection); err != nil {
+		return err
+	}
+	if err := d.upgradeReadyPlans(ctx, operator); err != nil {
 		return err
 	}
 	return d.addDemoMetrics(ctx, source)
@@ -171,13 +174,8 @@ func (d *serverData) addDemoMetrics(ctx context.Context, source store.Source) er
 
 // seedDemo adds the source after its ready plans, so that a start that is cut short is repeated whole.
 func (d *serverData) seedDemo(ctx context.Context, operator store.Caller, connection store.Connection) error {
-	for _, ready := range demo.Plans() {
-		_, err := d.store.PutAnalysis(ctx, operator, ready.Name, func(*store.Analysis) (store.Definition, error) {
-			return store.Definition{Title: ready.Title, Question: ready.Question, Source: demo.Name, Plan: ready.Plan, Ready: true}, nil
-		})
-		if err != nil {
-			return err
-		}
+	if err := d.offerReadyPlans(ctx, operator, nil); err != nil {
+		return err
 	}
 	if err := d.store.CreateSource(ctx, operator, demo.Name, connection, false); err != nil {
 		return err

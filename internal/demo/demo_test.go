@@ -3,11 +3,13 @@ package demo
 import (
 	"database/sql"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"quern/internal/charting"
 	"quern/internal/eval"
 	"quern/internal/local"
 	"quern/internal/local/pgtest"
@@ -66,7 +68,7 @@ func TestReadyPlansRun(t *testing.T) {
 	sources := []planner.Source{{Name: Name, DB: openShop(t)}}
 
 	plans := Plans()
-	require.Len(t, plans, 10)
+	require.Greater(t, len(plans), len(FirstPlans))
 	for _, pair := range Knowledge().Verified {
 		if pair.Plan != nil {
 			plans = append(plans, ReadyPlan{Name: pair.Question, Plan: *pair.Plan})
@@ -82,8 +84,27 @@ func TestReadyPlansRun(t *testing.T) {
 			require.Empty(t, outcome.Warnings)
 			require.NotEmpty(t, outcome.Figures)
 			require.NotContains(t, outcome.Answer, "NaN")
-			require.Contains(t, string(outcome.Chart), `"mark":"`+ready.Plan.Chart.Mark+`"`)
+			requireDrawnAsAsked(t, outcome)
+			if ready.Title != "" {
+				require.NotEmpty(t, outcome.Claims, "its words must follow the data")
+			}
 		})
+	}
+}
+
+func requireDrawnAsAsked(t *testing.T, outcome planner.Outcome) {
+	hints := map[string]*planner.ChartHint{string(outcome.Chart): outcome.Plan.Chart}
+	for i, block := range outcome.Blocks {
+		if block.Kind == "chart" {
+			hints[string(block.Chart)] = &outcome.Plan.Show[i].ChartHint
+		}
+	}
+	for spec, hint := range hints {
+		require.Contains(t, spec, `"mark":"`+hint.Mark+`"`)
+		at := slices.IndexFunc(outcome.Steps, func(step planner.Step) bool { return step.Name == hint.Step })
+		chart, err := charting.Draw(outcome.Steps[at].Table, *hint, "")
+		require.NoError(t, err)
+		require.Empty(t, chart.Objection)
 	}
 }
 

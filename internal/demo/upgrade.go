@@ -8,6 +8,12 @@ import (
 	"quern/internal/metrics"
 )
 
+// FirstPlans are the ready plans that every demo has been given.
+var FirstPlans = []string{
+	"revenue-by-category", "revenue-trend", "channel-mix", "order-values", "checkout-test", "segment-t-test", "delivery-and-rating",
+	"refunds-by-channel", "retention", "revenue-forecast",
+}
+
 // shippedAdvice is what a demo's knowledge held in place of compiled metrics.
 var shippedAdvice = []domain.Metric{
 	{
