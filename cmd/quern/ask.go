@@ -39,7 +39,7 @@ func runAsk(ctx context.Context, args []string) error {
 	if *ready != "" && !from.isDemo() {
 		return errors.New("ready plans are for the demo shop; leave out --source")
 	}
-	request.Effort, request.OnEvent = *effort, showEvent
+	request.Effort, request.OnEvent, request.OnNotice = *effort, showEvent, showNotice
 	if *chartFile != "" {
 		request.Chart = new(true)
 	}
@@ -121,6 +121,12 @@ func (w *workbench) equip(ctx context.Context, request *planner.Request, from so
 	return ctx.Err()
 }
 
+func showNotice(text string) {
+	if text != "" {
+		show(os.Stderr, "  … %s\n", text)
+	}
+}
+
 func showEvent(event planner.Event) error {
 	if turn := event.Turn; turn != nil {
 		show(os.Stderr, "%s replied in %s (%d tokens in, %d out)\n", turn.Model, duration(turn.DurationMS), turn.PromptTokens, turn.CompletionTokens)
@@ -159,11 +165,16 @@ func duration(milliseconds float64) time.Duration {
 }
 
 func showOutcome(outcome planner.Outcome) {
-	for _, step := range eval.AnswerSteps(outcome) {
-		show(os.Stdout, "\n%s\n", tableText(step.Table))
+	if len(outcome.Blocks) == 0 { // Otherwise the plan has chosen what to show.
+		for _, step := range eval.AnswerSteps(outcome) {
+			show(os.Stdout, "\n%s\n", tableText(step.Table))
+		}
 	}
 	if text := outcome.Answer + outcome.Clarify; text != "" {
 		show(os.Stdout, "\n%s\n", text)
+	}
+	for _, block := range outcome.Blocks {
+		show(os.Stdout, "\n%s\n", blockText(block))
 	}
 	if outcome.Verified {
 		show(os.Stdout, "Verified: approved code ran unchanged.\n")

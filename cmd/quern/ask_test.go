@@ -118,3 +118,32 @@ func TestDoctorSaysWhatFails(t *testing.T) {
 	require.Regexp(t, `(?m)^ok +store +PostgreSQL 18`, stdout)
 	require.Regexp(t, `(?m)^FAIL +model .*OPENAI_API_KEY`, stdout)
 }
+
+func TestAskShowsBlocks(t *testing.T) {
+	plan := oneQuery("SELECT * FROM (VALUES ('Graz', 1200, 1000), ('Linz', 30, 40)) t (town, sales, was)", "A review.")
+	plan.Show = []planner.PlanBlock{
+		{Kind: "tiles", Tiles: []planner.PlanTile{{Label: "Best", Value: "sales", Before: "was"}, {Label: "Next town", Value: "town[1]"}}},
+		{Kind: "text", Text: "## Towns\n- {{found.town[:]}}"},
+		{Kind: "chart", ChartHint: planner.ChartHint{Mark: "pie", Y: "sales", Title: "Sales"}},
+		{Kind: "table", Formats: map[string]string{"sales": "$,.0f"}},
+	}
+	scriptedModel(t, plan)
+	stdout, stderr, err := invoke(t, runAsk, "Review it.", "--source", pgtest.Database(t, ""))
+	require.NoError(t, err, stderr)
+	require.Equal(t, `
+A review.
+
+Best       1,200  +20.0%  from 1,000
+Next town   Linz
+
+## Towns
+- Graz and Linz
+
+Sales [pie chart; --json has its spec]
+
+town   sales    was
+----  ------  -----
+Graz  $1,200  1,000
+Linz     $30     40
+`, stdout)
+}

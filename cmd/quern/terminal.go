@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/width"
 
 	"quern/frame"
+	"quern/internal/domain"
 )
 
 const (
@@ -32,38 +34,59 @@ func indent(text string) string {
 	return "    " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n    ")
 }
 
-// tableText lays out a table's first rows, with numbers aligned to the right.
+// tableText lays out a table's first rows.
 func tableText(table *frame.Frame) string {
-	rows := min(table.NumRows(), shownRows)
-	lines := make([]string, rows+2)
+	excerpt := domain.Excerpt{Rows: make([][]string, min(table.NumRows(), shownRows)), RowCount: table.NumRows()}
 	for index, column := range table.Columns() {
-		cells := []string{shorten(column.Name), ""}
-		for row := range rows {
-			cells = append(cells, cellText(table, row, index))
+		excerpt.Columns, excerpt.Numeric = append(excerpt.Columns, column.Name), append(excerpt.Numeric, column.Type.Numeric())
+		for row := range excerpt.Rows {
+			excerpt.Rows[row] = append(excerpt.Rows[row], cellText(table, row, index))
 		}
-		widest := 0
-		for _, cell := range cells {
-			widest = max(widest, displayWidth(cell))
-		}
-		cells[1] = strings.Repeat("-", widest)
-		for i, cell := range cells {
-			if padding := strings.Repeat(" ", widest-displayWidth(cell)); column.Type.Numeric() {
+	}
+	if table.Truncated() {
+		return excerptText(excerpt) + "\nThe query had more rows than the limit allows."
+	}
+	return excerptText(excerpt)
+}
+
+func excerptText(excerpt domain.Excerpt) string {
+	rows := append([][]string{excerpt.Columns}, excerpt.Rows...)
+	var rule []string
+	for _, widest := range columnWidths(rows) {
+		rule = append(rule, strings.Repeat("-", widest))
+	}
+	lines := slices.Insert(aligned(rows, excerpt.Numeric), 1, strings.Join(rule, "  "))
+	if len(excerpt.Rows) < excerpt.RowCount {
+		lines = append(lines, fmt.Sprintf("… the first %d of %d rows", len(excerpt.Rows), excerpt.RowCount))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// aligned pads rows of cells into columns, with numbers to the right.
+func aligned(rows [][]string, numeric []bool) []string {
+	widths, lines := columnWidths(rows), make([]string, len(rows))
+	for i, row := range rows {
+		for column, cell := range row {
+			cell = shorten(cell)
+			if padding := strings.Repeat(" ", widths[column]-displayWidth(cell)); numeric[column] {
 				lines[i] += padding + cell + "  "
 			} else {
 				lines[i] += cell + padding + "  "
 			}
 		}
+		lines[i] = strings.TrimRight(lines[i], " ")
 	}
-	if rows < table.NumRows() {
-		lines = append(lines, fmt.Sprintf("… the first %d of %d rows", rows, table.NumRows()))
+	return lines
+}
+
+func columnWidths(rows [][]string) []int {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for column, cell := range row {
+			widths[column] = max(widths[column], displayWidth(shorten(cell)))
+		}
 	}
-	if table.Truncated() {
-		lines = append(lines, "The query had more rows than the limit allows.")
-	}
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, " ")
-	}
-	return strings.Join(lines, "\n")
+	return widths
 }
 
 func cellText(table *frame.Frame, row, column int) string {
@@ -79,7 +102,7 @@ func cellText(table *frame.Frame, row, column int) string {
 			return strconv.FormatFloat(number, 'f', 2, 64)
 		}
 	}
-	return shorten(text)
+	return text
 }
 
 func shorten(text string) string {

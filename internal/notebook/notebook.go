@@ -133,9 +133,7 @@ func (w *writer) addRun(run Run) error {
 	for _, warning := range run.Warnings {
 		w.add(markdown("**Warning:** " + prose(warning.Message)))
 	}
-	if len(run.Chart) > 0 && string(run.Chart) != "null" {
-		w.add(code("# The chart, as it was drawn then.", "Chart("+literal(string(run.Chart))+")").folded())
-	}
+	w.addBlocks(run)
 	return nil
 }
 
