@@ -46,7 +46,7 @@ linters:
           allow: [quern/fault, quern/frame, quern/internal/domain, quern/internal/metrics, quern/internal/period]
           deny: [{pkg: quern/, desc: imports point down}]
         plumbing:
-          files: ["**/internal/refusal/**", "**/internal/memory/**", "**/internal/lazy/**", "**/internal/scratch/**", "!$test"]
+          files: ["**/internal/refusal/**", "**/internal/memory/**", "**/internal/lazy/**", "**/internal/scratch/**", "**/internal/timetable/**", "**/internal/unusual/**", "!$test"]
           deny: [{pkg: quern/, desc: imports point down}]
         store:
           files: ["**/internal/store/*.go", "!$test"]
@@ -59,7 +59,7 @@ linters:
           allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/domain, quern/internal/refusal, quern/internal/store]
           deny: [{pkg: quern/, desc: the worker has durable jobs only}]
         equipment:
-          files: ["**/internal/sources/**", "**/internal/runtimes/**", "**/internal/ingest/**", "**/internal/importer/**", "**/internal/eval/**", "**/internal/notebook/**", "**/internal/report/**", "!$test"]
+          files: ["**/internal/sources/**", "**/internal/runtimes/**", "**/internal/ingest/**", "**/internal/importer/**", "**/internal/eval/**", "**/internal/notebook/**", "**/internal/report/**", "**/internal/delivery/**", "!$test"]
           deny:
             - {pkg: quern/internal/worker, desc: imports point down}
             - {pkg: quern/internal/runner, desc: imports point down}

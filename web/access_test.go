@@ -30,6 +30,10 @@ func leastRole(method, path string) string {
 		return "operator"
 	case under("/v1/members", "/v1/keys", "/v1/usage", "/v1/audit", "/v1/feedback", "/v1/connection-tests", "/v1/runs/{id}/promote"):
 		return "admin"
+	case path == "/v1/delivery-settings" && method != get:
+		return "admin"
+	case under("/v1/schedules", "/v1/timetable", "/v1/delivery-settings"):
+		return "analyst"
 	case strings.HasSuffix(path, "/dependents"), path == "/v1/sources/{name}" && method != get:
 		return "analyst"
 	case method == get, path == "/v1/runs/{id}", under("/v1/session", "/v1/analyses/{name}/runs", "/v1/sources/{name}/metrics"):
@@ -99,6 +103,8 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 	s.Do(put, "/v1/runs/"+run.ID+"/feedback", object{"rating": "up"}).OK()
 	s.Do(put, "/v1/analyses/canary", object{"run": run.ID}).OK()
 	s.Do(put, "/v1/reports/canary", object{"items": []object{{"analysis": "canary"}}}).OK()
+	putSchedule(s.Client, "canary", apitest.NewHook(t).To()).OK()
+	s.Do(patch, "/v1/delivery-settings", object{"mail_domains": []string{"canary"}}).OK()
 	s.Do(put, "/v1/skills/canary", object{"description": "canary", "files": object{"SKILL.md": "canary"}}).OK()
 	ids := map[string]string{
 		"conversations": conversation, "runs": run.ID, "feedback": run.ID,
@@ -108,7 +114,7 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 	}
 	_, other := s.Tenant(nil)
 	body := object{"run": run.ID, "rating": "down", "description": "mine", "title": "mine", "private": true, "corrections": object{},
-		"code": "1", "handled": true, "scope": "saved"}
+		"code": "1", "handled": true, "scope": "saved", "paused": true}
 	for _, r := range routes(s.Client) {
 		if role := leastRole(r.method, r.template); role == "anyone" || role == "operator" {
 			continue
@@ -128,6 +134,8 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 		switch {
 		case r.method == put && r.template == "/v1/reports/{name}": // It makes one of the caller's own.
 			other.Do(put, path, object{"items": []object{{"analysis": "canary"}}}).Refused(422, "no saved analysis")
+		case r.method == put && r.template == "/v1/schedules/{name}":
+			putSchedule(other, "canary", mailTo("canary@example.com")).Refused(422, "no saved analysis")
 		case path != r.template && !takesUpload: // An upload makes a source of the caller's own.
 			assert.Equal(t, 404, other.Do(r.method, path, sent).Status, "%s %s", r.method, r.template)
 		case r.method == get:

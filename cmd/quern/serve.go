@@ -56,6 +56,10 @@ func runServe(ctx context.Context, args []string) error {
 	if _, err := readModelSettings(); err != nil {
 		return err
 	}
+	mail, publicURL, err := readDeliverySettings()
+	if err != nil {
+		return err
+	}
 	memoryBytes, err := tableMemory()
 	if err != nil {
 		return err
@@ -83,6 +87,7 @@ func runServe(ctx context.Context, args []string) error {
 	quern, err := service.Start(ctx, service.Options{
 		Store: data.store, Runtimes: parts, SourceOptions: sourceOptions(), Logger: log, ScratchDir: data.scratch, MemoryBytes: memoryBytes,
 		Workers: flags.workers, MaxSandboxes: flags.sandboxes, MaxSandboxBytes: int64(flags.sandboxMemMB) << 20,
+		Mail: mail, PublicURL: publicURL,
 	})
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ import (
 // lands in lib/node_modules.
 type Env string
 
-// The environments that Quern uses at run time, and Trino and PostGIS for tests.
+// The environments that Quern uses at run time, and Trino, PostGIS and Mailpit for tests.
 const (
 	Analysis  Env = "analysis"
 	Workspace Env = "workspace"
@@ -30,6 +30,7 @@ const (
 	Llama     Env = "llama"
 	Trino     Env = "trino"
 	PostGIS   Env = "postgis"
+	Mailpit   Env = "mailpit"
 )
 
 //go:embed envs/*.txt

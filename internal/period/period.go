@@ -187,6 +187,7 @@ func (r Range) Earlier(by Span) Range {
 // The values of a query's "compare".
 const (
 	PreviousPeriod = "previous_period"
+	PreviousWeek   = "previous_week"
 	PreviousYear   = "previous_year"
 )
 
@@ -197,10 +198,14 @@ const (
 func (r Range) Distance(compare string, grain Grain) (Span, error) {
 	compare = canonical(compare)
 	switch {
-	case compare != PreviousPeriod && compare != PreviousYear:
-		return Span{}, fmt.Errorf("compare must be %s or %s, not %.40q", PreviousPeriod, PreviousYear, compare)
+	case compare != PreviousPeriod && compare != PreviousWeek && compare != PreviousYear:
+		return Span{}, fmt.Errorf("compare must be %s, %s or %s, not %.40q", PreviousWeek, PreviousPeriod, PreviousYear, compare)
+	case compare == PreviousWeek && grain != "" && grain != Day && grain != Week:
+		return Span{}, fmt.Errorf("%s compares days or weeks, and the query is by %s", PreviousWeek, grain)
 	case grain == "" && !r.IsBounded() && (compare == PreviousPeriod || r.Until.IsZero()):
 		return Span{}, errors.New(`compare needs a period: give "during", or "from" and "until", or group by one such as month`)
+	case compare == PreviousWeek:
+		return Week.Span(), nil
 	case compare == PreviousYear && grain == Week:
 		return Week.Span().Times(52), nil
 	case compare == PreviousYear:

@@ -13,7 +13,9 @@ import (
 // calendar is on Sunday 31 March 2024, though it is still Saturday in UTC. Its fiscal year starts in February.
 var calendar = period.At(time.Date(2024, time.March, 30, 20, 0, 0, 0, time.UTC), time.FixedZone("", 9*60*60), 2)
 
-func text(r period.Range) string { return r.From.Format(time.DateOnly) + " " + r.Until.Format(time.DateOnly) }
+func text(r period.Range) string {
+	return r.From.Format(time.DateOnly) + " " + r.Until.Format(time.DateOnly)
+}
 
 func TestReadsDates(t *testing.T) {
 	for written, want := range map[string]string{

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"quern/fault"
 	"quern/frame"
 	"quern/internal/domain"
 )
@@ -47,6 +48,8 @@ type Part struct {
 	Locale     string    `json:"locale,omitempty"`
 	TimeZone   string    `json:"time_zone,omitempty"`
 	Error      string    `json:"error,omitempty"`
+	// Class is that of the Error, if a run gave it.
+	Class fault.Class `json:"-"`
 
 	Answer   string           `json:"answer"`
 	Figures  []domain.Figure  `json:"figures,omitempty"`

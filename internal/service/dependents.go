@@ -15,6 +15,7 @@ import (
 type Dependents struct {
 	Analyses      []DependentAnalysis     `json:"analyses"`
 	Reports       []DependentReport       `json:"reports"`
+	Schedules     []DependentSchedule     `json:"schedules"`
 	Verified      []DependentPair         `json:"verified"`
 	Conversations []DependentConversation `json:"conversations"`
 	// OtherConversations counts those that the caller may not read.
@@ -111,7 +112,7 @@ func (s *Service) SkillDependents(ctx context.Context, caller Caller, name strin
 	}})
 }
 
-// AnalysisDependents lists the reports that show a saved analysis.
+// AnalysisDependents lists the reports that show a saved analysis, and the schedules that send it or them.
 func (s *Service) AnalysisDependents(ctx context.Context, caller Caller, name string) (Dependents, error) {
 	if err := Require(caller, Analyst); err != nil {
 		return Dependents{}, err
@@ -122,6 +123,9 @@ func (s *Service) AnalysisDependents(ctx context.Context, caller Caller, name st
 	reports, err := s.reportsShowing(ctx, caller, []DependentAnalysis{{Name: name}})
 	found := noDependents()
 	found.Reports = reports
+	if err == nil {
+		found.Schedules, err = s.schedulesSending(ctx, caller, Dependents{Analyses: []DependentAnalysis{{Name: name}}, Reports: reports}, nil)
+	}
 	return found, err
 }
 
@@ -140,7 +144,7 @@ func (s *Service) reportsShowing(ctx context.Context, caller Caller, analyses []
 }
 
 func noDependents() Dependents {
-	return Dependents{Analyses: []DependentAnalysis{}, Verified: []DependentPair{}, Conversations: []DependentConversation{}}
+	return Dependents{Analyses: []DependentAnalysis{}, Reports: []DependentReport{}, Verified: []DependentPair{}, Conversations: []DependentConversation{}}
 }
 
 func (s *Service) dependents(ctx context.Context, caller Caller, on foundation) (Dependents, error) {
@@ -168,6 +172,9 @@ func (s *Service) dependents(ctx context.Context, caller Caller, on foundation) 
 	}
 	reports, err := s.reportsShowing(ctx, caller, found.Analyses)
 	found.Reports = reports
+	if err == nil {
+		found.Schedules, err = s.schedulesSending(ctx, caller, found, on.bears)
+	}
 	return found, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"quern/fault"
 	"quern/internal/domain"
 	"quern/internal/report"
 	"quern/internal/store"
@@ -26,10 +27,10 @@ func (s *Service) partOf(ctx context.Context, caller Caller, run store.Run) (par
 	part.Filters = s.filtersShown(ctx, run)
 	switch {
 	case run.Error != nil:
-		part.Error = run.Error.Error()
+		part.Error, part.Class = run.Error.Error(), run.Error.Class
 		return part, nil
 	case run.Status != domain.Succeeded:
-		part.Error = fmt.Sprintf("The run is %s, and gave no answer.", run.Status)
+		part.Error, part.Class = fmt.Sprintf("The run is %s, and gave no answer.", run.Status), fault.Interrupted
 		return part, nil
 	}
 	part.Answer, part.Figures, part.Verified = run.Answer, run.Figures, run.Verified

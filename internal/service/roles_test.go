@@ -21,6 +21,8 @@ var useCases = map[service.Role][]string{
 		"RunAnalysis", "RunEvents", "Runs", "Session", "SignOut", "Skill", "Skills", "Source", "Sources", "StepChart", "StepResult", "Upload", "Uploads",
 	},
 	service.Analyst: {
+		"DeleteSchedule", "Deliveries", "DeliverySettings", "PauseSchedule", "PutSchedule", "ReportDependents", "Schedule", "Schedules",
+		"SendSchedule", "Timetable",
 		"AnalysisDependents", "DeleteReport", "PutReport",
 		"AddUpload", "CancelRun", "ContinueRun", "CorrectUpload", "CreateConversation", "CreateRun", "DeleteAnalysis", "DeleteConversation",
 		"DeleteFile", "DeleteSkill", "DeleteSource", "DeleteUpload", "DimensionDependents", "EditChart", "EditStep", "MetricDependents",
@@ -29,7 +31,7 @@ var useCases = map[service.Role][]string{
 	},
 	service.Admin: {
 		"AuditLog", "CreateKey", "CreateMember", "CreateSource", "DeleteMember", "Feedback", "ImportKnowledge", "Keys", "Members", "NarrowKey", "PreviewDefinition", "Promote",
-		"PutKnowledge", "RevokeKey", "SetFeedbackHandled", "TestConnection", "UpdateMember", "Usage",
+		"PutKnowledge", "RevokeKey", "SetFeedbackHandled", "SetMailDomains", "TestConnection", "UpdateMember", "Usage",
 	},
 	service.Operator: {
 		"DeleteServicePlan", "Metrics", "Pressures", "PutServicePlan", "PutTenant", "ServicePlan", "ServicePlans", "Tenant", "Tenants",

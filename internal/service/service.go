@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"quern/internal/delivery"
 	"quern/internal/memory"
 	"quern/internal/report"
 	"quern/internal/runner"
@@ -40,7 +41,10 @@ type Options struct {
 	// MaxSandboxes and MaxSandboxBytes cap the sandboxes that idle conversations keep.
 	MaxSandboxes    int
 	MaxSandboxBytes int64
-	Logger          *slog.Logger
+	// Mail is nil if no mail can be sent. PublicURL, with no slash at its end, is where links lead; empty leaves them out.
+	Mail      *delivery.MailServer
+	PublicURL string
+	Logger    *slog.Logger
 }
 
 // Service is safe for concurrent use.
@@ -56,6 +60,10 @@ type Service struct {
 	worker   *worker.Worker
 	metrics  *prometheus.Registry
 	log      *slog.Logger
+
+	channels  delivery.Channels
+	sendsMail bool
+	publicURL string
 
 	// waiting ends when callers may no longer wait for runs.
 	waiting    context.Context
@@ -74,6 +82,7 @@ func Start(ctx context.Context, options Options) (*Service, error) {
 	}
 	s.budgetMemory(options.MemoryBytes)
 	s.renderer = report.NewRenderer()
+	s.channels, s.sendsMail, s.publicURL = delivery.Open(options.Mail, s.renderer), options.Mail != nil, options.PublicURL
 	s.waiting, s.endWaiting = context.WithCancel(context.Background())
 	s.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s.runner = runner.New(runner.Options{
@@ -87,6 +96,7 @@ func Start(ctx context.Context, options Options) (*Service, error) {
 		s.release()
 		return nil, err
 	}
+	s.worker.StartSchedules(courier{s})
 	return s, nil
 }
 

@@ -173,7 +173,11 @@ func (s *Service) submit(ctx context.Context, caller Caller, submission store.Su
 // enqueue is the one way into the queue, so every run is held to the tenant's quotas.
 func (s *Service) enqueue(ctx context.Context, caller Caller, submission store.Submission) (id string, err error) {
 	ctx = context.WithoutCancel(ctx) // Whoever asked must learn whether the run was accepted.
-	submission.Afford = func(meter store.Meter) error { return afford(ctx, meter, caller.Limits, submission.Request) }
+	limits := caller.Limits
+	if caller.ScheduleID != "" { // Schedules have limits of their own, and must not use up those that would turn an analyst away.
+		limits.QueuedRuns, limits.RequestsPerMinute = nil, nil
+	}
+	submission.Afford = func(meter store.Meter) error { return afford(ctx, meter, limits, submission.Request) }
 	id, err = s.worker.Submit(ctx, caller, submission)
 	return id, s.counted(ctx, caller, err)
 }

@@ -29,7 +29,7 @@ func (p *Pool) Try(ctx context.Context, caller store.Caller, address string) (st
 	if dial := options.Dial; dial != nil {
 		options.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dial(ctx, network, address)
-			if errors.Is(err, errHostNotAllowed) {
+			if errors.Is(err, ErrHostNotAllowed) {
 				forbidden.Store(true)
 			}
 			return conn, err
@@ -38,7 +38,7 @@ func (p *Pool) Try(ctx context.Context, caller store.Caller, address string) (st
 	connection, err := probe(ctx, strings.TrimSpace(address), options)
 	switch {
 	case err != nil && forbidden.Load():
-		return connection, refusal.New(refusal.Forbidden, "Cannot connect: %v.", errHostNotAllowed)
+		return connection, refusal.New(refusal.Forbidden, "Cannot connect: %v.", ErrHostNotAllowed)
 	case err != nil:
 		return connection, refusal.New(refusal.Invalid, "%s", fault.From(err, fault.SourceUnavailable).Message)
 	}
@@ -79,7 +79,7 @@ func (p *Pool) connectOptions(trusted bool, allowedHosts []string) sqlstep.Optio
 	options := p.base
 	options.Trusted = trusted
 	if !trusted {
-		options.Dial = dialWithin(allowedHosts)
+		options.Dial = DialWithin(allowedHosts)
 	}
 	return options
 }

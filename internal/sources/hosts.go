@@ -65,38 +65,51 @@ func (r hostRule) allowsAddress(address netip.Addr, port string) bool {
 
 func (r hostRule) allowsPort(port string) bool { return r.port == "" || r.port == port }
 
-var errHostNotAllowed = errors.New("the operator has not allowed this host for your tenant (allowed_hosts)")
+// ErrHostNotAllowed is in the error for a host that a tenant may not reach.
+var ErrHostNotAllowed = errors.New("the operator has not allowed this host for your tenant (allowed_hosts)")
 
-// dialWithin checks every connection, and dials the very address that it checked, so that DNS cannot change in between.
-func dialWithin(allowedHosts []string) func(ctx context.Context, network, address string) (net.Conn, error) {
+// DialWithin checks every connection, and dials the very address that it checked, so that DNS cannot change in between.
+func DialWithin(allowedHosts []string) func(ctx context.Context, network, address string) (net.Conn, error) {
+	dialer := net.Dialer{Timeout: 10 * time.Second}
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		if !strings.HasPrefix(network, "tcp") {
+			return nil, fmt.Errorf("%s: %w", address, ErrHostNotAllowed)
+		}
+		checked, err := AllowedAddress(ctx, allowedHosts, address)
+		if err != nil {
+			return nil, err
+		}
+		return dialer.DialContext(ctx, network, checked)
+	}
+}
+
+// AllowedAddress checks a host:port without connecting, and gives what may be dialled for it.
+func AllowedAddress(ctx context.Context, allowedHosts []string, address string) (string, error) {
 	var rules []hostRule
 	for _, text := range allowedHosts {
 		if rule, err := parseHostRule(text); err == nil {
 			rules = append(rules, rule)
 		}
 	}
-	dialer := net.Dialer{Timeout: 10 * time.Second}
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		refusal := fmt.Errorf("%s: %w", address, errHostNotAllowed)
-		host, port, err := net.SplitHostPort(address)
-		if err != nil || !strings.HasPrefix(network, "tcp") {
-			return nil, refusal
-		}
-		if slices.ContainsFunc(rules, func(r hostRule) bool { return r.allowsName(strings.ToLower(host), port) }) {
-			return dialer.DialContext(ctx, network, address)
-		}
-		if !slices.ContainsFunc(rules, func(r hostRule) bool { return r.network.IsValid() }) {
-			return nil, refusal
-		}
-		resolved, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-		if err != nil {
-			return nil, err
-		}
-		for _, ip := range resolved {
-			if slices.ContainsFunc(rules, func(r hostRule) bool { return r.allowsAddress(ip, port) }) {
-				return dialer.DialContext(ctx, network, net.JoinHostPort(ip.Unmap().String(), port))
-			}
-		}
-		return nil, refusal
+	refusal := fmt.Errorf("%s: %w", address, ErrHostNotAllowed)
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return "", refusal
 	}
+	if slices.ContainsFunc(rules, func(r hostRule) bool { return r.allowsName(strings.ToLower(host), port) }) {
+		return address, nil
+	}
+	if !slices.ContainsFunc(rules, func(r hostRule) bool { return r.network.IsValid() }) {
+		return "", refusal
+	}
+	resolved, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	if err != nil {
+		return "", err
+	}
+	for _, ip := range resolved {
+		if slices.ContainsFunc(rules, func(r hostRule) bool { return r.allowsAddress(ip, port) }) {
+			return net.JoinHostPort(ip.Unmap().String(), port), nil
+		}
+	}
+	return "", refusal
 }

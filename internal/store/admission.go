@@ -15,6 +15,8 @@ type Ready struct {
 	Replica *string
 	// First says that its tenant has no earlier run of its kind under way, so that it should not wait for other tenants' runs.
 	First bool
+	// Scheduled says that a schedule started it.
+	Scheduled bool
 }
 
 const readyColumns = `r.id, r.tenant_id, (
@@ -22,7 +24,14 @@ const readyColumns = `r.id, r.tenant_id, (
 	WHERE id = coalesce(r.home_replica, (SELECT sandbox_replica FROM conversations WHERE id = r.conversation_id AND sandbox_expires_at > now()))
 ) AS replica, NOT EXISTS (
 	SELECT FROM runs WHERE tenant_id = r.tenant_id AND finished_at IS NULL AND seq < r.seq AND admitted_at IS NOT NULL AND needs_model = r.needs_model
-) AS first`
+		AND NOT ` + isScheduled + `
+) AS first, r.` + isScheduled + ` AS scheduled`
+
+// isScheduled holds of the runs that schedules start.
+const isScheduled = `owner LIKE 'schedule:%'`
+
+// ScheduledQueue is River's queue for those.
+const ScheduledQueue = "scheduled"
 
 // ReserveQueue is River's queue for First runs while the shared one has no free worker.
 const ReserveQueue = "reserve"
@@ -33,22 +42,25 @@ func (s *Store) inTenant(ctx context.Context, operation, tenantID string, work f
 }
 
 // admit lets a tenant's oldest runs start, up to its concurrent_runs. Questions can hold their places for as long as a model
-// stays silent, so a quarter as many plans may always run beside them.
+// stays silent, so a quarter as many plans may always run beside them. Schedules have another quarter, and take nobody's place.
 func admit(ctx context.Context, tx *sqlx.Tx, tenantID string) ([]Ready, error) {
 	return all[Ready](ctx, tx, "the runs whose turn it is", `
 		WITH unfinished AS MATERIALIZED (
-			SELECT id, seq, admitted_at, needs_model, conversation_id IS NULL OR seq = min(seq) OVER (PARTITION BY conversation_id) AS its_turn
+			SELECT id, seq, admitted_at, needs_model, conversation_id IS NULL OR seq = min(seq) OVER (PARTITION BY conversation_id) AS its_turn,
+				`+isScheduled+` AS scheduled
 			FROM runs WHERE tenant_id = $1 AND finished_at IS NULL
 		), waiting AS (
-			SELECT id, needs_model, row_number() OVER (ORDER BY seq) AS place, row_number() OVER (PARTITION BY needs_model ORDER BY seq) AS place_in_kind
+			SELECT id, needs_model, scheduled, row_number() OVER (PARTITION BY scheduled ORDER BY seq) AS place,
+				row_number() OVER (PARTITION BY scheduled, needs_model ORDER BY seq) AS place_in_kind
 			FROM unfinished WHERE admitted_at IS NULL AND its_turn
+		), under_way AS MATERIALIZED (
+			SELECT scheduled, count(admitted_at) AS runs, count(admitted_at) FILTER (WHERE NOT needs_model) AS plans FROM unfinished GROUP BY 1
 		)
 		UPDATE runs r SET admitted_at = now() WHERE id = ANY (ARRAY(
-			SELECT id FROM waiting,
+			SELECT id FROM waiting JOIN under_way USING (scheduled),
 				(SELECT coalesce((limits->>'concurrent_runs')::int, $2) AS allowed
-					FROM tenants t JOIN service_plans p ON p.name = t.service_plan WHERE t.id = $1) plan,
-				(SELECT count(admitted_at) AS runs, count(admitted_at) FILTER (WHERE NOT needs_model) AS plans FROM unfinished) under_way
-			WHERE place <= allowed - runs OR NOT needs_model AND place_in_kind <= (allowed + 3) / 4 - plans
+					FROM tenants t JOIN service_plans p ON p.name = t.service_plan WHERE t.id = $1) plan
+			WHERE NOT scheduled AND place <= allowed - runs OR NOT needs_model AND place_in_kind <= (allowed + 3) / 4 - plans
 		))
 		RETURNING `+readyColumns, tenantID, DefaultLimits().ConcurrentRuns)
 }
@@ -61,9 +73,9 @@ func (s *Store) Stalled(ctx context.Context) ([]Ready, error) {
 			SELECT `+readyColumns+` FROM runs r WHERE finished_at IS NULL AND status = 'queued' AND admitted_at < now() - interval '3 seconds'
 		) waiting WHERE NOT EXISTS (
 			SELECT FROM river_job WHERE state = 'available' AND args->>'run' = waiting.id::text AND (
-				queue = $1 OR queue = 'default' AND NOT (first AND replica IS NULL) OR queue IN (SELECT id::text FROM (`+liveReplicas+`) live)
+				queue IN ($1, $2) OR queue = 'default' AND NOT (first AND replica IS NULL) OR queue IN (SELECT id::text FROM (`+liveReplicas+`) live)
 			)
-		)`, ReserveQueue)
+		)`, ReserveQueue, ScheduledQueue)
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,8 @@ type Caller struct {
 	Scope        Scope
 	ServicePlan  string `db:"service_plan"`
 	Limits       Limits
+	// ScheduleID is set while a schedule runs as them. Its runs are its own, and wait apart from the analysts'.
+	ScheduleID string `db:"-"`
 }
 
 // Has reports whether the caller may do what needs that role.
@@ -54,6 +56,8 @@ func (c Caller) Has(role Role) bool {
 // but keys with different database roles must not read each other's results, and a narrowed key nobody's.
 func (c Caller) Owner() string {
 	switch {
+	case c.ScheduleID != "":
+		return "schedule:" + c.ScheduleID
 	case c.MemberID != nil:
 		return "member:" + *c.MemberID
 	case c.Scope == SavedOnly:

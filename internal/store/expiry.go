@@ -25,7 +25,7 @@ func (s *Store) Expire(ctx context.Context) error {
 			return err
 		})
 	}
-	return errors.Join(err, s.forgetRuns(ctx))
+	return errors.Join(err, s.forgetRuns(ctx), s.forgetDeliveries(ctx))
 }
 
 // forgetRuns removes what was deleted once the statistics no longer look back to it, and all but an analysis's latest polls:

@@ -2,7 +2,7 @@
 WITH on_plan AS (SELECT id FROM tenants WHERE service_plan = $1),
 recent AS (
     SELECT id, seq, tenant_id, conversation_id, limits, error_class, turns, created_at, admitted_at, finished_at FROM runs
-    WHERE service_plan = $1 AND created_at > now() - make_interval(days => $2)
+    WHERE service_plan = $1 AND owner NOT LIKE 'schedule:%' AND created_at > now() - make_interval(days => $2)
 ),
 -- A lifetime matters when someone comes back to a conversation: its sandbox has waited since the last run, and its
 -- oldest table since the first.
@@ -54,6 +54,8 @@ measured (limit_name, used, hits) AS (
     SELECT 'queued_runs', sum(change) OVER (PARTITION BY tenant_id ORDER BY at, change), waits
     FROM recent, LATERAL (VALUES (created_at, 1, 0), (coalesce(admitted_at, finished_at), -1, NULL)) e (at, change, waits)
     WHERE admitted_at IS DISTINCT FROM created_at AND at IS NOT NULL
+    UNION ALL
+    SELECT 'schedules', count(*), 0 FROM schedules WHERE tenant_id IN (TABLE on_plan) GROUP BY tenant_id
     UNION ALL
     SELECT limit_name, NULL, count FROM refusals WHERE tenant_id IN (TABLE on_plan) AND day > current_date - $2::int
 )

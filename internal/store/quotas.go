@@ -72,10 +72,10 @@ func (m Meter) TokensThisMonth(ctx context.Context) (int64, error) {
 		`SELECT coalesce(sum(tokens), 0) FROM usage WHERE tenant_id = $1 AND month = `+thisMonth, m.tenantID)
 }
 
-// QueuedRuns counts the runs that wait for their turn.
+// QueuedRuns counts the runs that wait for their turn, those of schedules aside.
 func (m Meter) QueuedRuns(ctx context.Context) (int, error) {
 	return one[int](ctx, m.tx, "count of queued runs",
-		`SELECT count(*) FROM runs WHERE tenant_id = $1 AND finished_at IS NULL AND admitted_at IS NULL`, m.tenantID)
+		`SELECT count(*) FROM runs WHERE tenant_id = $1 AND finished_at IS NULL AND admitted_at IS NULL AND NOT `+isScheduled, m.tenantID)
 }
 
 // CheckRoom refuses a run if the tenant has no room left for its tables.

@@ -32,6 +32,8 @@ type Limits struct {
 	MaxColumns          int      `json:"max_columns"`
 	StoredMB            *int64   `json:"stored_mb"`
 	QueuedRuns          *int     `json:"queued_runs"`
+	Schedules           int      `json:"schedules"`
+	ScheduleMinutes     int      `json:"schedule_minutes"`
 }
 
 // DefaultLimits fill in whatever a service plan leaves out.
@@ -39,7 +41,7 @@ func DefaultLimits() Limits {
 	return Limits{
 		TimeoutSeconds: 30, MemoryMB: 512, CPUCores: 1, OutputMB: 10, RepairBudget: 3, MaxRows: 1_000_000,
 		Sandbox: "analysis", SandboxMinutes: 30, WorkspaceHours: 168, DiskMB: 256, Processes: 128, ConcurrentRuns: 8,
-		UploadMB: 200, UnpackedMB: 4096, MaxColumns: 4096,
+		UploadMB: 200, UnpackedMB: 4096, MaxColumns: 4096, Schedules: 100, ScheduleMinutes: 1,
 	}
 }
 

@@ -27,6 +27,8 @@ type belongings struct {
 	file                     domain.File
 	source                   store.Source
 	upload                   store.Upload
+	schedule                 store.Schedule
+	delivery                 string
 }
 
 func fill(q queue) (own belongings) {
@@ -55,6 +57,9 @@ func fill(q queue) (own belongings) {
 
 	must(q.PutAnalysis(ctx, caller, canary, func(*store.Analysis) (store.Definition, error) { return store.Definition{}, nil }))
 	must(q.PutReport(ctx, caller, canary, store.Layout{}, func(*store.Report) error { return nil }))
+	own.schedule = must(q.PutSchedule(ctx, caller, canary, func(*store.Schedule) (store.ScheduleChange, error) { return store.ScheduleChange{}, nil }))
+	own.delivery = must(q.AddDelivery(ctx, own.schedule, store.ByHand)).ID
+	q.Exec(`UPDATE deliveries SET detail = '` + canary + `'`)
 	must(q.PutSkill(ctx, caller, canary, func(*store.Skill) (store.Skill, error) { return store.Skill{}, nil }))
 	must(q.CreateMember(ctx, caller.TenantID, store.Member{Email: canary, Role: store.Viewer}, "password"))
 	must(q.CreateKey(ctx, caller.TenantID, store.Key{Name: canary, Role: store.Viewer}))
@@ -66,6 +71,7 @@ func fill(q queue) (own belongings) {
 func readAll(q queue, caller store.Caller, of belongings) map[string]string {
 	ctx, tenant, page := q.t.Context(), caller.TenantID, store.Paging{}
 	of.run.TenantID, of.source.TenantID = tenant, tenant
+	of.schedule.TenantID = tenant
 	files := q.Files(tenant, caller.Owner(), of.conversation, caller.Limits)
 	earlier := must(q.History(ctx, q.run(of.run.ID)))[0].ID
 	table := must(q.StepResult(ctx, q.caller.TenantID, of.step))
@@ -107,6 +113,12 @@ func readAll(q queue, caller store.Caller, of belongings) map[string]string {
 		"FileVersion":        text(q.FileVersion(ctx, caller, of.file.ID)),
 		"Keys":               text(q.Keys(ctx, tenant, page)),
 		"Members":            text(q.Members(ctx, tenant, page)),
+		"Schedule":           text(q.Schedule(ctx, tenant, canary)),
+		"Schedules":          text(q.Schedules(ctx, tenant, page)),
+		"Delivery":           text(q.Delivery(ctx, tenant, of.delivery)),
+		"Deliveries":         text(q.Deliveries(ctx, of.schedule, page)),
+		"LastDeliveries":     text(q.LastDeliveries(ctx, tenant, []string{of.schedule.ID})),
+		"Audience":           text(q.Audience(ctx, tenant)),
 		"Skills":             text(q.Skills(ctx, tenant)),
 		"Source":             text(q.Source(ctx, tenant, canary)),
 		"Sources":            text(q.Sources(ctx, tenant, page)),

@@ -74,7 +74,7 @@ func (w *Worker) persist(ctx context.Context, write func(context.Context) error)
 	ctx = context.WithoutCancel(ctx)
 	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(pollInterval) {
 		err := write(ctx)
-		if err == nil || errors.Is(err, store.ErrNotHeld) || w.draining.Load() || time.Now().After(deadline) {
+		if err == nil || errors.Is(err, store.ErrNotHeld) || w.Draining() || time.Now().After(deadline) {
 			return err
 		}
 	}

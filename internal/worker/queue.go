@@ -21,19 +21,22 @@ type runJob struct {
 
 func (runJob) Kind() string { return "run" }
 
-// startQueue listens on three queues: the shared one, this replica's own for the runs that must come here, and the reserve,
+// startQueue listens on three queues beside those of schedules: the shared one, this replica's own for the runs that must come here, and the reserve,
 // by which a tenant with nothing under way gets past those who have taken every worker.
 func (w *Worker) startQueue(ctx context.Context) (err error) {
 	handlers := river.NewWorkers()
 	river.AddWorker(handlers, river.WorkFunc(func(ctx context.Context, job *river.Job[runJob]) error {
 		return w.work(ctx, job.Args)
 	}))
+	river.AddWorker(handlers, river.WorkFunc(w.deliver))
+	queues := w.scheduledQueues()
+	for _, name := range []string{river.QueueDefault, w.id, store.ReserveQueue} {
+		queues[name] = river.QueueConfig{MaxWorkers: w.workers}
+	}
 	w.queue, err = river.NewClient(riverdatabasesql.New(w.store.Queue()), &river.Config{
 		ID:      w.id,
 		Workers: handlers,
-		Queues: map[string]river.QueueConfig{
-			river.QueueDefault: {MaxWorkers: w.workers}, w.id: {MaxWorkers: w.workers}, store.ReserveQueue: {MaxWorkers: w.workers},
-		},
+		Queues:  queues,
 		// On lib/pq, River learns at once only of the jobs that this client inserts, and polls for the others.
 		FetchCooldown:               time.Millisecond,
 		FetchPollInterval:           pollInterval,
@@ -59,6 +62,8 @@ func (w *Worker) enqueue(ctx context.Context, ready []store.Ready, crowded bool)
 		options := river.InsertOpts{}
 		if run.Replica != nil {
 			options.Queue = *run.Replica
+		} else if run.Scheduled {
+			options.Queue = store.ScheduledQueue
 		} else if run.First && crowded {
 			options.Queue = store.ReserveQueue
 		}

@@ -9,6 +9,7 @@ func (w *Worker) startUpkeep(ctx context.Context) {
 	w.every(ctx, time.Second, "heartbeat", func(ctx context.Context) error { return w.store.Heartbeat(ctx, w.id) })
 	w.every(ctx, pollInterval, "cancels", w.stopUnwanted)
 	w.every(ctx, time.Second, "rescue", w.rescue)
+	w.every(ctx, time.Second, "schedules", w.fireSchedules)
 	w.every(ctx, pollInterval, "watched runs", w.pollWatched)
 	w.every(ctx, 2*time.Second, "sandboxes", w.performer.Tidy)
 	w.every(ctx, 30*time.Second, "expiry", w.store.Expire)

@@ -1,4 +1,4 @@
-// Package worker makes runs durable: it queues them, has each performed once, and commits its events.
+// Package worker makes runs and deliveries durable: it queues them, has each performed once, and commits a run's events.
 // Any number of replicas may share one store.
 package worker
 
@@ -60,6 +60,7 @@ type Worker struct {
 	id        string
 	store     *store.Store
 	performer Performer
+	courier   atomic.Pointer[Courier]
 	log       *slog.Logger
 	queue     *river.Client[*sql.Tx]
 	active    activeRuns
@@ -67,7 +68,10 @@ type Worker struct {
 	receivers sync.Map // of a Receiver by run id
 	workers   int
 	metrics   *metrics
-	draining  atomic.Bool
+
+	// undrained ends when Drain is called.
+	undrained  context.Context
+	beginDrain context.CancelFunc
 
 	stopBackground context.CancelFunc
 	background     sync.WaitGroup
@@ -76,6 +80,7 @@ type Worker struct {
 // Start returns once runs are being taken.
 func Start(ctx context.Context, options Options) (*Worker, error) {
 	w := &Worker{id: uuid.NewString(), store: options.Store, performer: options.Performer, log: options.Logger, workers: options.Workers}
+	w.undrained, w.beginDrain = context.WithCancel(context.Background())
 	w.metrics = newMetrics(w, options.Metrics)
 	if err := w.store.Heartbeat(ctx, w.id); err != nil {
 		return nil, err
@@ -91,12 +96,12 @@ func Start(ctx context.Context, options Options) (*Worker, error) {
 }
 
 // Draining reports whether Drain has been called.
-func (w *Worker) Draining() bool { return w.draining.Load() }
+func (w *Worker) Draining() bool { return w.undrained.Err() != nil }
 
 // Drain takes no more runs, lets those under way finish for as long as grace, and interrupts the rest.
 // Queued runs stay in the store for another replica or the next start.
 func (w *Worker) Drain(grace time.Duration) {
-	w.draining.Store(true)
+	w.beginDrain()
 	interrupt := time.AfterFunc(grace, w.active.interruptAll)
 	defer interrupt.Stop()
 	ctx, cancel := context.WithTimeout(context.Background(), grace+5*time.Second)

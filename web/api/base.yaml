@@ -110,3 +110,5 @@ components:
         max_columns: {type: integer, minimum: 1, maximum: 16384, default: 4096, description: Columns of an uploaded table}
         stored_mb: {type: integer, format: int64, nullable: true, minimum: 1, maximum: 1073741824, description: "The tenant's tables, files and uploads together. Null is unlimited"}
         queued_runs: {type: integer, nullable: true, minimum: 1, maximum: 1000000, description: Runs that may wait for their turn. Null is unlimited}
+        schedules: {type: integer, minimum: 0, maximum: 100000, default: 100, description: Schedules and alerts}
+        schedule_minutes: {type: integer, minimum: 1, maximum: 44640, default: 1, description: The least time between two times of a schedule}

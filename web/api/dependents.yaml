@@ -41,7 +41,7 @@ components:
   schemas:
     Dependents:
       type: object
-      required: [analyses, reports, verified, conversations, other_conversations]
+      required: [analyses, reports, schedules, verified, conversations, other_conversations]
       properties:
         analyses:
           type: array
@@ -49,6 +49,9 @@ components:
         reports:
           type: array
           items: {type: object, required: [name, title], properties: {name: {type: string}, title: {type: string}}}
+        schedules:
+          type: array
+          items: {type: object, required: [name, owner], properties: {name: {type: string}, owner: {type: string}}}
         verified:
           type: array
           items: {type: object, required: [source, question], properties: {source: {type: string}, question: {type: string}}}

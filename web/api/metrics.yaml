@@ -137,6 +137,6 @@ components:
         from: {type: string, description: "A date, or one such as `today-30d` or `month_start-1m`"}
         until: {type: string, description: The first day that is left out}
         during: {type: string, description: "For both ends, such as `last_month`, `year_to_date` or `2024-Q1`"}
-        compare: {type: string, description: "`previous_period` or `previous_year`. Each metric is then followed by `NAME_before`"}
+        compare: {type: string, description: "`previous_period`, `previous_week` or `previous_year`. Each metric is then followed by `NAME_before`"}
         order: {type: array, nullable: true, items: {type: string}, description: "Columns; `-revenue` puts the largest first"}
         limit: {type: integer}

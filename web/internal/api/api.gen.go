@@ -646,7 +646,7 @@ type MetricQuery struct {
 	// By Fields, and `day`, `week`, `month`, `quarter`, `year`, `fiscal_quarter` or `fiscal_year`
 	By *[]string `json:"by"`
 
-	// Compare `previous_period` or `previous_year`. Each metric is then followed by `NAME_before`
+	// Compare `previous_period`, `previous_week` or `previous_year`. Each metric is then followed by `NAME_before`
 	Compare *string `json:"compare,omitempty"`
 
 	// During For both ends, such as `last_month`, `year_to_date` or `2024-Q1`
@@ -735,6 +735,29 @@ type NewReportItem struct {
 
 // NewReportItemWidth In twelfths of the page; 12 by default
 type NewReportItemWidth int
+
+// NewSchedule It has one of `report`, `analysis` and `unusual`.
+type NewSchedule struct {
+	Analysis *string `json:"analysis,omitempty"`
+
+	// Cron Minute, hour, day of the month, month and weekday
+	Cron string `json:"cron"`
+
+	// Params Values for the report's filters or the analysis's parameters
+	Params *map[string]any `json:"params,omitempty"`
+	Paused *bool           `json:"paused,omitempty"`
+	Report *string         `json:"report,omitempty"`
+
+	// TimeZone By default its source's, or else UTC
+	TimeZone *string     `json:"time_zone,omitempty"`
+	To       []Recipient `json:"to"`
+
+	// Unusual Sends when the metric's last whole period is out of line with its trend and season
+	Unusual *WatchedMetric `json:"unusual,omitempty"`
+
+	// When A condition on the analysis's tables, such as `stock.units < 10`. It sends when that turns true
+	When *string `json:"when,omitempty"`
+}
 
 // NewSkill Either `run`, or `files` with a SKILL.md.
 //
@@ -843,6 +866,22 @@ type Rating struct {
 // RatingRating defines model for Rating.Rating.
 type RatingRating string
 
+// Recipient One of `email`, `slack` and `webhook`. A URL is never shown again beyond its host: to keep a recipient, send it back with its `id`.
+type Recipient struct {
+	// Email A member, or someone at a domain that an admin has allowed
+	Email *string `json:"email,omitempty"`
+	ID    *string `json:"id,omitempty"`
+
+	// Secret Signs a webhook's requests, as Standard Webhooks says. By default one is made
+	Secret *string `json:"secret,omitempty"`
+
+	// Slack The URL of an incoming webhook
+	Slack *string `json:"slack,omitempty"`
+
+	// Webhook A URL that gets signed JSON
+	Webhook *string `json:"webhook,omitempty"`
+}
+
 // Role defines model for Role.
 type Role string
 
@@ -926,6 +965,12 @@ type ServicePlan struct {
 	// SandboxMinutes How long an idle conversation keeps its variables
 	SandboxMinutes *float32 `json:"sandbox_minutes,omitempty"`
 
+	// ScheduleMinutes The least time between two times of a schedule
+	ScheduleMinutes *int `json:"schedule_minutes,omitempty"`
+
+	// Schedules Schedules and alerts
+	Schedules *int `json:"schedules,omitempty"`
+
 	// StoredMb The tenant's tables, files and uploads together. Null is unlimited
 	StoredMb *int64 `json:"stored_mb"`
 
@@ -988,6 +1033,22 @@ type UploadCorrectionTypes string
 
 // UploadCorrections By table name
 type UploadCorrections map[string]UploadCorrection
+
+// WatchedMetric Sends when the metric's last whole period is out of line with its trend and season
+type WatchedMetric struct {
+	Metric string `json:"metric"`
+
+	// Period `day`, which is the default, `week` or `month`
+	Period *string `json:"period,omitempty"`
+	Source string  `json:"source"`
+
+	// Where As in a query of metrics
+	Where *[]struct {
+		Field string `json:"field"`
+		Op    string `json:"op"`
+		Value any    `json:"value"`
+	} `json:"where,omitempty"`
+}
 
 // Cursor defines model for Cursor.
 type Cursor = string
@@ -1226,6 +1287,11 @@ type ListConversationRunsParams struct {
 	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
 }
 
+// UpdateDeliverySettingsJSONBody defines body for UpdateDeliverySettings for application/json ContentType.
+type UpdateDeliverySettingsJSONBody struct {
+	MailDomains []string `json:"mail_domains"`
+}
+
 // ListFeedbackParams defines parameters for ListFeedback.
 type ListFeedbackParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -1440,6 +1506,50 @@ type GetStepResultParamsFormat string
 // GetStepResultParamsZone defines parameters for GetStepResult.
 type GetStepResultParamsZone string
 
+// ListSchedulesParams defines parameters for ListSchedules.
+type ListSchedulesParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// UpdateScheduleJSONBody defines body for UpdateSchedule for application/json ContentType.
+type UpdateScheduleJSONBody struct {
+	Paused bool `json:"paused"`
+}
+
+// PutScheduleParams defines parameters for PutSchedule.
+type PutScheduleParams struct {
+	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch `*` only creates: if the name is taken, the reply is 412
+	IfNoneMatch *IfNoneMatch `json:"If-None-Match,omitempty"`
+}
+
+// ListDeliveriesParams defines parameters for ListDeliveries.
+type ListDeliveriesParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// SendScheduleJSONBody defines body for SendSchedule for application/json ContentType.
+type SendScheduleJSONBody struct {
+	// Test A test is marked as one and tried once. It goes out whatever an alert finds, and the alert does not remember it
+	Test *bool `json:"test,omitempty"`
+}
+
+// SendScheduleParams defines parameters for SendSchedule.
+type SendScheduleParams struct {
+	// Wait Seconds to wait for the run to end; more than 600 counts as 600
+	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+}
+
 // SignInJSONBody defines body for SignIn for application/json ContentType.
 type SignInJSONBody struct {
 	Email    *string `json:"email,omitempty"`
@@ -1574,6 +1684,12 @@ type QueryMetricsParams struct {
 // QueryMetricsParamsFormat defines parameters for QueryMetrics.
 type QueryMetricsParamsFormat string
 
+// GetTimetableParams defines parameters for GetTimetable.
+type GetTimetableParams struct {
+	Cron     *string `form:"cron,omitempty" json:"cron,omitempty"`
+	TimeZone *string `form:"time_zone,omitempty" json:"time_zone,omitempty"`
+}
+
 // PutServicePlanJSONRequestBody defines body for PutServicePlan for application/json ContentType.
 type PutServicePlanJSONRequestBody = ServicePlan
 
@@ -1607,6 +1723,9 @@ type CreateConversationJSONRequestBody CreateConversationJSONBody
 // UpdateConversationJSONRequestBody defines body for UpdateConversation for application/json ContentType.
 type UpdateConversationJSONRequestBody UpdateConversationJSONBody
 
+// UpdateDeliverySettingsJSONRequestBody defines body for UpdateDeliverySettings for application/json ContentType.
+type UpdateDeliverySettingsJSONRequestBody UpdateDeliverySettingsJSONBody
+
 // UpdateFeedbackJSONRequestBody defines body for UpdateFeedback for application/json ContentType.
 type UpdateFeedbackJSONRequestBody UpdateFeedbackJSONBody
 
@@ -1639,6 +1758,15 @@ type PromoteRunJSONRequestBody PromoteRunJSONBody
 
 // EditStepJSONRequestBody defines body for EditStep for application/json ContentType.
 type EditStepJSONRequestBody EditStepJSONBody
+
+// UpdateScheduleJSONRequestBody defines body for UpdateSchedule for application/json ContentType.
+type UpdateScheduleJSONRequestBody UpdateScheduleJSONBody
+
+// PutScheduleJSONRequestBody defines body for PutSchedule for application/json ContentType.
+type PutScheduleJSONRequestBody = NewSchedule
+
+// SendScheduleJSONRequestBody defines body for SendSchedule for application/json ContentType.
+type SendScheduleJSONRequestBody SendScheduleJSONBody
 
 // SignInJSONRequestBody defines body for SignIn for application/json ContentType.
 type SignInJSONRequestBody SignInJSONBody
@@ -1789,6 +1917,12 @@ type ServerInterface interface {
 	// ListConversationRuns List a conversation's runs, oldest first, without those that were replaced
 	// (GET /v1/conversations/{id}/runs)
 	ListConversationRuns(c *fiber.Ctx, id ID, params ListConversationRunsParams) error
+	// GetDeliverySettings Where the tenant's schedules may send, and how much
+	// (GET /v1/delivery-settings)
+	GetDeliverySettings(c *fiber.Ctx) error
+	// UpdateDeliverySettings Set the domains that mail may go to
+	// (PATCH /v1/delivery-settings)
+	UpdateDeliverySettings(c *fiber.Ctx) error
 	// ListFeedback List rated answers
 	// (GET /v1/feedback)
 	ListFeedback(c *fiber.Ctx, params ListFeedbackParams) error
@@ -1840,6 +1974,9 @@ type ServerInterface interface {
 	// PutReport Save a page of saved analyses
 	// (PUT /v1/reports/{name})
 	PutReport(c *fiber.Ctx, name Name, params PutReportParams) error
+	// GetReportDependents List the schedules that send a report
+	// (GET /v1/reports/{name}/dependents)
+	GetReportDependents(c *fiber.Ctx, name Name) error
 	// GetReportResult Run it on today's data and download it
 	// (GET /v1/reports/{name}/result)
 	GetReportResult(c *fiber.Ctx, name Name, params GetReportResultParams) error
@@ -1885,6 +2022,27 @@ type ServerInterface interface {
 	// GetStepResult Download a step's whole table, or read a page of it
 	// (GET /v1/runs/{id}/steps/{name}/result)
 	GetStepResult(c *fiber.Ctx, id ID, name StepName, params GetStepResultParams) error
+	// ListSchedules List schedules and alerts
+	// (GET /v1/schedules)
+	ListSchedules(c *fiber.Ctx, params ListSchedulesParams) error
+	// DeleteSchedule Remove a schedule and its history
+	// (DELETE /v1/schedules/{name})
+	DeleteSchedule(c *fiber.Ctx, name Name) error
+	// GetSchedule Read a schedule
+	// (GET /v1/schedules/{name})
+	GetSchedule(c *fiber.Ctx, name Name) error
+	// UpdateSchedule Pause or resume it
+	// (PATCH /v1/schedules/{name})
+	UpdateSchedule(c *fiber.Ctx, name Name) error
+	// PutSchedule Save a schedule or an alert
+	// (PUT /v1/schedules/{name})
+	PutSchedule(c *fiber.Ctx, name Name, params PutScheduleParams) error
+	// ListDeliveries List its deliveries
+	// (GET /v1/schedules/{name}/deliveries)
+	ListDeliveries(c *fiber.Ctx, name Name, params ListDeliveriesParams) error
+	// SendSchedule Send it now, or have an alert check now
+	// (POST /v1/schedules/{name}/send)
+	SendSchedule(c *fiber.Ctx, name Name, params SendScheduleParams) error
 	// SignOut Sign out
 	// (DELETE /v1/session)
 	SignOut(c *fiber.Ctx) error
@@ -1975,6 +2133,9 @@ type ServerInterface interface {
 	// RefreshCatalog Read the catalog again
 	// (POST /v1/sources/{name}/refresh)
 	RefreshCatalog(c *fiber.Ctx, name Name) error
+	// GetTimetable Say a cron expression in words, with its next times
+	// (GET /v1/timetable)
+	GetTimetable(c *fiber.Ctx, params GetTimetableParams) error
 	// GetUsage The tenant's usage and failures this month
 	// (GET /v1/usage)
 	GetUsage(c *fiber.Ctx) error
@@ -3498,6 +3659,42 @@ func (siw *ServerInterfaceWrapper) ListConversationRuns(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// GetDeliverySettings operation middleware
+func (siw *ServerInterfaceWrapper) GetDeliverySettings(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetDeliverySettings(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// UpdateDeliverySettings operation middleware
+func (siw *ServerInterfaceWrapper) UpdateDeliverySettings(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.UpdateDeliverySettings(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // ListFeedback operation middleware
 func (siw *ServerInterfaceWrapper) ListFeedback(c *fiber.Ctx) error {
 
@@ -4044,6 +4241,35 @@ func (siw *ServerInterfaceWrapper) PutReport(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.PutReport(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetReportDependents operation middleware
+func (siw *ServerInterfaceWrapper) GetReportDependents(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetReportDependents(c, name)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -4944,6 +5170,302 @@ func (siw *ServerInterfaceWrapper) GetStepResult(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetStepResult(c, id, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListSchedules operation middleware
+func (siw *ServerInterfaceWrapper) ListSchedules(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListSchedulesParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListSchedules(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteSchedule operation middleware
+func (siw *ServerInterfaceWrapper) DeleteSchedule(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteSchedule(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetSchedule operation middleware
+func (siw *ServerInterfaceWrapper) GetSchedule(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetSchedule(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// UpdateSchedule operation middleware
+func (siw *ServerInterfaceWrapper) UpdateSchedule(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.UpdateSchedule(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutSchedule operation middleware
+func (siw *ServerInterfaceWrapper) PutSchedule(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutScheduleParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-Match: %w", err).Error())
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfNoneMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-None-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err).Error())
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutSchedule(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListDeliveries operation middleware
+func (siw *ServerInterfaceWrapper) ListDeliveries(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListDeliveriesParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListDeliveries(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// SendSchedule operation middleware
+func (siw *ServerInterfaceWrapper) SendSchedule(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SendScheduleParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", query, &params.Wait, runtime.BindQueryParameterOptions{Type: "number", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.SendSchedule(c, name, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -6028,6 +6550,50 @@ func (siw *ServerInterfaceWrapper) RefreshCatalog(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// GetTimetable operation middleware
+func (siw *ServerInterfaceWrapper) GetTimetable(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetTimetableParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cron" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cron", query, &params.Cron, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cron: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "time_zone" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "time_zone", query, &params.TimeZone, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter time_zone: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetTimetable(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // GetUsage operation middleware
 func (siw *ServerInterfaceWrapper) GetUsage(c *fiber.Ctx) error {
 
@@ -6147,6 +6713,10 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Get(options.BaseURL+"/v1/conversations/:id/runs", wrapper.ListConversationRuns)
 
+	router.Get(options.BaseURL+"/v1/delivery-settings", wrapper.GetDeliverySettings)
+
+	router.Patch(options.BaseURL+"/v1/delivery-settings", wrapper.UpdateDeliverySettings)
+
 	router.Get(options.BaseURL+"/v1/feedback", wrapper.ListFeedback)
 
 	router.Patch(options.BaseURL+"/v1/feedback/:id", wrapper.UpdateFeedback)
@@ -6181,6 +6751,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 
 	router.Put(options.BaseURL+"/v1/reports/:name", wrapper.PutReport)
 
+	router.Get(options.BaseURL+"/v1/reports/:name/dependents", wrapper.GetReportDependents)
+
 	router.Get(options.BaseURL+"/v1/reports/:name/result", wrapper.GetReportResult)
 
 	router.Get(options.BaseURL+"/v1/runs", wrapper.ListRuns)
@@ -6210,6 +6782,20 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Post(options.BaseURL+"/v1/runs/:id/steps/:name/edit", wrapper.EditStep)
 
 	router.Get(options.BaseURL+"/v1/runs/:id/steps/:name/result", wrapper.GetStepResult)
+
+	router.Get(options.BaseURL+"/v1/schedules", wrapper.ListSchedules)
+
+	router.Delete(options.BaseURL+"/v1/schedules/:name", wrapper.DeleteSchedule)
+
+	router.Get(options.BaseURL+"/v1/schedules/:name", wrapper.GetSchedule)
+
+	router.Patch(options.BaseURL+"/v1/schedules/:name", wrapper.UpdateSchedule)
+
+	router.Put(options.BaseURL+"/v1/schedules/:name", wrapper.PutSchedule)
+
+	router.Get(options.BaseURL+"/v1/schedules/:name/deliveries", wrapper.ListDeliveries)
+
+	router.Post(options.BaseURL+"/v1/schedules/:name/send", wrapper.SendSchedule)
 
 	router.Delete(options.BaseURL+"/v1/session", wrapper.SignOut)
 
@@ -6270,6 +6856,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/sources/:name/metrics/:metric/dependents", wrapper.GetMetricDependents)
 
 	router.Post(options.BaseURL+"/v1/sources/:name/refresh", wrapper.RefreshCatalog)
+
+	router.Get(options.BaseURL+"/v1/timetable", wrapper.GetTimetable)
 
 	router.Get(options.BaseURL+"/v1/usage", wrapper.GetUsage)
 

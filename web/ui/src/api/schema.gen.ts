@@ -544,6 +544,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/delivery-settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where the tenant's schedules may send, and how much */
+        get: operations["getDeliverySettings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Set the domains that mail may go to */
+        patch: operations["updateDeliverySettings"];
+        trace?: never;
+    };
     "/v1/feedback": {
         parameters: {
             query?: never;
@@ -756,6 +774,25 @@ export interface paths {
          * @description Its analyses stay.
          */
         delete: operations["deleteReport"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reports/{name}/dependents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /** List the schedules that send a report */
+        get: operations["getReportDependents"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1035,6 +1072,95 @@ export interface paths {
         get: operations["getStepResult"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List schedules and alerts */
+        get: operations["listSchedules"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/schedules/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /** Read a schedule */
+        get: operations["getSchedule"];
+        /**
+         * Save a schedule or an alert
+         * @description It runs as the caller from then on. Only its owner or an admin may replace one. A webhook's new `secret` is in this reply alone.
+         */
+        put: operations["putSchedule"];
+        post?: never;
+        /** Remove a schedule and its history */
+        delete: operations["deleteSchedule"];
+        options?: never;
+        head?: never;
+        /**
+         * Pause or resume it
+         * @description It keeps its owner. Times that pass while it is paused are not sent.
+         */
+        patch: operations["updateSchedule"];
+        trace?: never;
+    };
+    "/v1/schedules/{name}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /**
+         * List its deliveries
+         * @description For its owner or an admin.
+         */
+        get: operations["listDeliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/schedules/{name}/send": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send it now, or have an alert check now
+         * @description For its owner or an admin. It runs as its owner, and its next time stays as it is.
+         */
+        post: operations["sendSchedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1442,6 +1568,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/timetable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Say a cron expression in words, with its next times
+         * @description It refuses what saving a schedule would.
+         */
+        get: operations["getTimetable"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/usage": {
         parameters: {
             query?: never;
@@ -1657,6 +1803,35 @@ export interface components {
             dimensions: components["schemas"]["Dimension"][];
             metrics: components["schemas"]["Metric"][];
         };
+        Delivery: {
+            attempts: number;
+            /** @enum {string} */
+            cause: "schedule" | "manual" | "test";
+            /** @description Why nothing was sent, or what an alert found */
+            detail: string;
+            /** Format: date-time */
+            due_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+            /** @description A webhook gets it as `webhook-id`, on every try */
+            id: string;
+            /** Format: date-time */
+            retry_at: string | null;
+            status: components["schemas"]["DeliveryStatus"];
+            /** @description Empty until there is something to send */
+            to: {
+                address: string;
+                channel: string;
+                detail: string;
+                id: string;
+                status: components["schemas"]["DeliveryStatus"];
+            }[];
+        };
+        /**
+         * @description An alert that has nothing new to say is `skipped`
+         * @enum {string}
+         */
+        DeliveryStatus: "pending" | "sent" | "skipped" | "failed";
         Dependents: {
             analyses: {
                 name: string;
@@ -1673,6 +1848,10 @@ export interface components {
             reports: {
                 name: string;
                 title: string;
+            }[];
+            schedules: {
+                name: string;
+                owner: string;
             }[];
             verified: {
                 question: string;
@@ -1892,7 +2071,7 @@ export interface components {
         MetricQuery: {
             /** @description Fields, and `day`, `week`, `month`, `quarter`, `year`, `fiscal_quarter` or `fiscal_year` */
             by?: string[] | null;
-            /** @description `previous_period` or `previous_year`. Each metric is then followed by `NAME_before` */
+            /** @description `previous_period`, `previous_week` or `previous_year`. Each metric is then followed by `NAME_before` */
             compare?: string;
             /** @description For both ends, such as `last_month`, `year_to_date` or `2024-Q1` */
             during?: string;
@@ -2005,6 +2184,24 @@ export interface components {
              * @enum {integer}
              */
             width?: 4 | 6 | 8 | 12;
+        };
+        /** @description It has one of `report`, `analysis` and `unusual`. */
+        NewSchedule: {
+            analysis?: string;
+            /** @description Minute, hour, day of the month, month and weekday */
+            cron: string;
+            /** @description Values for the report's filters or the analysis's parameters */
+            params?: {
+                [key: string]: unknown;
+            };
+            paused?: boolean;
+            report?: string;
+            /** @description By default its source's, or else UTC */
+            time_zone?: string;
+            to: components["schemas"]["Recipient"][];
+            unusual?: components["schemas"]["WatchedMetric"];
+            /** @description A condition on the analysis's tables, such as `stock.units < 10`. It sends when that turns true */
+            when?: string;
         };
         /**
          * @description Either `run`, or `files` with a SKILL.md.
@@ -2132,6 +2329,18 @@ export interface components {
             comment?: string;
             /** @enum {string} */
             rating: "up" | "down" | "none";
+        };
+        /** @description One of `email`, `slack` and `webhook`. A URL is never shown again beyond its host: to keep a recipient, send it back with its `id`. */
+        Recipient: {
+            /** @description A member, or someone at a domain that an admin has allowed */
+            email?: string;
+            id?: string;
+            /** @description Signs a webhook's requests, as Standard Webhooks says. By default one is made */
+            secret?: string;
+            /** @description The URL of an incoming webhook */
+            slack?: string;
+            /** @description A URL that gets signed JSON */
+            webhook?: string;
         };
         Report: {
             /** @description The caller may replace or remove it */
@@ -2294,6 +2503,31 @@ export interface components {
             /** @description Shown in place of a question for a plan */
             title?: string;
         };
+        Schedule: components["schemas"]["NewSchedule"] & {
+            /** @description An alert's last check found what it looks for */
+            alerting: boolean;
+            can_change: boolean;
+            /** @description Tests aside */
+            last_delivery: components["schemas"]["Delivery"] | null;
+            mine: boolean;
+            name: string;
+            /**
+             * Format: date-time
+             * @description Null while it is paused or stopped
+             */
+            next_at: string | null;
+            /** @description The member or key that it runs as */
+            owner: string;
+            paused: boolean;
+            /** @description Why it cannot send until it is saved again; else empty */
+            stopped: string;
+            time_zone: string;
+            /** Format: date-time */
+            updated_at: string;
+            warnings: components["schemas"]["Warning"][];
+            /** @description Its times, such as `every Monday at 8:30` */
+            words: string;
+        };
         /**
          * @description A key of scope `saved` sees only what was saved or shared, and the runs that it started
          * @enum {string}
@@ -2359,6 +2593,16 @@ export interface components {
              * @default 30
              */
             sandbox_minutes?: number;
+            /**
+             * @description The least time between two times of a schedule
+             * @default 1
+             */
+            schedule_minutes?: number;
+            /**
+             * @description Schedules and alerts
+             * @default 100
+             */
+            schedules?: number;
             /**
              * Format: int64
              * @description The tenant's tables, files and uploads together. Null is unlimited
@@ -2627,8 +2871,41 @@ export interface components {
             message: string;
             step_id?: string;
         };
+        /** @description Sends when the metric's last whole period is out of line with its trend and season */
+        WatchedMetric: {
+            metric: string;
+            /** @description `day`, which is the default, `week` or `month` */
+            period?: string;
+            source: string;
+            /** @description As in a query of metrics */
+            where?: {
+                field: string;
+                op: string;
+                value?: unknown;
+            }[];
+        };
     };
     responses: {
+        /** @description The settings */
+        DeliverySettings: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": {
+                    /** @description Webhooks may go to these. The operator sets them */
+                    allowed_hosts: string[];
+                    /** @description Mail may go to these, and to any member */
+                    mail_domains: string[];
+                    /** @description The least time between two times of a schedule */
+                    schedule_minutes: number;
+                    /** @description How many the service plan allows */
+                    schedules: number;
+                    /** @description The operator has named a mail server */
+                    sends_mail: boolean;
+                };
+            };
+        };
         /** @description What would fail or change without it */
         Dependents: {
             headers: {
@@ -2711,6 +2988,16 @@ export interface components {
                     items: components["schemas"]["Run"][];
                     next_cursor: components["schemas"]["NextCursor"];
                 };
+            };
+        };
+        /** @description The schedule */
+        Schedule: {
+            headers: {
+                ETag: components["headers"]["ETag"];
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Schedule"];
             };
         };
         /** @description The table. The header `Quern-Truncated` is true where the row limit cut it */
@@ -3817,6 +4104,45 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getDeliverySettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["DeliverySettings"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    updateDeliverySettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "mail_domains": [
+                 *         "example.com"
+                 *       ]
+                 *     }
+                 */
+                "application/json": {
+                    mail_domains: string[];
+                };
+            };
+        };
+        responses: {
+            200: components["responses"]["DeliverySettings"];
+            default: components["responses"]["Problem"];
+        };
+    };
     listFeedback: {
         parameters: {
             query?: {
@@ -4245,6 +4571,21 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getReportDependents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Dependents"];
+            default: components["responses"]["Problem"];
+        };
+    };
     getReportResult: {
         parameters: {
             query?: {
@@ -4648,6 +4989,211 @@ export interface operations {
         requestBody?: never;
         responses: {
             200: components["responses"]["Table"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    listSchedules: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Items on a page */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Schedule"][];
+                        next_cursor: components["schemas"]["NextCursor"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Schedule"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    putSchedule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description `*` only creates: if the name is taken, the reply is 412 */
+                "If-None-Match"?: components["parameters"]["IfNoneMatch"];
+            };
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "cron": "30 8 * * 1",
+                 *       "report": "weekly",
+                 *       "time_zone": "Europe/Berlin",
+                 *       "to": [
+                 *         {
+                 *           "email": "ana@example.com"
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/json": components["schemas"]["NewSchedule"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Schedule"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    updateSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "paused": true
+                 *     }
+                 */
+                "application/json": {
+                    paused: boolean;
+                };
+            };
+        };
+        responses: {
+            200: components["responses"]["Schedule"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    listDeliveries: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Items on a page */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Newest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Delivery"][];
+                        next_cursor: components["schemas"]["NextCursor"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    sendSchedule: {
+        parameters: {
+            query?: {
+                /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
+                wait?: components["parameters"]["Wait"];
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                /**
+                 * @example {
+                 *       "test": true
+                 *     }
+                 */
+                "application/json": {
+                    /** @description A test is marked as one and tried once. It goes out whatever an alert finds, and the alert does not remember it */
+                    test?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description The delivery has ended */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description The delivery is pending */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
             default: components["responses"]["Problem"];
         };
     };
@@ -5449,6 +5995,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Catalog"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getTimetable: {
+        parameters: {
+            query?: {
+                cron?: string;
+                time_zone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Up to five times */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        next: string[];
+                        words: string;
+                    };
                 };
             };
             default: components["responses"]["Problem"];

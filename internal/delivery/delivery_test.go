@@ -1,0 +1,97 @@
+package delivery_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"quern/internal/apitest"
+	"quern/internal/delivery"
+	"quern/internal/local/mailtest"
+	"quern/internal/report"
+	"quern/internal/store"
+)
+
+var slack = delivery.Open(nil, nil)["slack"]
+
+func TestASlackMessageKeepsWithinSlacksLimits(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"", " ", "&", "<@U1>", "é", "\n", "word ", strings.Repeat("<", 900)})
+	words := rapid.Map(rapid.SliceOfN(piece, 0, 4), func(pieces []string) string { return strings.Join(pieces, "") })
+	rapid.Check(t, func(r *rapid.T) {
+		parts := make([]report.Part, rapid.SampledFrom([]int{1, 3, 30}).Draw(r, "parts"))
+		for i := range parts {
+			parts[i] = report.Part{Title: "Part" + words.Draw(r, "title"), Answer: "It " + words.Draw(r, "answer")}
+		}
+		body, err := slack.Write(t.Context(), delivery.Message{Document: report.New(words.Draw(r, "name"), "", parts...), Origin: "Sent."})
+		require.NoError(r, err)
+		var message struct {
+			Blocks []struct {
+				Type string
+				Text *struct{ Text string }
+			}
+		}
+		require.NoError(r, json.Unmarshal(body, &message))
+		require.LessOrEqual(r, len(message.Blocks), 50)
+		for _, block := range message.Blocks[:len(message.Blocks)-1] {
+			text := block.Text.Text
+			require.NotEmpty(r, strings.TrimSpace(text))
+			require.LessOrEqual(r, utf8.RuneCountInString(text), map[string]int{"header": 150, "section": 3000}[block.Type])
+			require.False(r, strings.ContainsAny(strings.NewReplacer("&amp;", "", "&lt;", "", "&gt;", "").Replace(text), "&<>"), text)
+		}
+	})
+}
+
+func TestOnlyWhatMayPassIsTriedAgainAndNoErrorHoldsTheAddress(t *testing.T) {
+	for status, lasting := range map[int]bool{403: true, 410: true, 302: true, 429: false, 503: false} {
+		hook := apitest.HookWith(t, func(w http.ResponseWriter, _ int) {
+			w.WriteHeader(status)
+			_, _ = w.Write([]byte("a private page"))
+		})
+		err := slack.Send(t.Context(), delivery.Parcel{To: store.Recipient{Address: hook.URL}, Rules: delivery.Rules{AnyHost: true}})
+		require.Error(t, err)
+		assert.Equal(t, lasting, delivery.IsPermanent(err), status)
+		assert.NotRegexp(t, "private|secret", err.Error())
+	}
+	hangsUp := apitest.HookWith(t, func(http.ResponseWriter, int) { panic(http.ErrAbortHandler) })
+	err := slack.Send(t.Context(), delivery.Parcel{To: store.Recipient{Address: hangsUp.URL}, Rules: delivery.Rules{AnyHost: true}})
+	assert.EqualError(t, err, "it gave no HTTP reply")
+	assert.Equal(t, "https://example.com:8443/…", slack.Show("https://user:secret@example.com:8443/secret?secret"))
+}
+
+func TestAPasswordTravelsInTheClearOnlyWhereTheURLSaysSo(t *testing.T) {
+	users := filepath.Join(t.TempDir(), "users")
+	require.NoError(t, os.WriteFile(users, []byte("quern:p@ss\n"), 0o600))
+	inbox := mailtest.Start(t, "--smtp-auth-file", users, "--smtp-auth-allow-insecure")
+	sendThrough := func(url string) error {
+		server, err := delivery.ParseMailServer(url, "quern@example.com")
+		require.NoError(t, err)
+		return delivery.Open(server, nil)[delivery.Email].Send(t.Context(), delivery.Parcel{
+			ID: "1", To: store.Recipient{ID: "a", Address: "ana@example.com"}, Body: delivery.Notice("Hello", "Text"),
+			Rules: delivery.Rules{Audience: store.Audience{Members: []string{"ana@example.com"}}},
+		})
+	}
+	assert.ErrorContains(t, sendThrough("smtp://quern:p%40ss@"+inbox.Address), "STARTTLS")
+	assert.ErrorContains(t, sendThrough("smtp://quern:guess@"+inbox.Address+"?starttls=off"), "535")
+	assert.NoError(t, sendThrough("smtp://quern:p%40ss@"+inbox.Address+"?starttls=off"))
+	assert.Len(t, inbox.Received(), 1)
+}
+
+func TestBadMailSettingsAreNamed(t *testing.T) {
+	for _, c := range [][3]string{
+		{"mail.example.com", "a@example.com", "QUERN_SMTP_URL must be"}, {"", "a@example.com", "QUERN_SMTP_URL must be"},
+		{"smtp://user:hidden@mail.example.com:port", "a@example.com", "QUERN_SMTP_URL must be"},
+		{"smtps://mail.example.com?starttls=off", "a@example.com", "takes no query"}, {"smtp://mail.example.com", "", "QUERN_MAIL_FROM"},
+	} {
+		_, err := delivery.ParseMailServer(c[0], c[1])
+		require.ErrorContains(t, err, c[2])
+		assert.NotContains(t, err.Error(), "hidden")
+	}
+}
