@@ -30,7 +30,7 @@ func (s *Service) QueryMetrics(ctx context.Context, caller Caller, sourceName st
 	if err != nil {
 		return PollResult{}, err
 	}
-	submission.Poll = &store.Poll{}
+	submission.Poll = &store.Poll{Analysis: address("sources", sourceName, "metrics")}
 	result, err := s.poll(ctx, caller, submission, Poll{Table: wanted})
 	result.Table.Name = "metrics"
 	return result, err

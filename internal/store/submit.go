@@ -29,6 +29,7 @@ type Submission struct {
 
 // Poll says what becomes of a run that only a program reads. It is kept for a short while.
 type Poll struct {
+	// Analysis names what was polled: a saved analysis, or by their address a source's metrics. It is never empty.
 	Analysis string
 	// With a ShareKey, the submission gets the run that has the same key and is under way, or ended within MaxAgeSeconds.
 	ShareKey      string
