@@ -22,7 +22,7 @@ func conformanceData(instant instantSyntax) []string {
 	for i := range numbers {
 		numbers[i] = fmt.Sprintf("(%d)", i)
 	}
-	return append(metricsData(),
+	return append(metricsData(instant),
 		"CREATE TABLE numbers (n bigint)",
 		"INSERT INTO numbers VALUES "+strings.Join(numbers, ", "),
 		"CREATE TABLE orders (id bigint, client varchar(40), total decimal(30, 2), weight double precision, placed date)",

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"quern/frame"
 	"quern/internal/domain"
 	"quern/internal/metrics"
 	"quern/internal/metrics/metricstest"
@@ -15,21 +16,28 @@ import (
 	"quern/sqlstep"
 )
 
-var metricQueries = flag.Int("metric-queries", 20, "for each random schema")
+var (
+	metricSchemas = flag.Uint64("metric-schemas", 4, "random schemas on each engine")
+	metricQueries = flag.Int("metric-queries", 15, "for each random schema")
+)
 
-func metricWorlds() []*metricstest.World {
-	return []*metricstest.World{metricstest.NewWorld(1, false), metricstest.NewWorld(2, false), metricstest.NewWorld(3, false)}
+// metricWorlds have the same rows and definitions whatever the syntax is.
+func metricWorlds(syntax instantSyntax) (worlds []*metricstest.World) {
+	for seed := range *metricSchemas {
+		worlds = append(worlds, metricstest.NewWorld(seed, metricstest.Engine{Clock: syntax.clock, Instant: syntax.column, InstantLiteral: syntax.literal}))
+	}
+	return worlds
 }
 
-func metricsData() (statements []string) {
-	for _, world := range metricWorlds() {
+func metricsData(syntax instantSyntax) (statements []string) {
+	for _, world := range metricWorlds(syntax) {
 		statements = append(statements, world.Statements...)
 	}
 	return statements
 }
 
 func computesMetrics(t *testing.T, source *sqlstep.Source) {
-	for _, world := range metricWorlds() {
+	for _, world := range metricWorlds(standardInstants) {
 		assert.Positive(t, world.Check(t, source, *metricQueries))
 	}
 	catalog, err := source.Catalog(t.Context(), "")
@@ -44,4 +52,11 @@ func computesMetrics(t *testing.T, source *sqlstep.Source) {
 	} {
 		assert.Equal(t, want, rows(t, source, sqlstep.Query{SQL: statement.SQL, TimeZone: zone}), zone)
 	}
+
+	statement, err = model.Compile(domain.Query{Metrics: []string{"n"}, From: "2024-07-01", Until: "2025-07-01", Compare: period.PreviousYear},
+		metrics.Options{Calendar: period.At(time.Now(), time.UTC, 0)})
+	require.NoError(t, err)
+	doubts := statement.Doubts(func(text string) *frame.Frame { return query(t, source, sql(text)) })
+	require.Len(t, doubts, 1)
+	assert.Contains(t, doubts[0].Message, "the data ends on 2024-11-30")
 }

@@ -61,7 +61,7 @@ func TestMySQL(t *testing.T) {
 		}
 	}
 	run("CREATE DATABASE shop CHARACTER SET utf8mb4", "USE shop")
-	run(conformanceData(instantSyntax{"timestamp NULL", "CONVERT_TZ('%s', '+00:00', @@time_zone)"})...)
+	run(conformanceData(instantSyntax{"timestamp NULL", "CONVERT_TZ('%s', '+00:00', @@time_zone)", "datetime"})...)
 	run("CREATE FUNCTION grab() RETURNS int RETURN GET_LOCK('x', 0)", "CREATE VIEW grabbing AS SELECT grab() AS g",
 		"CREATE FUNCTION tidy() RETURNS int BEGIN DELETE FROM items; RETURN 1; END", "CREATE FUNCTION twice(x int) RETURNS int RETURN x * 2",
 		"CREATE TABLE `order` (`key` bigint unsigned PRIMARY KEY COMMENT 'Ledger', flags bit(9), at timestamp NULL, never date, size enum('S', 'M'))",

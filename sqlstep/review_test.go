@@ -158,6 +158,8 @@ func TestReviewIncompletePeriod(t *testing.T) {
 		"SELECT to_char(d.day, 'YYYY-MM'), sum(n) FROM daily d GROUP BY to_char(d.day, 'YYYY-MM')",
 		`SELECT to_char(day, 'YYYY-"Q"Q'), sum(n) FROM daily GROUP BY 1`,
 		"SELECT extract(year FROM day) AS year, sum(n) FROM daily GROUP BY 1",
+		"SELECT date_trunc('year', day - interval '1 month') + interval '1 month' AS fiscal_year, sum(n) FROM daily GROUP BY 1",
+		"SELECT date_trunc('quarter', day - interval '1 month') + interval '1 month' AS fiscal_quarter, sum(n) FROM daily GROUP BY 1",
 		"SELECT extract(year FROM day) AS year, sum(n) FROM monthly WHERE day < '2024-02-02' GROUP BY 1",
 		"WITH m AS (SELECT date_trunc('month', day) AS month, sum(n) AS n FROM daily GROUP BY 1) SELECT month, n - lag(n) OVER (ORDER BY month) FROM m",
 	}, []string{

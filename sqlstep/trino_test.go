@@ -56,7 +56,7 @@ func TestTrino(t *testing.T) {
 	t.Cleanup(func() { _ = admin.Close() })
 	holds := func(query string) (yes bool) { return admin.QueryRow(query).Scan(&yes) == nil && yes }
 	awaitServer(t, func() bool { return holds("SELECT count(*) = 25 FROM tpch.tiny.nation") })
-	for _, statement := range conformanceData(instantSyntax{"timestamp with time zone", "TIMESTAMP '%s UTC'"}) {
+	for _, statement := range conformanceData(instantSyntax{"timestamp with time zone", "TIMESTAMP '%s UTC'", "timestamp"}) {
 		_, err := admin.Exec(statement)
 		require.NoError(t, err, statement)
 	}

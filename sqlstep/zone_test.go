@@ -25,10 +25,11 @@ var moments = []string{
 
 var zones = []string{"Europe/Berlin", "America/New_York", "Asia/Kolkata", "America/St_Johns", "Australia/Adelaide", "UTC"}
 
-// instantSyntax is an engine's type for an instant, and a format that makes one of a time in UTC.
-type instantSyntax struct{ column, literal string }
+// instantSyntax is an engine's type for an instant, and a format that makes one of a time in UTC. clock is its type
+// for a time with no zone.
+type instantSyntax struct{ column, literal, clock string }
 
-var standardInstants = instantSyntax{"timestamptz", "'%sZ'"}
+var standardInstants = instantSyntax{"timestamptz", "'%sZ'", "timestamp"}
 
 func (s instantSyntax) table() string {
 	return "CREATE TABLE events (unix bigint, moment " + s.column + ")"

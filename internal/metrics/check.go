@@ -8,6 +8,7 @@ import (
 	"quern/internal/domain"
 	"quern/internal/locale"
 	"quern/internal/period"
+	"quern/sqlstep"
 )
 
 // Trial is a statement that tests a definition. It must run, and give so many Rows.
@@ -22,24 +23,43 @@ type Trial struct {
 func (c *compiler) assume(above *node) {
 	for _, n := range above.children {
 		c.assume(n)
-		h := n.hop
-		if h.enforced[h.to] || h.on != nil && !h.covers(h.to, n.table.key) {
+		if n.hop.enforced[n.hop.to] {
 			continue
 		}
-		var columns, present []string
-		for _, column := range h.equal[h.to] {
-			columns, present = append(columns, column.SQLName), append(present, column.SQLName+" IS NOT NULL")
-		}
-		key := strings.Join(columns, ", ")
-		trial := Trial{
-			What: "the key of " + n.table.SQLName,
-			SQL:  fmt.Sprintf("SELECT 1 FROM %s%s\nGROUP BY %s HAVING count(*) > 1 LIMIT 1", n.table.SQLName, where(present), key),
-			Otherwise: fmt.Sprintf("The knowledge declares that %s has one row for each %s, but it has several for some, so rows were counted more than once. "+
-				"Remove the repeats, or the primary_key or cardinality that says so.", n.table.SQLName, key),
-		}
-		if !slices.Contains(c.assumptions, trial) {
+		if trial := n.hop.trial(); !slices.Contains(c.assumptions, trial) {
 			c.assumptions = append(c.assumptions, trial)
 		}
+	}
+}
+
+// trial tests that a hop leads to at most one row.
+func (h hop) trial() Trial {
+	origin, target := h.origin(), h.target()
+	if h.on == nil || h.covers(h.to, target.key) {
+		return keyTrial(target, h.equal[h.to])
+	}
+	joined := fmt.Sprintf("SELECT count(*) AS n FROM %s AS a LEFT JOIN %s AS b ON %s", origin.SQLName, target.SQLName, h.condition("a", "b"))
+	return Trial{
+		What: "the join to " + target.SQLName,
+		SQL: strings.ReplaceAll(fmt.Sprintf("SELECT 1 FROM (%s) AS joined, (SELECT count(*) AS n FROM %s) AS alone WHERE joined.n > alone.n",
+			joined, origin.SQLName), lineBreak, "\n"),
+		Otherwise: fmt.Sprintf("The knowledge declares that a row of %s has at most one row of %s, but some have several, so they were counted "+
+			"more than once. Mend the join's condition, or remove the cardinality that says so.", origin.SQLName, target.SQLName),
+	}
+}
+
+// keyTrial tests that no two rows of a table agree in some columns.
+func keyTrial(t *table, key []*sqlstep.Column) Trial {
+	var columns, present []string
+	for _, column := range key {
+		columns, present = append(columns, column.SQLName), append(present, column.SQLName+" IS NOT NULL")
+	}
+	list := strings.Join(columns, ", ")
+	return Trial{
+		What: "the key of " + t.SQLName,
+		SQL:  fmt.Sprintf("SELECT 1 FROM %s%s\nGROUP BY %s HAVING count(*) > 1 LIMIT 1", t.SQLName, where(present), list),
+		Otherwise: fmt.Sprintf("The knowledge declares that %s has one row for each %s, but it has several for some, so rows were counted more than once. "+
+			"Remove the repeats, or the primary_key or cardinality that says so.", t.SQLName, list),
 	}
 }
 

@@ -33,6 +33,10 @@ type Statement struct {
 	Assumptions []Trial
 	// Additive is set by CompileParts if each part, over groups that do not overlap, adds up to the whole.
 	Additive bool
+
+	// These are set if two bounded periods are compared.
+	coverage string
+	today    time.Time
 }
 
 // Column is a column of a Statement's result.
@@ -127,7 +131,11 @@ func (c *compiler) compile(q domain.Query) (Statement, error) {
 			return Statement{}, err
 		}
 	}
-	return c.statement(q)
+	statement, err := c.statement(q)
+	if err == nil && statement.Before.IsBounded() {
+		statement.coverage, statement.today = c.coverage(statement.Before), c.options.Calendar.Today
+	}
+	return statement, err
 }
 
 // read takes in all of a query but its metrics and its order.
@@ -150,6 +158,9 @@ func (c *compiler) read(q domain.Query) (err error) {
 		}
 	}
 	for _, asked := range q.Where {
+		if c.isLeftOut(asked) {
+			continue
+		}
 		condition, err := c.condition(asked)
 		if err != nil {
 			return err

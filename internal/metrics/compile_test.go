@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"quern/fault"
+	"quern/frame"
 	"quern/internal/domain"
 	"quern/internal/metrics"
 	"quern/internal/period"
@@ -24,6 +26,16 @@ CREATE TABLE flight (id int PRIMARY KEY, origin text REFERENCES airport, destina
 CREATE TABLE ticket (flight int REFERENCES flight, class text, fare numeric);
 CREATE VIEW plane AS SELECT 1 AS flight, 100 AS seats;
 CREATE TABLE weather (day date);
+CREATE TABLE owner (id int PRIMARY KEY);
+CREATE TABLE region (id int PRIMARY KEY, name text, owner int REFERENCES owner);
+CREATE TABLE shop (id int PRIMARY KEY, region int REFERENCES region);
+CREATE TABLE till (id int PRIMARY KEY, shop int REFERENCES shop);
+CREATE TABLE sale (till int REFERENCES till, owner int REFERENCES owner, at timestamp);
+INSERT INTO owner VALUES (1);
+INSERT INTO region VALUES (1, 'north', 1), (2, 'south', 1);
+INSERT INTO shop VALUES (1, 1);
+INSERT INTO till VALUES (1, 1);
+INSERT INTO sale VALUES (1, 1, '2024-03-30 09:00'), (1, 1, '2024-03-31 18:00'), (1, 1, '2024-04-01 00:00');
 INSERT INTO crew."Pilot" VALUES (1, 'Ada', NULL), (2, 'Ben', 1);
 INSERT INTO airport VALUES ('OSL', 'Oslo'), ('LIS', 'Lisbon');
 INSERT INTO flight VALUES (1, 'OSL', 'LIS', 2, '2024-01-31', 1999, 5, 2700), (2, 'OSL', 'OSL', 1, '2024-02-29', 1999, 7, 100);
@@ -42,6 +54,8 @@ dimensions:
   - {name: from_city, table: airport, sql: city, via: flight.origin}
   - {name: boss, table: crew.Pilot, sql: '"Full Name"', via: Pilot.boss}
 %s`
+
+const sales = "table: sale, sql: count(*), time: at"
 
 // example is a query on the airline, with one more metric called x and any more knowledge.
 type example struct{ x, more, query, want string }
@@ -95,6 +109,14 @@ func TestGivesTheRightFigures(t *testing.T) {
 		"no wildcards":        {query: `{"metrics": ["fares"], "where": [{"field": "ticket.class", "op": "contains", "value": "T_100%"}]}`, want: `[[900]]`},
 		"a number as text":    {query: `{"metrics": ["km"], "where": [{"field": "flight.id", "op": "not in", "value": ["1", 7]}]}`, want: `[[100]]`},
 		"the top, nulls last": {query: `{"metrics": ["fares", "km"], "by": ["to_city"], "order": ["-fares"], "limit": 1}`, want: `[["Lisbon",1150,2700]]`},
+		"a longer way that is preferred": {
+			x: sales, more: "joins: [{left: sale, right: till, on: sale.till = till.id, preferred: true}]",
+			query: `{"metrics": ["x"], "by": ["region.name"]}`, want: `[["north",3]]`,
+		},
+		"up to a day's end":   {x: sales, query: `{"metrics": ["x"], "where": [{"field": "sale.at", "op": "<=", "value": "2024-03-31"}]}`, want: `[[2]]`},
+		"on some days":        {x: sales, query: `{"metrics": ["x"], "where": [{"field": "sale.at", "op": "in", "value": ["2024-03-30", "2024-03-31"]}]}`, want: `[[2]]`},
+		"after a time of day": {x: sales, query: `{"metrics": ["x"], "where": [{"field": "sale.at", "op": ">", "value": "2024-03-31 12:00"}]}`, want: `[[2]]`},
+		"a null parameter":    {query: `{"metrics": ["km"], "from": ":any", "where": [{"field": "to_city", "op": "=", "value": ":any"}]}`, want: `[[2800]]`},
 		"two periods at once": {query: `{"metrics": ["km"], "by": ["year", "month"], "compare": "previous_period", "from": "2024-02-01"}`, want: `[["2024-01-01","2024-02-01",100,2700]]`},
 		"a total with no rows": {
 			x: "formula: km, window: all", query: `{"metrics": ["x"], "by": ["month"], "from": "2024-02-01", "until": "2024-04-01"}`,
@@ -105,7 +127,7 @@ func TestGivesTheRightFigures(t *testing.T) {
 			model, query := e.model(t, source)
 			today, err := period.Calendar{}.Date("2025-01-01")
 			require.NoError(t, err)
-			statement, err := model.Compile(query, metrics.Options{Calendar: period.Calendar{Today: today}})
+			statement, err := model.Compile(query, metrics.Options{Calendar: period.Calendar{Today: today}, Params: map[string]any{"any": nil}})
 			require.NoError(t, err)
 			assert.JSONEq(t, e.want, rows(t, source, statement), statement.SQL)
 		})
@@ -120,6 +142,7 @@ func TestRefusesAndSaysWhatToDo(t *testing.T) {
 		{query: `{"metrics": ["km"], "by": ["airport.town"]}`, want: "its columns are: code, city"},
 		{query: `{"metrics": ["km"], "by": ["airport.city"]}`, want: "airport.code = flight.destination"},
 		{query: `{"metrics": ["km"], "by": ["airport.city"]}`, want: "airport.code = flight.origin"},
+		{x: sales, query: `{"metrics": ["x"], "by": ["region.name"]}`, want: "region.id = shop.region; (2) owner.id = sale.owner"},
 		{query: `{"metrics": ["km"], "by": ["weather.day"]}`, want: "declare one under joins"},
 		{query: `{"metrics": ["km"], "by": ["weather.day"]}`, more: "joins: [{left: flight, right: weather, on: f.date = w.day}]", want: "the join of flight and weather cannot be used"},
 		{query: `{"metrics": ["cities"], "by": ["month"]}`, want: "declare its time"},
@@ -180,6 +203,40 @@ func TestSplitsAMetricIntoParts(t *testing.T) {
 		statement, err := model.CompileParts(query, metrics.Options{})
 		require.NoError(t, err)
 		assert.Equal(t, want, fmt.Sprint(rows(t, source, statement), " ", statement.Additive), x)
+	}
+}
+
+func probe(t *testing.T, source *sqlstep.Source) metrics.Probe {
+	return func(sql string) *frame.Frame {
+		result, err := source.Query(t.Context(), sqlstep.Query{SQL: sql})
+		require.NoError(t, err, sql)
+		return result
+	}
+}
+
+func TestDoubtsWhatOnlyTheDataCanShow(t *testing.T) {
+	source := open(t, airline)
+	const compared = `{"metrics": ["x"], "compare": "previous_period", "during": %q}`
+	const dearTickets = "joins: [{left: flight, right: ticket, on: flight.id = ticket.flight AND ticket.fare > %d, cardinality: one_to_one}]"
+	calendar := period.At(time.Date(2024, time.June, 10, 12, 0, 0, 0, time.UTC), time.UTC, 0)
+	for _, e := range []example{
+		{x: sales, query: fmt.Sprintf(compared, "this_month"), want: "The period from 2024-06-01 is incomplete: it is not over yet"},
+		{x: sales, query: fmt.Sprintf(compared, "2024-04"), want: "the data ends on 2024-04-01"},
+		{x: sales, query: fmt.Sprintf(compared, "2024-03")},
+		{query: fmt.Sprintf(compared, "2024-Q1")}, // Flights are a month apart, so a month without one means nothing.
+		{x: "table: flight, sql: sum(ticket.fare)", more: fmt.Sprintf(dearTickets, 120), want: "at most one row of ticket, but some have several"},
+		{x: "table: flight, sql: sum(ticket.fare)", more: fmt.Sprintf(dearTickets, 500)},
+	} {
+		model, query := e.model(t, source)
+		statement, err := model.Compile(query, metrics.Options{Calendar: calendar})
+		require.NoError(t, err)
+		doubts := statement.Doubts(probe(t, source))
+		if e.want == "" {
+			assert.Empty(t, doubts, e)
+		} else if assert.Len(t, doubts, 1, e) {
+			assert.Contains(t, doubts[0].Message, e.want)
+			assert.NotContains(t, doubts[0].PrivateMessage, "the data ends")
+		}
 	}
 }
 

@@ -162,7 +162,9 @@ func (d dialect) sortKey(name, sql string, descending bool) string {
 
 // Each engine's names for the types that values are fitted to.
 var (
-	textType   = regexp.MustCompile(`(?i)^((var)?char(acter)?( varying)?(\(\d+\))?|(tiny|medium|long|ci)?text)$`)
-	numberType = regexp.MustCompile(`(?i)^(u?(tiny|small|medium|big|huge)?int(eger)?|numeric|decimal|real|float|double( precision)?)(\([\d, ]+\))?( unsigned)?$`)
-	momentType = regexp.MustCompile(`(?i)^(date|timestamp)[^\[]*$`)
+	textType      = regexp.MustCompile(`(?i)^((var)?char(acter)?( varying)?(\(\d+\))?|(tiny|medium|long|ci)?text)$`)
+	numberType    = regexp.MustCompile(`(?i)^(u?(tiny|small|medium|big|huge)?int(eger)?|numeric|decimal|real|float|double( precision)?)(\([\d, ]+\))?( unsigned)?$`)
+	timestampType = regexp.MustCompile(`(?i)^(datetime|timestamp)[^\[]*$`)
+	flagType      = regexp.MustCompile(`(?i)^(boolean|tinyint\(1\))$`)
+	momentType    = regexp.MustCompile(`(?i)^(date|timestamp)[^\[]*$`)
 )

@@ -18,8 +18,53 @@ func (p path) String() string {
 	return strings.Join(steps, ", then ")
 }
 
+// ascends reports whether a hop leads to a row that other rows may share, as from an order to its customer.
+func (h hop) ascends() bool { return h.isToOne() && !h.unique[1-h.to] }
+
+// rule says whether a hop may come next, on a path that has or has not ascended.
+type rule func(h hop, hasAscended bool) bool
+
+func anyHop(hop, bool) bool    { return true }
+func toOne(h hop, _ bool) bool { return h.isToOne() }
+
+// direct rules out a path that links rows only by a shared parent, as from a customer by their country to its suppliers.
+func direct(h hop, hasAscended bool) bool { return h.isToOne() || !hasAscended }
+
 // shortestPaths gives a few of the best ways between two tables: the fewest hops, and of those the most that are preferred.
-func shortestPaths(from, to *table, usable func(hop) bool) []path {
+func shortestPaths(from, to *table, allowed rule) []path {
+	type stop struct {
+		table       *table
+		hasAscended bool
+	}
+	best := map[stop][]path{{table: from}: {nil}}
+	for layer := []stop{{table: from}}; len(layer) > 0; {
+		if arrived := slices.Concat(best[stop{to, false}], best[stop{to, true}]); len(arrived) > 0 {
+			return mostPreferred(arrived)
+		}
+		var nextLayer []stop
+		for _, at := range layer {
+			for _, h := range at.table.hops {
+				next := stop{h.target(), at.hasAscended || h.ascends()}
+				known := best[next]
+				if !allowed(h, at.hasAscended) || known != nil && len(known[0]) <= len(best[at][0]) {
+					continue
+				}
+				if known == nil {
+					nextLayer = append(nextLayer, next)
+				}
+				for _, p := range best[at] {
+					known = append(known, append(slices.Clone(p), h))
+				}
+				best[next] = mostPreferred(known)
+			}
+		}
+		layer = nextLayer
+	}
+	return nil
+}
+
+// mostPreferred keeps a few of the paths with the most preferred joins.
+func mostPreferred(paths []path) []path {
 	const enough = 4
 	preferred := func(p path) (count int) {
 		for _, h := range p {
@@ -29,44 +74,27 @@ func shortestPaths(from, to *table, usable func(hop) bool) []path {
 		}
 		return count
 	}
-	best := map[*table][]path{from: {nil}}
-	for layer := []*table{from}; len(layer) > 0 && best[to] == nil; {
-		var next []*table
-		for _, t := range layer {
-			for _, h := range t.hops {
-				known := best[h.target()]
-				if !usable(h) || known != nil && len(known[0]) <= len(best[t][0]) {
-					continue
-				}
-				if known == nil {
-					next = append(next, h.target())
-				}
-				for _, p := range best[t] {
-					known = append(known, append(slices.Clone(p), h))
-				}
-				slices.SortStableFunc(known, func(a, b path) int { return preferred(b) - preferred(a) })
-				most := preferred(known[0])
-				best[h.target()] = slices.DeleteFunc(known[:min(len(known), enough)], func(p path) bool { return preferred(p) < most })
-			}
-		}
-		layer = next
-	}
-	return best[to]
+	slices.SortStableFunc(paths, func(a, b path) int { return preferred(b) - preferred(a) })
+	most := preferred(paths[0])
+	return slices.DeleteFunc(paths[:min(len(paths), enough)], func(p path) bool { return preferred(p) < most })
 }
 
-// path finds the one way between two tables.
+// path finds the one way between two tables. A short cut through a shared parent is no surer than a longer, direct way.
 func (m *Model) path(from, to *table) (path, error) {
-	found := shortestPaths(from, to, func(hop) bool { return true })
+	found := shortestPaths(from, to, anyHop)
 	if len(found) == 0 {
 		missing := fmt.Errorf("no join leads from %s to %s; declare one under joins, with left, right and on", from.SQLName, to.SQLName)
 		return nil, errors.Join(append([]error{missing}, m.unusable[:min(len(m.unusable), 3)]...)...)
+	}
+	if rivals := shortestPaths(from, to, direct); len(rivals) > 0 && len(rivals[0]) > len(found[0]) {
+		found = mostPreferred(append(rivals, found...))
 	}
 	return only(found)
 }
 
 // pathToOne finds the one way on which a row has at most one partner.
 func (m *Model) pathToOne(from, to *table) (path, error) {
-	if found := shortestPaths(from, to, hop.isToOne); len(found) > 0 {
+	if found := shortestPaths(from, to, toOne); len(found) > 0 {
 		return only(found)
 	}
 	p, err := m.path(from, to)
@@ -88,7 +116,7 @@ func only(found []path) (path, error) {
 		ways = append(ways, fmt.Sprintf("(%d) %s", i+1, p))
 	}
 	first := found[0]
-	return nil, fmt.Errorf("several equally short joins lead from %s to %s: %s. Declare a dimension whose via is the table.column "+
+	return nil, fmt.Errorf("several joins lead from %s to %s, and any of them could be meant: %s. Declare a dimension whose via is the table.column "+
 		"to follow, or list the usual join under joins with preferred: true",
 		first[0].origin().SQLName, first[len(first)-1].target().SQLName, strings.Join(ways, "; "))
 }

@@ -29,10 +29,11 @@ func open(t testing.TB, script string) *sqlstep.Source {
 }
 
 func TestAgreesWithARowByRowEvaluator(t *testing.T) {
+	postgres := metricstest.Engine{Clock: "timestamp", Instant: "timestamptz", InstantLiteral: "'%sZ'", Constraints: true}
 	var worlds []*metricstest.World
 	var statements []string
 	for i := range uint64(50) {
-		world := metricstest.NewWorld(*firstSeed+i, true)
+		world := metricstest.NewWorld(*firstSeed+i, postgres)
 		worlds, statements = append(worlds, world), append(statements, world.Statements...)
 	}
 	source := open(t, strings.Join(statements, ";\n")+"; ANALYZE")

@@ -28,7 +28,7 @@ func (w *World) Check(t *testing.T, source *sqlstep.Source, queries int) (withRo
 		require.NoError(t, err)
 		statement, err := model.Compile(q.Query, options)
 		require.NoError(t, err, "%s", asked)
-		result, err := source.Query(t.Context(), sqlstep.Query{SQL: statement.SQL, Params: statement.Values})
+		result, err := source.Query(t.Context(), sqlstep.Query{SQL: statement.SQL, Params: statement.Values, TimeZone: w.Knowledge.TimeZone})
 		require.NoError(t, err, "%s\n%s", asked, statement.SQL)
 		require.Equal(t, w.evaluate(q), lines(result, len(q.By)), "%s\n%s\n%s", asked, statement.SQL, strings.Join(w.Statements, ";\n"))
 		withRows += min(result.NumRows(), 1)

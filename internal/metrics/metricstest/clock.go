@@ -10,10 +10,10 @@ import (
 // code with the compiler. The zero time is a null.
 type clock struct {
 	question
-	measure     measure
-	shift       span
-	fiscalStart time.Month
-	days        []time.Time // of each of the table's rows
+	measure       measure
+	shift         span
+	fiscalStart   time.Month
+	moments, days []time.Time // of each of the table's rows
 }
 
 func next(day time.Time) time.Time     { return day.AddDate(0, 0, 1) }
@@ -109,7 +109,7 @@ func (c clock) isBalance(index int, period string) bool {
 	for i, day := range c.days {
 		its, counts := c.periodOf(day)
 		isRival := counts && its == period && (!c.measure.byColour || rows[i]["colour"] == rows[index]["colour"])
-		if isRival && day.Compare(c.days[index]) == map[string]int{"last": 1, "first": -1}[c.measure.balance] {
+		if isRival && c.moments[i].Compare(c.moments[index]) == map[string]int{"last": 1, "first": -1}[c.measure.balance] {
 			return false
 		}
 	}

@@ -1,8 +1,10 @@
 package metricstest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -58,7 +60,7 @@ func (c comparison) holds(rows joined) bool {
 	if value == nil {
 		return c.op == "is null"
 	}
-	order := strings.Compare(fmt.Sprint(value), fmt.Sprint(c.value))
+	order := strings.Compare(cellText(value), cellText(c.value))
 	return map[string]bool{
 		"=": order == 0, "in": order == 0, "contains": order == 0, "!=": order != 0, "not in": order != 0,
 		"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0, "is not null": true,
@@ -83,8 +85,8 @@ func (w *World) members(m measure, q question, shift span) map[string][]row {
 	shift = span{shift.months + m.offset.months, shift.days + m.offset.days}
 	clock := clock{question: q, measure: m, shift: shift, fiscalStart: time.Month(w.Knowledge.FiscalYearStart)}
 	for _, r := range m.table.rows {
-		day, _ := w.joinAll(m.table, r, link{})[0][m.dated]["day"].(time.Time)
-		clock.days = append(clock.days, day)
+		moment, _ := w.joinAll(m.table, r, link{})[0][m.dated]["day"].(time.Time)
+		clock.moments, clock.days = append(clock.moments, moment), append(clock.days, moment.Truncate(24*time.Hour))
 	}
 	members := map[string][]row{}
 	for i, r := range m.table.rows {
@@ -183,7 +185,7 @@ func (w *World) evaluate(q question) (lines []string) {
 			columns = append(columns, w.column(name, q, q.distance(), false, groups))
 		}
 	}
-	for _, group := range slices.Sorted(maps.Keys(groups)) {
+	for _, group := range q.arrange(slices.Sorted(maps.Keys(groups)), columns[0]) {
 		line := group
 		for _, column := range columns {
 			line += " " + figureText(column(group))
@@ -191,6 +193,25 @@ func (w *World) evaluate(q question) (lines []string) {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// arrange applies an order by the first metric, with nulls last, and the limit.
+func (q question) arrange(groups []string, first func(group string) *float64) []string {
+	if len(q.Order) == 0 {
+		return groups
+	}
+	rank := func(group string) float64 {
+		switch value := first(group); {
+		case value == nil:
+			return math.Inf(1)
+		case strings.HasPrefix(q.Order[0], "-"):
+			return -*value
+		default:
+			return *value
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	return groups[:min(len(groups), cmp.Or(q.Limit, len(groups)))]
 }
 
 // figureText keeps enough digits to tell a wrong figure, and too few to tell how an engine rounds.

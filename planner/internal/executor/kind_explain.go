@@ -101,5 +101,5 @@ func reviewExplain(ctx context.Context, x *Executor, step *domain.Step) (finding
 	if message := explanation.Unfinished(); message != "" {
 		findings = append(findings, sqlstep.Finding{Code: unfinishedPeriod, Message: message, PrivateMessage: "The period is unfinished."})
 	}
-	return append(findings, x.brokenKeys(ctx, source, explanation.Scan.Assumptions)...)
+	return append(findings, x.doubts(ctx, source, explanation.Scan.Statement)...)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"quern/fault"
+	"quern/frame"
 	"quern/internal/domain"
 	"quern/internal/memory"
 	"quern/internal/metrics"
@@ -67,16 +68,13 @@ func (x *Executor) runStatement(ctx context.Context, source *Source, step *domai
 	return x.runQuery(ctx, source, step)
 }
 
-const (
-	joinFanOut   = "JOIN_FANOUT"
-	keyTrialWait = 5 * time.Second
-)
+const doubtsWait = 5 * time.Second
 
 // reviewMetrics does not guess at fan-outs from the SQL. Only a key that was declared wrongly can cause one, so it tests those.
 func reviewMetrics(ctx context.Context, x *Executor, step *domain.Step) []sqlstep.Finding {
-	findings := slices.DeleteFunc(reviewSQL(ctx, x, step), func(f sqlstep.Finding) bool { return f.Code == joinFanOut })
+	findings := slices.DeleteFunc(reviewSQL(ctx, x, step), func(f sqlstep.Finding) bool { return f.Code == "JOIN_FANOUT" })
 	source := x.SourceOf(step)
-	if source == nil || source.DB == nil || len(source.Knowledge.Joins)+len(source.Knowledge.Tables) == 0 {
+	if source == nil || source.DB == nil || len(source.Knowledge.Joins)+len(source.Knowledge.Tables) == 0 && step.Query.Compare == "" {
 		return findings
 	}
 	model, err := modelOf(ctx, source)
@@ -84,19 +82,19 @@ func reviewMetrics(ctx context.Context, x *Executor, step *domain.Step) []sqlste
 		return findings
 	}
 	statement, _ := model.Compile(*step.Query, x.metricOptions(source, zoneOfTable(step))) // A review reports only what it could check.
-	return append(findings, x.brokenKeys(ctx, source, statement.Assumptions)...)
+	return append(findings, slices.DeleteFunc(x.doubts(ctx, source, statement), func(doubt sqlstep.Finding) bool {
+		return slices.ContainsFunc(findings, func(known sqlstep.Finding) bool { return known.Code == doubt.Code })
+	})...)
 }
 
-// brokenKeys tests the declared keys that a statement relies on.
-func (x *Executor) brokenKeys(ctx context.Context, source *Source, assumptions []metrics.Trial) (findings []sqlstep.Finding) {
-	ctx, cancel := memory.WithTimeout(ctx, keyTrialWait)
+// doubts tests what a statement takes for granted.
+func (x *Executor) doubts(ctx context.Context, source *Source, statement metrics.Statement) []sqlstep.Finding {
+	ctx, cancel := memory.WithTimeout(ctx, doubtsWait)
 	defer cancel()
-	for _, trial := range assumptions {
-		if repeats, err := source.DB.Query(ctx, x.query(source, trial.SQL)); err == nil && repeats.NumRows() != trial.Rows {
-			findings = append(findings, sqlstep.Finding{Code: joinFanOut, Message: trial.Otherwise, PrivateMessage: trial.Otherwise})
-		}
-	}
-	return findings
+	return statement.Doubts(func(sql string) *frame.Frame {
+		result, _ := source.DB.Query(ctx, x.query(source, sql))
+		return result
+	})
 }
 
 func adviseOnMetrics(_ context.Context, _ *Executor, failed *domain.Step) string {

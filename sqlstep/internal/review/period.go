@@ -117,12 +117,18 @@ func lastPeriod(ctx context.Context, result Result) (period, bool) {
 		startEvery := func(months int) bool {
 			return all(func(t time.Time) bool { return t.Day() == 1 && (int(t.Month())-1)%months == 0 })
 		}
+		// Only its name tells a column of fiscal years from one of the same month in several years.
+		name, monthly := strings.ToLower(result.Head.Columns()[column].Name), startEvery(1)
 		switch start := starts[len(starts)-1]; {
+		case monthly && name == "fiscal_year":
+			return period{"fiscal year", start, start.AddDate(1, 0, 0)}, true
+		case monthly && name == "fiscal_quarter":
+			return period{"fiscal quarter", start, start.AddDate(0, 3, 0)}, true
 		case startEvery(12):
 			return period{"year", start, start.AddDate(1, 0, 0)}, true
 		case startEvery(3):
 			return period{"quarter", start, start.AddDate(0, 3, 0)}, true
-		case startEvery(1):
+		case monthly:
 			return period{"month", start, start.AddDate(0, 1, 0)}, true
 		case all(func(t time.Time) bool { return t.Weekday() == start.Weekday() }):
 			return period{"week", start, start.AddDate(0, 0, 7)}, true
