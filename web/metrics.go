@@ -34,6 +34,12 @@ func (h *handlers) PreviewDefinition(c *fiber.Ctx, name string) error {
 	return replyTo(c)(h.service.PreviewDefinition(ctx, callerOf(c), name, draft))
 }
 
+func (h *handlers) DraftDefinitions(c *fiber.Ctx, name string) error {
+	ctx, stop := whileConnected(c)
+	defer stop()
+	return replyTo(c)(h.service.DraftDefinitions(ctx, callerOf(c), name))
+}
+
 func (h *handlers) GetMetricDependents(c *fiber.Ctx, name, metric string) error {
 	return replyTo(c)(h.service.MetricDependents(c.UserContext(), callerOf(c), name, metric))
 }

@@ -114,3 +114,57 @@ func TestASavedQueryTakesParametersAndIsListedAsADependent(t *testing.T) {
 	s.Get("/v1/analyses/net/result").Refused(422, `metric "net", which source "db" no longer defines`)
 	s.Do(put, "/v1/analyses/net", analysis).Refused(422, "does not define")
 }
+
+func TestDraftsOfAnUploadCanBeAcceptedAndQueried(t *testing.T) {
+	s := newServer(t)
+	sendFiles(s.Client, shopFiles, "stores.csv", "id,region\n1,north\n2,north\n3,south\n4,south\n").OK()
+	sendFiles(s.Client, shopFiles, "sales.csv", "store_id,sold_on,amount\n1,2024-01-05,10\n2,2024-01-06,20\n3,2024-02-01,40\n9,2024-02-02,1\n").OK()
+	const source = "/v1/sources/upload-shop"
+	drafts := s.Do(post, source+"/definition-drafts", nil).OK()
+	assert.NotContains(t, string(drafts.Body), "north")
+	assert.Empty(t, s.Get(source+"/knowledge").Object())
+	s.Do(put, source+"/knowledge", drafts.Object()).OK()
+	assert.Equal(t, []any{[]any{"north", 30.0}, []any{"south", 40.0}, []any{nil, 1.0}},
+		s.Do(post, source+"/metrics", object{"metrics": []string{"sale_amount"}, "by": []string{"region"}, "during": "2024"}).Object()["rows"])
+	assert.JSONEq(t, `{"metrics": [], "dimensions": [], "joins": [], "tables": []}`, string(s.Do(post, source+"/definition-drafts", nil).Body))
+
+	sales := sendFiles(s.Client, shopFiles, "sales.csv", "store_id,sold_on,amount\n1,2024-01-05,10\n").OK().Text("id")
+	assert.ElementsMatch(t, []any{"sales", "sale_amount"}, s.Get(shopFiles + "/" + sales + "/dependents").Object()["metrics"])
+	sendFiles(s.Client, shopFiles, "stores.csv", "id,region\n1,north\n1,north\n").OK()
+	twice := s.Do(post, source+"/metrics", object{"metrics": []string{"sale_amount"}, "by": []string{"region"}}).OK()
+	assert.Equal(t, "JOIN_FANOUT", twice.Header.Get("Quern-Warnings"), "the declared key no longer holds")
+}
+
+func TestAMetricReadsOnlyWhatTheCallersRoleMay(t *testing.T) {
+	s := newServer(t)
+	owner := pgtest.Database(t, saleTable+`;
+		CREATE ROLE metrics_north; CREATE ROLE metrics_gateway LOGIN IN ROLE metrics_north;
+		CREATE TABLE salary AS SELECT 1 AS pay;
+		GRANT SELECT ON sale TO metrics_north; GRANT SELECT ON sale, salary TO metrics_gateway;
+		ALTER TABLE sale ENABLE ROW LEVEL SECURITY;
+		CREATE POLICY by_region ON sale USING (current_user = 'metrics_gateway' OR region = 'north')`)
+	s.AddSource("db", pgtest.As(owner, "metrics_gateway"))
+	knowledge := salesKnowledge()
+	knowledge["metrics"] = append(knowledge["metrics"].([]object), object{"name": "payroll", "table": "salary", "sql": "sum(pay)"})
+	s.Do(put, knowledgePath, knowledge).OK()
+
+	north, gross := s.Key(object{"role": "viewer", "database_role": "metrics_north"}), object{"metrics": []string{"gross"}}
+	assert.Equal(t, []any{[]any{360.0}}, s.Do(post, metricsPath, gross).Object()["rows"])
+	assert.Equal(t, []any{[]any{120.0}}, north.Do(post, metricsPath, gross).Object()["rows"])
+	north.Do(post, metricsPath, object{"metrics": []string{"payroll"}}).Refused(422, `no table "salary"`)
+	north.Do(post, metricsPath, object{"metrics": []string{"gross"}, "by": []string{"sale.id"}}).Refused(403, "declared dimensions")
+}
+
+func TestAChangedDefinitionEndsASharedResultAndLeavesEarlierRunsAlone(t *testing.T) {
+	s, _ := serverWithMetrics(t)
+	analysis := plan(object{"source": "db", "max_age_seconds": 3600}, object{"name": "m", "kind": "metrics", "query": object{"metrics": []string{"net"}}})
+	s.Do(put, "/v1/analyses/net", analysis).OK()
+	first := s.Get("/v1/analyses/net/result")
+	assert.Equal(t, []any{[]any{300.0}}, first.Object()["rows"])
+
+	knowledge := salesKnowledge()
+	knowledge["metrics"].([]object)[1]["formula"] = "gross / 1.5"
+	s.Do(put, knowledgePath, knowledge).OK()
+	assert.Equal(t, []any{[]any{240.0}}, s.Get("/v1/analyses/net/result").Object()["rows"])
+	assert.Contains(t, string(s.Get("/v1/runs/"+first.Header.Get("Quern-Run")).OK().Body), "gross / 1.2")
+}

@@ -139,8 +139,8 @@ func (k Knowledge) definitionProblems() (problems []error) {
 		switch {
 		case name == "":
 			return
-		case name != Identifier(name) || len(name) > maxDefinitionName:
-			problem = fmt.Sprintf("its name must be at most %d letters, digits and underscores, with no digit first; put other wordings in synonyms", maxDefinitionName)
+		case name != Identifier(name) || len(name) > MaxDefinitionName:
+			problem = fmt.Sprintf("its name must be at most %d letters, digits and underscores, with no digit first; put other wordings in synonyms", MaxDefinitionName)
 		case taken[key]:
 			problem = "it is defined twice"
 		}
@@ -167,8 +167,8 @@ func (k Knowledge) definitionProblems() (problems []error) {
 	return problems
 }
 
-// maxDefinitionName leaves room for "_before" in PostgreSQL's 63 bytes.
-const maxDefinitionName = 56
+// MaxDefinitionName leaves room for "_before" in PostgreSQL's 63 bytes.
+const MaxDefinitionName = 56
 
 func metricProblem(m Metric) string {
 	switch {

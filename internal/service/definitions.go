@@ -25,6 +25,7 @@ const (
 // bench is a source with knowledge that has not been saved, on which definitions are tried as the caller.
 type bench struct {
 	db        *sqlstep.Source
+	catalog   *sqlstep.Catalog
 	model     *metrics.Model
 	knowledge domain.Knowledge
 	calendar  period.Calendar
@@ -49,7 +50,17 @@ func (s *Service) openBench(ctx context.Context, caller Caller, source store.Sou
 		return b, release, err
 	}
 	calendar := period.At(time.Now(), zone, knowledge.FiscalYearStart)
-	return bench{db: db, model: metrics.NewModel(knowledge, catalog, db.Engine()), knowledge: knowledge, calendar: calendar, caller: caller}, release, nil
+	model := metrics.NewModel(knowledge, catalog, db.Engine())
+	return bench{db: db, catalog: catalog, model: model, knowledge: knowledge, calendar: calendar, caller: caller}, release, nil
+}
+
+// spendRequest counts the reading of rows on a bench as a run is counted.
+func (s *Service) spendRequest(ctx context.Context, caller Caller) error {
+	rate := caller.Limits.RequestsPerMinute
+	if rate == nil {
+		return nil
+	}
+	return s.counted(ctx, caller, s.store.SpendRequest(ctx, caller.TenantID, *rate))
 }
 
 func (b bench) query(ctx context.Context, sql string, values domain.Values) (*frame.Frame, error) {

@@ -59,10 +59,8 @@ func (s *Service) PreviewDefinition(ctx context.Context, caller Caller, sourceNa
 	if err != nil || preview.Problem != "" || draft.CheckOnly {
 		return preview, err
 	}
-	if rate := caller.Limits.RequestsPerMinute; rate != nil {
-		if err := s.store.SpendRequest(ctx, caller.TenantID, *rate); err != nil {
-			return DraftPreview{}, s.counted(ctx, caller, err)
-		}
+	if err := s.spendRequest(ctx, caller); err != nil {
+		return DraftPreview{}, err
 	}
 	result, err := b.query(ctx, preview.SQL, values)
 	switch {

@@ -30,7 +30,8 @@ var useCases = map[service.Role][]string{
 		"RefreshCatalog", "RewordAnalysis", "SkillDependents", "SourceDependents", "UpdateConversation", "UpdateSource", "UploadDependents",
 	},
 	service.Admin: {
-		"AuditLog", "CreateKey", "CreateMember", "CreateSource", "DeleteMember", "Feedback", "ImportKnowledge", "Keys", "Members", "NarrowKey", "PreviewDefinition", "Promote",
+		"AuditLog", "CreateKey", "CreateMember", "CreateSource", "DeleteMember", "DraftDefinitions", "Feedback", "ImportKnowledge",
+		"Keys", "Members", "NarrowKey", "PreviewDefinition", "Promote",
 		"PutKnowledge", "RevokeKey", "SetFeedbackHandled", "SetMailDomains", "TestConnection", "UpdateMember", "Usage",
 	},
 	service.Operator: {

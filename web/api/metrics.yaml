@@ -53,6 +53,33 @@ paths:
                   sql: {type: string}
                   table: {$ref: "#/components/schemas/Table"}
                   dimensions: {type: array, items: {type: string}, description: Those that the metric can be grouped by}
+  /v1/sources/{name}/definition-drafts:
+    parameters: [{$ref: "#/components/parameters/Name"}]
+    post:
+      operationId: draftDefinitions
+      tags: [Metrics]
+      summary: Draft the metrics and dimensions that a source's knowledge lacks, without saving them
+      description: >-
+        No model is called, and no stored value is in the reply. Each draft has been tried on the source. To accept some, add them to
+        the knowledge with all the `joins` and `tables`.
+      x-role: admin
+      responses:
+        "200":
+          description: The drafts, and the joins and keys that columns' names imply
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [metrics, dimensions, joins, tables]
+                properties:
+                  metrics: {type: array, items: {$ref: "#/components/schemas/Metric"}}
+                  dimensions: {type: array, items: {$ref: "#/components/schemas/Dimension"}}
+                  joins:
+                    type: array
+                    items: {type: object, required: [left, right, "on"], properties: {left: {type: string}, right: {type: string}, "on": {type: string}}}
+                  tables:
+                    type: array
+                    items: {type: object, required: [name, primary_key], properties: {name: {type: string}, primary_key: {type: array, items: {type: string}}}}
   /v1/sources/{name}/metrics/{metric}/dependents:
     parameters: [{$ref: "#/components/parameters/Name"}, {name: metric, in: path, required: true, schema: {type: string}}]
     get:

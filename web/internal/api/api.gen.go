@@ -2088,6 +2088,9 @@ type ServerInterface interface {
 	// GetCatalog The tables and views that the caller may read
 	// (GET /v1/sources/{name}/catalog)
 	GetCatalog(c *fiber.Ctx, name Name) error
+	// DraftDefinitions Draft the metrics and dimensions that a source's knowledge lacks, without saving them
+	// (POST /v1/sources/{name}/definition-drafts)
+	DraftDefinitions(c *fiber.Ctx, name Name) error
 	// PreviewDefinition Check a metric or a dimension, and see what it gives, without saving it
 	// (POST /v1/sources/{name}/definition-previews)
 	PreviewDefinition(c *fiber.Ctx, name Name) error
@@ -5953,6 +5956,35 @@ func (siw *ServerInterfaceWrapper) GetCatalog(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// DraftDefinitions operation middleware
+func (siw *ServerInterfaceWrapper) DraftDefinitions(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DraftDefinitions(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // PreviewDefinition operation middleware
 func (siw *ServerInterfaceWrapper) PreviewDefinition(c *fiber.Ctx) error {
 
@@ -6826,6 +6858,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Patch(options.BaseURL+"/v1/sources/:name", wrapper.UpdateSource)
 
 	router.Get(options.BaseURL+"/v1/sources/:name/catalog", wrapper.GetCatalog)
+
+	router.Post(options.BaseURL+"/v1/sources/:name/definition-drafts", wrapper.DraftDefinitions)
 
 	router.Post(options.BaseURL+"/v1/sources/:name/definition-previews", wrapper.PreviewDefinition)
 

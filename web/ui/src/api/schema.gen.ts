@@ -1333,6 +1333,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources/{name}/definition-drafts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Draft the metrics and dimensions that a source's knowledge lacks, without saving them
+         * @description No model is called, and no stored value is in the reply. Each draft has been tried on the source. To accept some, add them to the knowledge with all the `joins` and `tables`.
+         */
+        post: operations["draftDefinitions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources/{name}/definition-previews": {
         parameters: {
             query?: never;
@@ -5591,6 +5613,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Catalog"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    draftDefinitions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The drafts, and the joins and keys that columns' names imply */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        dimensions: components["schemas"]["Dimension"][];
+                        joins: {
+                            left: string;
+                            on: string;
+                            right: string;
+                        }[];
+                        metrics: components["schemas"]["Metric"][];
+                        tables: {
+                            name: string;
+                            primary_key: string[];
+                        }[];
+                    };
                 };
             };
             default: components["responses"]["Problem"];
