@@ -3,6 +3,7 @@ module quern
 go 1.26.0
 
 require (
+	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/apache/arrow/go/v17 v17.0.0
 	github.com/bep/golocales v0.4.0
 	github.com/cespare/xxhash/v2 v2.3.0
@@ -17,6 +18,8 @@ require (
 	github.com/ncruces/go-strftime v1.2.2
 	github.com/oapi-codegen/runtime v1.10.0
 	github.com/pganalyze/pg_query_go/v6 v6.2.5
+	github.com/pkoukk/tiktoken-go v0.1.8
+	github.com/pkoukk/tiktoken-go-loader v0.0.2
 	github.com/pressly/goose/v3 v3.30.2
 	github.com/prometheus/client_golang v1.25.0
 	github.com/riverqueue/river v0.51.2
@@ -42,7 +45,7 @@ require (
 )
 
 require (
-	github.com/KimMachineGun/automemlimit v1.0.2 // indirect
+	github.com/dlclark/regexp2 v1.11.4 // indirect
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
 )
 

@@ -17,7 +17,9 @@ func (b *Briefing) offersMetrics() bool {
 
 // offeredMetrics lists the compiled metrics and the dimensions. code is the text of those that the question names.
 func offeredMetrics(k domain.Knowledge, question words.Terms) (offer prompt.Metrics, code string) {
+	names := map[string][]string{}
 	add := func(what, name, description string, synonyms domain.Words, definition string) {
+		names[what] = append(names[what], name)
 		text := what + " " + name
 		if synonyms != "" {
 			text += " (" + strings.Join(synonyms.List(), ", ") + ")"
@@ -44,6 +46,10 @@ func offeredMetrics(k domain.Knowledge, question words.Terms) (offer prompt.Metr
 	}
 	for _, dimension := range k.Dimensions {
 		add("Dimension", dimension.Name, dimension.Description, dimension.Synonyms, dimension.SQL+" in "+dimension.Table)
+	}
+	offer.Names = "Metrics: " + strings.Join(names["Metric"], ", ") + "."
+	if len(k.Dimensions) > 0 {
+		offer.Names += " Dimensions: " + strings.Join(names["Dimension"], ", ") + "."
 	}
 	offer.Example = fmt.Sprintf(`{"name":"m","kind":"metrics","purpose":"The total","query":%s}`, prompt.JSON(example))
 	return offer, code

@@ -189,6 +189,9 @@ func (b *Briefing) Describe(ctx context.Context, x *executor.Executor, request s
 			parts = append(parts, fmt.Sprintf("Source %s (%s):\n%s", source.Name, source.DB.Engine(), prompt.Fence(text)))
 			shown = append(shown, source)
 		}
+		if offer, _ := offeredMetrics(source.Knowledge, words.Of(request)); len(offer.Relevant()) > 0 && source.Name != request {
+			parts = append(parts, fmt.Sprintf("Source %s defines:\n%s", source.Name, schema.Facts(offer.Relevant(), room/2)))
+		}
 	}
 	return cmp.Or(strings.Join(parts, "\n"), fmt.Sprintf("No table matches %.80q.", request)), shown
 }

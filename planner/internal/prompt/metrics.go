@@ -1,6 +1,9 @@
 package prompt
 
 import (
+	"math"
+	"slices"
+
 	"quern/internal/period"
 	"quern/planner/internal/clip"
 	"quern/planner/internal/schema"
@@ -9,6 +12,7 @@ import (
 // Metrics is what a source offers to steps of kind metrics. Its zero value offers nothing.
 type Metrics struct {
 	Definitions []schema.Fact // a line for each metric and dimension
+	Names       string        // all of them, without their definitions
 	Example     string        // a step that asks for one of them
 }
 
@@ -25,9 +29,26 @@ func (m Metrics) Text(room int) string {
 	if len(m.Definitions) == 0 {
 		return ""
 	}
-	guide := "\nThis source has agreed metrics. Whenever they can give a figure, use a step of kind \"metrics\" rather than SQL: " +
-		"it makes the joins and applies the definitions. For the rest, write SQL that follows them.\n" + m.Example + "\n" + queryGuide + "\n"
-	return guide + schema.Facts(m.Definitions, max(room-clip.Cost(guide), room/2))
+	guide := "\nWhenever this source's agreed metrics can give a figure, use a step of kind \"metrics\". " +
+		"For the rest, write SQL that follows them.\n" + m.Example + "\n" + queryGuide + "\n"
+	return guide + m.catalog(max(room-clip.Cost(guide), room/2))
+}
+
+// shortCatalog is the most that definitions may cost when the question does not name them.
+const shortCatalog = 800
+
+// catalog defines all of a few. Of many it names all, which is enough for a step, and defines those that the question names.
+func (m Metrics) catalog(room int) string {
+	if clip.Cost(schema.Facts(m.Definitions, math.MaxInt)) <= shortCatalog {
+		return schema.Facts(m.Definitions, room)
+	}
+	names := clip.Middle(m.Names, room/2) + "\n" + `{"describe": ["NAME"]} gives a definition.` + "\n"
+	return names + schema.Facts(m.Relevant(), room-clip.Cost(names))
+}
+
+// Relevant are the definitions that the question names.
+func (m Metrics) Relevant() []schema.Fact {
+	return slices.DeleteFunc(slices.Clone(m.Definitions), func(fact schema.Fact) bool { return !fact.Relevant })
 }
 
 func querySchema() string {
