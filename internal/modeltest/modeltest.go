@@ -22,6 +22,9 @@ type Block struct{}
 // CutOff is a reply whose text ended at the token limit.
 type CutOff string
 
+// Events is a reply whose body is these server-sent events.
+type Events string
+
 // Failure is an HTTP error with a body of the test's choice.
 type Failure struct {
 	Status     int
@@ -57,7 +60,7 @@ func New(t testing.TB) *Server {
 }
 
 // Script sets the replies and forgets earlier calls. A reply is a string (the message's text), an int (an HTTP
-// status to fail with), a Block, a CutOff, a Failure, or any other value, which is sent as JSON.
+// status to fail with), a Block, a CutOff, Events, a Failure, or any other value, which is sent as JSON.
 func (s *Server) Script(replies ...any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -107,7 +110,14 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
+	say := sayWhole
+	if WantsStream(body) {
+		say = sayWordByWord
+	}
 	switch reply := s.next(body).(type) {
+	case Events:
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, string(reply))
 	case Block:
 		select {
 		case <-r.Context().Done():
@@ -139,11 +149,33 @@ func fail(w http.ResponseWriter, failure Failure) {
 	_, _ = io.WriteString(w, failure.Body)
 }
 
-func say(w http.ResponseWriter, text, finish string) {
-	type object = map[string]any
+// WantsStream reports whether a call asked for its reply as a stream.
+func WantsStream(body []byte) bool {
+	var request struct{ Stream bool }
+	return json.Unmarshal(body, &request) == nil && request.Stream
+}
+
+type object = map[string]any
+
+var usage = object{"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+
+func sayWhole(w http.ResponseWriter, text, finish string) {
 	_ = json.NewEncoder(w).Encode(object{
-		"id": Name, "model": Name, "object": "chat.completion",
+		"id": Name, "model": Name, "object": "chat.completion", "usage": usage,
 		"choices": []object{{"index": 0, "finish_reason": finish, "message": object{"role": "assistant", "content": text}}},
-		"usage":   object{"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120},
 	})
+}
+
+func sayWordByWord(w http.ResponseWriter, text, finish string) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	send := func(usage object, choices ...object) {
+		chunk, _ := json.Marshal(object{"id": Name, "model": Name, "object": "chat.completion.chunk", "choices": choices, "usage": usage})
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", chunk)
+	}
+	for word := range strings.SplitAfterSeq(text, " ") {
+		send(nil, object{"delta": object{"content": word}})
+	}
+	send(nil, object{"delta": object{}, "finish_reason": finish})
+	send(usage)
+	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }
