@@ -38,12 +38,17 @@ linters:
         planner:
           files: ["**/planner/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/locale, quern/internal/domain, quern/internal/charting, quern/internal/lineage, quern/internal/causes, quern/internal/metrics, quern/internal/period, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
+          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/locale, quern/internal/domain, quern/internal/charting, quern/internal/lineage, quern/internal/causes, quern/internal/direct, quern/internal/metrics, quern/internal/period, quern/chartspec, quern/pyexec, quern/sqlstep, quern/planner]
           deny: [{pkg: quern/, desc: imports point down}]
         causes:
           files: ["**/internal/causes/**", "!$test"]
           list-mode: lax
           allow: [quern/fault, quern/frame, quern/internal/domain, quern/internal/metrics, quern/internal/period]
+          deny: [{pkg: quern/, desc: imports point down}]
+        questions:
+          files: ["**/internal/direct/**", "**/internal/grammar/**", "!$test"]
+          list-mode: lax
+          allow: [quern/fault, quern/frame, quern/internal/causes, quern/internal/domain, quern/internal/grammar, quern/internal/metrics, quern/internal/period, quern/sqlstep]
           deny: [{pkg: quern/, desc: imports point down}]
         plumbing:
           files: ["**/internal/refusal/**", "**/internal/memory/**", "**/internal/lazy/**", "**/internal/scratch/**", "**/internal/timetable/**", "**/internal/unusual/**", "!$test"]

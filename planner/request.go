@@ -27,6 +27,13 @@ type Request struct {
 
 	Model            *Model
 	ModelUnavailable string // why Model is nil: the message of the MODEL_ERROR
+	// OpenModel is called if Model is nil and a model proves to be needed. Its error takes the place of ModelUnavailable.
+	OpenModel func(context.Context) (*Model, error)
+
+	// TryWithoutModel answers a verified question, or a plain one about compiled metrics, without the model.
+	TryWithoutModel bool
+	// ReadyPlans answer their own questions then too, but only if there is no model.
+	ReadyPlans []VerifiedPair
 
 	Source  string   // for SQL steps that name none; may be empty
 	Sources []Source // all that steps may name

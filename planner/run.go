@@ -34,8 +34,10 @@ func Run(ctx context.Context, request Request) Outcome {
 		History: request.History, LoadTable: request.LoadTable, OpenTable: request.OpenTable, NewFile: request.NewFile, OnStep: progress.step,
 	})
 	defer x.Close()
-	result, err := solve(ctx, request, x, progress)
-	return outcomeOf(ctx, x, progress.turns, result, err)
+	result, by, err := solveSparingly(ctx, request, x, progress)
+	outcome := outcomeOf(ctx, x, progress.turns, result, err)
+	outcome.WithoutModel = by
+	return outcome
 }
 
 // solve picks the strategy that suits the request.
@@ -51,7 +53,7 @@ func solve(ctx context.Context, request Request, x *executor.Executor, progress 
 	case request.Plan != nil && !request.Reword:
 		return strategy.Follow(ctx, x, plan, request.WrittenFor, request.Chart)
 	case request.Model == nil:
-		why := cmp.Or(request.ModelUnavailable, "no model is set: set OPENAI_BASE_URL, OPENAI_API_KEY and QUERN_MODEL")
+		why := cmp.Or(request.ModelUnavailable, noModelSet)
 		return strategy.Result{}, fault.New(fault.ModelError, "%s", why)
 	case strings.TrimSpace(request.Question) == "" && !request.Continues && request.Plan == nil:
 		return strategy.Result{}, fault.New(fault.PlanFailure, "there is neither a question nor a plan")

@@ -34,7 +34,7 @@ func leastRole(method, path string) string {
 		return "admin"
 	case under("/v1/schedules", "/v1/timetable", "/v1/delivery-settings"):
 		return "analyst"
-	case strings.HasSuffix(path, "/dependents"), path == "/v1/sources/{name}" && method != get:
+	case strings.HasSuffix(path, "/dependents"), strings.HasSuffix(path, "/completions"), path == "/v1/sources/{name}" && method != get:
 		return "analyst"
 	case method == get, path == "/v1/runs/{id}", under("/v1/session", "/v1/analyses/{name}/runs", "/v1/sources/{name}/metrics"):
 		return "viewer"

@@ -87,8 +87,9 @@ func TestWhatRestsOnSomethingThatChanges(t *testing.T) {
 		exported := admin.Do(post, "/v1/runs/"+run.ID+"/promote", nil).OK().Body
 		admin.Do(put, "/v1/sources/new/knowledge", json.RawMessage(exported)).OK()
 		s.model.Script(object{"steps": []object{sql("t", "TABLE t")}, "answer": "{{t.n}}"})
-		assert.True(t, admin.Run(object{"question": "What is n?", "source": "new"}).HasRows(`[[2]]`).Verified)
+		assert.True(t, admin.Run(object{"question": "What is n?", "source": "new", "use_model": true}).HasRows(`[[2]]`).Verified)
 		assert.NotContains(t, s.model.Prompts()[0], `"source":"old"`)
+		assert.Equal(t, "It is 2.", admin.Run(object{"question": "What is n?", "source": "new"}).Answer)
 	})
 
 	s.tenant("a question on an upload gets the definitions of a database that it looks into", nil, func(t *testing.T, admin apitest.Client) {

@@ -129,7 +129,7 @@ func TestKnowledgeFeedbackAndPrivacy(t *testing.T) {
 
 	s.Do(patch, "/v1/sources/db", object{"private": true}).OK()
 	s.model.Script(object{"steps": []object{sql("df", "SELECT label FROM clients")}}, object{"answer": "It is {{df.label}}."})
-	again := ana.Run(object{"question": "Who is the best patron?"})
+	again := ana.Run(object{"question": "Who is the best patron?", "use_model": true})
 	assert.True(t, again.Verified)
 	assert.Equal(t, "It is Zephyr Bakeries.", again.Answer)
 	assert.NotContains(t, strings.Join(s.model.Prompts(), ""), "Zephyr")

@@ -27,7 +27,7 @@ func runAsk(ctx context.Context, args []string) error {
 	chartFile := flags.String("chart", "", "write the chart to this `file`, as a Vega-Lite spec")
 	ready := flags.String("ready", "", "run the demo's ready plan of this `name`, with no model: "+readyPlanNames())
 	planFile := flags.String("plan", "", "run the plan in this JSON `file`, with no model")
-	effort := effortFlag(flags)
+	effort, useModel := effortFlag(flags), useModelFlag(flags)
 	words, err := parseFlags(flags, args)
 	if err != nil {
 		return err
@@ -40,6 +40,7 @@ func runAsk(ctx context.Context, args []string) error {
 		return errors.New("ready plans are for the demo shop; leave out --source")
 	}
 	request.Effort, request.OnEvent, request.OnNotice = *effort, showEvent, showNotice
+	request.TryWithoutModel = !*useModel
 	if *chartFile != "" {
 		request.Chart = new(true)
 	}
@@ -75,6 +76,10 @@ func effortFlag(flags *flag.FlagSet) *string {
 	return effort
 }
 
+func useModelFlag(flags *flag.FlagSet) *bool {
+	return flags.Bool("use-model", false, "ask the model even what metrics or a verified question could answer without it")
+}
+
 func readyPlanNames() string {
 	var names []string
 	for _, ready := range demo.Plans() {
@@ -108,15 +113,15 @@ func (w *workbench) equip(ctx context.Context, request *planner.Request, from so
 	if err != nil {
 		return err
 	}
-	parts := w.runtimes(func(ctx context.Context) (*planner.Model, func(), error) { return openModel(ctx, os.Stderr) })
+	parts := w.runtimes(announceModel)
 	sandbox := parts.Sandbox(pyexec.Analysis)
 	w.atClose(sandbox.Close)
 	request.Source, request.Sources = source.Name, []planner.Source{source}
-	parts.Equip(ctx, request, store.DefaultLimits(), sandbox)
-	if request.Model != nil {
-		show(os.Stderr, "Asking the model\n")
-	} else if request.Plan == nil {
-		request.ModelUnavailable += ". With no model, try: quern ask --ready revenue-trend"
+	parts.Equip(request, store.DefaultLimits(), sandbox)
+	if from.isDemo() {
+		for _, ready := range demo.Plans() {
+			request.ReadyPlans = append(request.ReadyPlans, planner.VerifiedPair{Question: ready.Question, Plan: &ready.Plan})
+		}
 	}
 	return ctx.Err()
 }
@@ -125,6 +130,15 @@ func showNotice(text string) {
 	if text != "" {
 		show(os.Stderr, "  … %s\n", text)
 	}
+}
+
+func announceModel(ctx context.Context) (*planner.Model, func(), error) {
+	model, stop, err := openModel(ctx, os.Stderr)
+	if err != nil {
+		return nil, stop, fmt.Errorf("%w. With no model, try: quern ask --ready revenue-trend", err)
+	}
+	show(os.Stderr, "Asking the model\n")
+	return model, stop, nil
 }
 
 func showEvent(event planner.Event) error {
@@ -175,6 +189,9 @@ func showOutcome(outcome planner.Outcome) {
 	}
 	for _, block := range outcome.Blocks {
 		show(os.Stdout, "\n%s\n", blockText(block))
+	}
+	if outcome.WithoutModel != "" {
+		show(os.Stdout, "Answered without a model. --use-model asks one anyway.\n")
 	}
 	if outcome.Verified {
 		show(os.Stdout, "Verified: approved code ran unchanged.\n")

@@ -147,3 +147,24 @@ Graz  $1,200  1,000
 Linz     $30     40
 `, stdout)
 }
+
+func TestAskAndEvalSpareTheModel(t *testing.T) {
+	source, dir := pgtest.Database(t, "CREATE TABLE pets AS SELECT generate_series(1, 3) AS id"), t.TempDir()
+	knowledge := writeFile(t, dir, "zoo.yaml", "metrics: [{name: pets, table: pets, sql: count(*)}]")
+	model := scriptedModel(t, oneQuery("SELECT 4", "The model counted."), oneQuery("SELECT 4", "The model counted."))
+	from := []string{"--source", source, "--knowledge", knowledge}
+
+	stdout, stderr, err := invoke(t, runAsk, append(from, "How many pets?")...)
+	require.NoError(t, err, stderr)
+	require.Contains(t, stdout, "came to 3.\nAnswered without a model.")
+	require.Empty(t, model.Prompts())
+	stdout, stderr, err = invoke(t, runAsk, append(from, "How many pets?", "--use-model")...)
+	require.NoError(t, err, stderr)
+	require.Contains(t, stdout, "The model counted.")
+
+	questions := writeFile(t, dir, "questions.jsonl", `{"question": "How many pets?", "gold": "SELECT 3"}
+{"question": "How many pets bark?", "gold": "SELECT 1"}`)
+	stdout, stderr, err = invoke(t, runEval, append(from, questions)...)
+	require.NoError(t, err, stderr)
+	require.Regexp(t, `answered without a model +1/1 \(100%\)\nleft to the model +0/1`, stdout)
+}

@@ -25,7 +25,7 @@ func runEval(ctx context.Context, args []string) error {
 	sample := flags.Uint("sample", 0, "take only this `many` questions, picked by --seed")
 	seed := flags.Uint64("seed", 1, "the sample's seed")
 	journal := flags.String("results", "", "append each result to this `file`, and resume from what it has")
-	effort := effortFlag(flags)
+	effort, useModel := effortFlag(flags), useModelFlag(flags)
 	files, err := parseFlags(flags, args)
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func runEval(ctx context.Context, args []string) error {
 
 	var bench workbench
 	defer bench.close()
-	options := eval.Options{Effort: *effort, Journal: *journal, Progress: os.Stderr, Modes: []eval.Mode{eval.Planner}}
+	options := eval.Options{Effort: *effort, UseModel: *useModel, Journal: *journal, Progress: os.Stderr, Modes: []eval.Mode{eval.Planner}}
 	if *baseline {
 		options.Modes = append(options.Modes, eval.Baseline)
 	}
@@ -57,12 +57,15 @@ func runEval(ctx context.Context, args []string) error {
 	}
 	parts := bench.runtimes(func(context.Context) (*planner.Model, func(), error) { return options.Model, nil, nil })
 	options.Model = planner.NewModel(model)
-	options.Equip = func(ctx context.Context, request *planner.Request) (end func()) {
+	options.Equip = func(_ context.Context, request *planner.Request) (end func()) {
 		sandbox := parts.Sandbox(pyexec.Analysis)
-		parts.Equip(ctx, request, store.DefaultLimits(), sandbox)
+		parts.Equip(request, store.DefaultLimits(), sandbox)
 		return sandbox.Close
 	}
 	options.Setup = fmt.Sprint(model.Name, model.ContextChars, *effort, sqlstep.Redact(*from.location), *from.knowledge)
+	if !*useModel { // So a journal that only a model filled is resumed with --use-model.
+		options.Setup += " sparing the model"
+	}
 
 	results, err := eval.Run(ctx, eval.Sample(questions, int(*sample), *seed), options)
 	if len(results) > 0 {

@@ -21,6 +21,7 @@ type Run struct {
 	Warnings                             []struct{ Code string }
 	Chart, Plan                          json.RawMessage
 	Verified                             bool
+	WithoutModel                         string `json:"without_model"`
 }
 
 // Step is the part of a step that tests look at.

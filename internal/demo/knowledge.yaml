@@ -81,9 +81,51 @@ dimensions:
   - {name: product, table: products, sql: products.name}
 verified:
   - question: What was the revenue of each quarter?
-    sql: SELECT date_trunc('quarter', ordered_at)::date AS quarter, sum(total) AS revenue FROM orders WHERE status = 'completed' GROUP BY 1 ORDER BY 1
+    plan:
+      steps:
+        - name: found
+          kind: sql
+          purpose: Revenue by quarter
+          code: SELECT date_trunc('quarter', ordered_at)::date AS quarter, sum(total) AS revenue FROM orders WHERE status = 'completed' GROUP BY 1 ORDER BY 1
+      answer: Revenue went from {{found.revenue|$,.0f}} in {{found.quarter|Q%q %Y}} to {{found.revenue[-1]|$,.0f}} in {{found.quarter[-1]|Q%q %Y}}.
+      chart: {step: found, mark: bar, x: quarter, y: revenue}
   - question: Who are the ten customers who spent the most?
-    sql: SELECT c.id, c.name, sum(o.total) AS spent FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.status = 'completed' GROUP BY c.id ORDER BY spent DESC LIMIT 10
+    plan:
+      steps:
+        - name: found
+          kind: sql
+          purpose: The ten customers who spent the most
+          code: SELECT c.id, c.name, sum(o.total) AS spent FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.status = 'completed' GROUP BY c.id ORDER BY spent DESC LIMIT 10
+      answer: The table lists them, starting with {{found.name}}, who spent {{found.spent|$,.0f}}.
+      chart: {step: found, mark: bar, x: name, y: spent}
+  - question: Which weekday has the most orders?
+    plan:
+      steps:
+        - name: found
+          kind: sql
+          purpose: Completed orders by weekday
+          code: SELECT to_char(ordered_at, 'FMDay') AS weekday, count(*) AS orders FROM orders WHERE status = 'completed' GROUP BY 1 ORDER BY 2 DESC
+      answer: "{{found.weekday}} has the most completed orders: {{found.orders}}. Next is {{found.weekday[1]}}, with {{found.orders[1]}}."
+      chart: {step: found, mark: bar, x: weekday, y: orders}
+  - question: Do customers who used a discount code rate their orders higher?
+    plan:
+      steps:
+        - name: rated
+          kind: sql
+          purpose: Mean rating with a code and without
+          code: SELECT CASE WHEN discount_code IS NULL THEN 'No code' ELSE 'Code' END AS discount, round(avg(rating), 3) AS mean_rating, stddev(rating)::float AS deviation, count(*) AS orders FROM orders WHERE rating IS NOT NULL GROUP BY 1 ORDER BY 1
+        - name: welch
+          kind: python
+          purpose: Welch's t-test
+          inputs: [rated]
+          code: |-
+            a, b = rated.itertuples()
+            test = stats.ttest_ind_from_stats(a.mean_rating, a.deviation, a.orders, b.mean_rating, b.deviation, b.orders, equal_var=False)
+            result = {'t': test.statistic, 'p': test.pvalue}
+      answer: >-
+        {{if welch.p >= 0.05}}There is no clear difference{{else if welch.t > 0}}Yes{{else}}No, lower{{end}}: orders with a code are rated
+        {{rated.mean_rating[0]|.2f}} on average, and the others {{rated.mean_rating[1]|.2f}} (Welch's t-test, p = {{welch.p|.2g}}).
+      chart: {step: rated, mark: bar, x: discount, y: mean_rating}
   - question: What is the gross profit of each product category?
     sql: SELECT p.category, sum(i.quantity * (i.unit_price - p.unit_cost)) AS gross_profit FROM order_items i JOIN products p ON p.id = i.product_id JOIN orders o ON o.id = i.order_id WHERE o.status = 'completed' GROUP BY 1 ORDER BY 2 DESC
   - question: Does the order total predict the rating? Fit a regression.
@@ -104,6 +146,8 @@ verified:
       answer: The slope is {{fit.slope|.3g}} (95% interval {{fit.low|.3g}} to {{fit.high|.3g}}, n = {{fit.n}}).
       chart: {step: rated, mark: point, x: total, y: rating}
 suggestions:
+  - Top 5 countries by revenue last year
+  - Why did revenue fall in March 2025?
   - What was the revenue of each quarter?
   - Who are the ten customers who spent the most?
   - Which weekday has the most orders?

@@ -28,7 +28,8 @@ var shippedAdvice = []domain.Metric{
 }
 
 // WithMetrics adds the demo's compiled metrics and dimensions to its stored knowledge, in place of advice that nobody has
-// edited. An admin's own definition stays, and keeps out the demo's of that name and the formulas that use it.
+// edited. An admin's own definition stays, and keeps out the demo's of that name and the formulas that use it. It also
+// adds the verified pairs that let the example questions go without a model.
 func WithMetrics(stored domain.Knowledge) domain.Knowledge {
 	shipped := Knowledge()
 	own := slices.DeleteFunc(slices.Clone(stored.Metrics), func(metric domain.Metric) bool { return slices.Contains(shippedAdvice, metric) })
@@ -47,6 +48,12 @@ func WithMetrics(stored domain.Knowledge) domain.Knowledge {
 	for _, dimension := range shipped.Dimensions {
 		if !slices.ContainsFunc(stored.Dimensions, func(other domain.Dimension) bool { return sameName(other.Name, dimension.Name) }) {
 			stored.Dimensions = append(slices.Clip(stored.Dimensions), dimension)
+		}
+	}
+	for _, pair := range shipped.Verified {
+		asksTheSame := func(other domain.VerifiedPair) bool { return strings.EqualFold(other.Question, pair.Question) }
+		if slices.Contains(stored.Suggestions, pair.Question) && !slices.ContainsFunc(stored.Verified, asksTheSame) {
+			stored.Verified = append(slices.Clip(stored.Verified), pair)
 		}
 	}
 	return stored

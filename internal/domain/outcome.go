@@ -45,6 +45,8 @@ type Outcome struct {
 	TimeZone string `json:"time_zone,omitempty"`
 	// Metrics names the compiled metrics that the answer rests on. Their steps hold the definitions.
 	Metrics []string `json:"metrics,omitempty"`
+	// WithoutModel says how a question was answered with no model. It is empty for a model's answer and a caller's plan.
+	WithoutModel string `json:"without_model,omitempty"`
 
 	Claims     []Claim `json:"claims"`
 	Ungrounded []Span  `json:"ungrounded"` // the numbers in Answer that the model made up
@@ -54,6 +56,13 @@ type Outcome struct {
 	// WrittenFor goes with Plan into a later Request, which then warns if the results are no longer those.
 	WrittenFor WrittenFor `json:"written_for,omitempty"`
 }
+
+// The values of Outcome.WithoutModel.
+const (
+	ByMetrics   = "metrics"
+	ByVerified  = "verified"
+	ByReadyPlan = "ready"
+)
 
 // Step is one attempt to run a PlanStep.
 type Step struct {

@@ -83,6 +83,10 @@ func Report(results []Result) string {
 	}
 	total("all", tally.accuracy)
 	total("95% interval", tally.interval)
+	if spared, others := splitByModel(results); len(spared) > 0 {
+		row("answered without a model", func(mode Mode) string { return tallyOf(spared, mode, "").accuracy() })
+		row("left to the model", func(mode Mode) string { return tallyOf(others, mode, "").accuracy() })
+	}
 	total("repairs", func(t tally) string { return fmt.Sprint(t.repairs) })
 	total("prompt tokens a question", func(t tally) string { return t.mean(t.promptTokens) })
 	total("reply tokens a question", func(t tally) string { return t.mean(t.completionTokens) })
@@ -92,6 +96,17 @@ func Report(results []Result) string {
 		text.WriteString(headToHead(results))
 	}
 	return text.String()
+}
+
+func splitByModel(results []Result) (spared, others []Result) {
+	for _, result := range results {
+		if result.WithoutModel {
+			spared = append(spared, result)
+		} else {
+			others = append(others, result)
+		}
+	}
+	return spared, others
 }
 
 func (r Result) miss() string {

@@ -31,6 +31,8 @@ type Options struct {
 	Setup  string
 	Effort string
 	Modes  []Mode
+	// UseModel sends the model even the questions that could be answered without it.
+	UseModel bool
 	// Source returns the database that a question's "db" names.
 	Source func(ctx context.Context, db string) (planner.Source, error)
 	// Equip gives one question its limits and a fresh sandbox, and returns the function that ends that.
@@ -58,17 +60,19 @@ type Result struct {
 	PromptTokens     int     `json:"prompt_tokens"`
 	CompletionTokens int     `json:"completion_tokens"`
 	Seconds          float64 `json:"seconds"`
+	WithoutModel     bool    `json:"without_model,omitempty"`
 }
 
 // attempt is what a mode made of a question.
 type attempt struct {
-	tables   []*frame.Frame // those that the answer rests on
-	declined bool
-	code     string
-	answer   string
-	turns    []planner.Turn
-	failure  *fault.Error
-	invented bool // the answer has a figure of the model's own
+	tables       []*frame.Frame // those that the answer rests on
+	declined     bool
+	code         string
+	answer       string
+	turns        []planner.Turn
+	failure      *fault.Error
+	invented     bool // the answer has a figure of the model's own
+	withoutModel bool
 }
 
 // Run answers each question in each mode. With an error, it also returns the results so far.
@@ -105,6 +109,9 @@ func (r Result) summary(reused bool) string {
 	if r.Correct {
 		verdict = "right"
 	}
+	if r.WithoutModel {
+		verdict += ", without a model"
+	}
 	if reused {
 		when = "from an earlier run"
 	}
@@ -129,6 +136,7 @@ func (o Options) score(ctx context.Context, mode Mode, question Question, all []
 	result := Result{
 		ID: question.ID, Mode: mode, Category: question.Category, Question: question.text(),
 		Correct: question.accepts(tried, gold), Code: tried.code, Answer: tried.answer, Seconds: time.Since(started).Seconds(),
+		WithoutModel: tried.withoutModel,
 	}
 	result.describe(question, gold, tried)
 	return result, o.outage(ctx, tried.failure)
@@ -205,9 +213,10 @@ func preview(table *frame.Frame) string {
 
 func (o Options) askPlanner(ctx context.Context, source planner.Source, question Question) attempt {
 	request := planner.Request{Question: question.text(), Effort: o.Effort, Model: o.Model, Source: source.Name, Sources: []planner.Source{source}}
+	request.TryWithoutModel = !o.UseModel
 	defer o.Equip(ctx, &request)()
 	outcome := planner.Run(ctx, request)
-	tried := attempt{answer: outcome.Answer + outcome.Clarify, turns: outcome.Turns, failure: outcome.Error}
+	tried := attempt{answer: outcome.Answer + outcome.Clarify, turns: outcome.Turns, failure: outcome.Error, withoutModel: outcome.WithoutModel != ""}
 	var code []string
 	for _, step := range outcome.Steps {
 		if step.Status == planner.Succeeded || step.ID == outcome.Steps[len(outcome.Steps)-1].ID {

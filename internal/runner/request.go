@@ -23,6 +23,7 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 	request = planner.Request{
 		Question: asked.Question, Plan: asked.Plan, Chart: asked.Chart, Effort: asked.Effort, Continues: asked.Continues != nil,
 		Source: asked.Source, SandboxLost: sandbox.Lost, WrittenFor: asked.WrittenFor, Reword: asked.Reword,
+		TryWithoutModel: asked.Plan == nil && !asked.UseModel,
 		OpenTable: func(ctx context.Context, stepID string) (*frame.Stored, error) {
 			return r.store.OpenStepTable(ctx, claim.TenantID, stepID)
 		},
@@ -54,11 +55,11 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 			return request, release, err
 		}
 	}
-	r.runtimes.Equip(ctx, &request, claim.Limits, sandbox)
+	r.runtimes.Equip(&request, claim.Limits, sandbox)
 	if len(asked.SavedFiles) > 0 {
 		request.Sandbox = keepsNoFiles{sandbox}
 	}
-	return request, release, nil
+	return request, release, r.allowForNoModel(ctx, claim.Run, &request)
 }
 
 // directory reads the sources that a plan names, or for a question all of the tenant's. Those that the run names must be

@@ -59,7 +59,7 @@ func New(options Options) *Runtimes {
 	r.model = lazy.New(lifetime, lazy.Never, func(ctx context.Context) (*planner.Model, error) {
 		model, stop, err := options.OpenModel(ctx)
 		if err != nil && ctx.Err() == nil {
-			options.Logger.Warn("questions are off, though plans and saved analyses run", "cause", err)
+			options.Logger.Warn("there is no model: only plans, saved analyses, verified questions and plain questions about metrics run", "cause", err)
 		}
 		r.atClose(stop)
 		return model, err
@@ -111,18 +111,11 @@ func (r *Runtimes) AwaitPool(ctx context.Context, profile pyexec.Profile) {
 	_, _ = r.pools[profile].Get(ctx)
 }
 
-// Equip gives a request its limits, its sandbox and, unless it has a plan, the model.
-func (r *Runtimes) Equip(ctx context.Context, request *planner.Request, limits store.Limits, sandbox *Sandbox) {
+// Equip gives a request its limits, its sandbox and the way to the model, for which only a run that needs it waits.
+func (r *Runtimes) Equip(request *planner.Request, limits store.Limits, sandbox *Sandbox) {
 	request.Limits = PlannerLimits(limits)
 	request.Sandbox, request.Profile, request.Files = sandbox, sandbox.Profile, sandbox.Files
-	if request.Plan != nil && !request.Reword {
-		return
-	}
-	model, err := await(ctx, r.model, sandbox.Notify, modelLoading)
-	if err != nil {
-		request.ModelUnavailable = messageOf(err)
-	}
-	request.Model = model
+	request.OpenModel = func(ctx context.Context) (*planner.Model, error) { return await(ctx, r.model, sandbox.Notify, modelLoading) }
 }
 
 // PlannerLimits is a service plan as the planner takes it.

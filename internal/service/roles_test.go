@@ -24,7 +24,7 @@ var useCases = map[service.Role][]string{
 		"DeleteSchedule", "Deliveries", "DeliverySettings", "PauseSchedule", "PutSchedule", "ReportDependents", "Schedule", "Schedules",
 		"SendSchedule", "Timetable",
 		"AnalysisDependents", "DeleteReport", "PutReport",
-		"AddUpload", "CancelRun", "ContinueRun", "CorrectUpload", "CreateConversation", "CreateRun", "DeleteAnalysis", "DeleteConversation",
+		"AddUpload", "CancelRun", "Completions", "ContinueRun", "CorrectUpload", "CreateConversation", "CreateRun", "DeleteAnalysis", "DeleteConversation",
 		"DeleteFile", "DeleteSkill", "DeleteSource", "DeleteUpload", "DimensionDependents", "EditChart", "EditStep", "MetricDependents",
 		"PutAnalysis", "PutFile", "PutSkill", "Rate",
 		"RefreshCatalog", "RewordAnalysis", "SkillDependents", "SourceDependents", "UpdateConversation", "UpdateSource", "UploadDependents",

@@ -30,6 +30,7 @@ type Run struct {
 	ChartStepID  string               `json:"chart_step_id"`
 	ChartNote    string               `json:"chart_note"`
 	Verified     bool                 `json:"verified"`
+	WithoutModel string               `json:"without_model,omitempty"`
 	Alternatives []domain.Alternative `json:"alternatives"`
 	Plan         *domain.Plan         `json:"plan"`
 	Params       any                  `json:"params,omitempty"`
@@ -63,7 +64,7 @@ func viewRun(run store.Run) Run {
 		Figures: orEmpty(run.Figures), Steps: orEmpty(run.Steps), Turns: orEmpty(run.Turns),
 		Claims: orEmpty(run.Claims), Ungrounded: orEmpty(run.Ungrounded), Blocks: orEmpty(run.Blocks), AnswerStepID: run.AnswerStepID,
 		Chart: run.Chart, ChartStepID: run.ChartStepID, ChartNote: run.ChartNote,
-		Verified: run.Verified, Metrics: orEmpty(run.Metrics), Alternatives: orEmpty(run.Alternatives), Plan: run.Plan,
+		Verified: run.Verified, WithoutModel: run.WithoutModel, Metrics: orEmpty(run.Metrics), Alternatives: orEmpty(run.Alternatives), Plan: run.Plan,
 		Question: asked.Question, Title: asked.Title, Source: asked.Source, Conversation: run.ConversationID,
 		Effort: cmp.Or(asked.Effort, "normal"), Attachments: orEmpty(asked.Attachments), Continues: asked.Continues,
 		Replaces: asked.Replaces, Asked: asked.Asked, EditedStep: asked.EditedStep, Locale: run.Locale, TimeZone: run.TimeZone, Notice: run.Notice,

@@ -22,6 +22,7 @@ type RunRequest struct {
 	Params                                                         map[string]json.RawMessage
 	Chart                                                          *bool
 	Attachments                                                    []string
+	UseModel                                                       bool `json:"use_model"`
 }
 
 // Submitting says how a caller starts a run.
@@ -48,11 +49,13 @@ func (s *Service) CreateRun(ctx context.Context, caller Caller, asked RunRequest
 	if err := s.placeInConversation(ctx, caller, &submission, asked); err != nil {
 		return Run{}, err
 	}
+	submission.Request.TokensSpent = s.passesSpentTokens(ctx, caller, submission.Request)
 	return viewed(s.submit(ctx, caller, submission, how))
 }
 
 func (r RunRequest) stored() (request store.Request, err error) {
 	request = store.Request{Question: strings.TrimSpace(r.Question), Title: r.Title, Params: r.Params, Source: r.Source, Chart: r.Chart, Effort: r.Effort}
+	request.UseModel = r.UseModel
 	if (request.Question == "") == (r.Plan == nil) {
 		return request, invalid(`Give either a "question" or a "plan".`)
 	}
@@ -115,7 +118,7 @@ func (s *Service) ContinueRun(ctx context.Context, caller Caller, id string, how
 		return Run{}, refusal.New(refusal.Conflict, "Only a cancelled or failed run can be continued, and this one is %s.", run.Status)
 	}
 	request := run.Request
-	request.Continues, request.Replaces, request.Transient = &run.ID, nil, false
+	request.Continues, request.Replaces, request.Transient, request.TokensSpent = &run.ID, nil, false, false
 	needsMending := run.Error != nil && (run.Error.Class.Repairable() || run.Error.Class == fault.PlanFailure)
 	if request.Plan == nil || needsMending && s.runtimes.ModelAvailability().Available {
 		request.Question, request.Plan = cmp.Or(request.Topic(), "Finish what these steps set out to do."), nil

@@ -68,9 +68,15 @@ type Meter struct {
 
 // TokensThisMonth counts the model's tokens in this UTC month.
 func (m Meter) TokensThisMonth(ctx context.Context) (int64, error) {
-	return one[int64](ctx, m.tx, "count of tokens",
-		`SELECT coalesce(sum(tokens), 0) FROM usage WHERE tenant_id = $1 AND month = `+thisMonth, m.tenantID)
+	return one[int64](ctx, m.tx, "count of tokens", selectTokens, m.tenantID)
 }
+
+// TokensThisMonth is the Meter's, outside the transaction that accepts a run.
+func (s *Store) TokensThisMonth(ctx context.Context, tenantID string) (int64, error) {
+	return one[int64](ctx, s.db, "count of tokens", selectTokens, tenantID)
+}
+
+const selectTokens = `SELECT coalesce(sum(tokens), 0) FROM usage WHERE tenant_id = $1 AND month = ` + thisMonth
 
 // QueuedRuns counts the runs that wait for their turn, those of schedules aside.
 func (m Meter) QueuedRuns(ctx context.Context) (int, error) {

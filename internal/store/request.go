@@ -43,6 +43,10 @@ type Request struct {
 	WrittenFor domain.WrittenFor `json:"written_for,omitempty"`
 	// Reword has the model write Plan's words anew.
 	Reword bool `json:"reword,omitempty"`
+	// UseModel sends a question to the model even if it could be answered without.
+	UseModel bool `json:"use_model,omitempty"`
+	// TokensSpent says that the question was accepted only because it seems to need no model, so it gets none.
+	TokensSpent bool `json:"tokens_spent,omitempty"`
 	// Warnings are doubts that were known before the run began.
 	Warnings []domain.Warning `json:"warnings,omitempty"`
 }
@@ -53,8 +57,8 @@ func (r *Request) Scan(column any) error { return scanJSON(column, r) }
 // Value writes JSON.
 func (r Request) Value() (driver.Value, error) { return jsonText(r) }
 
-// NeedsModel reports whether the run calls the model.
-func (r Request) NeedsModel() bool { return r.Plan == nil || r.Reword }
+// NeedsModel reports whether the run may call the model.
+func (r Request) NeedsModel() bool { return r.Plan == nil && !r.TokensSpent || r.Reword }
 
 // Topic is what the run is about, in the words of whoever asked.
 func (r Request) Topic() string { return cmp.Or(r.Question, r.Asked, r.Title) }

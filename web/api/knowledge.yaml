@@ -165,4 +165,8 @@ components:
               question: {type: string}
               sql: {type: string}
               plan: {$ref: "#/components/schemas/Plan"}
+              written_for:
+                type: object
+                additionalProperties: {type: string}
+                description: Digests of the results that a model wrote the plan's words for. Send them back unchanged
         suggestions: {type: array, items: {type: string}, description: Example questions for the first screen}

@@ -38,6 +38,10 @@ components:
         error: {$ref: "#/components/schemas/Failure"}
         metrics: {type: array, items: {type: string}, description: The compiled metrics that the answer rests on. Its steps have their definitions}
         verified: {type: boolean, description: Approved code ran unchanged}
+        without_model:
+          type: string
+          enum: [metrics, verified, ready]
+          description: Set if a question was answered with no model, from compiled metrics, a verified pair or one of the demo's ready plans
         alternatives:
           type: array
           description: Results on which a thorough run's plans disagreed

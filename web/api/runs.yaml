@@ -209,6 +209,7 @@ components:
         conversation: {type: string, nullable: true}
         chart: {type: boolean, nullable: true, description: "True charts the last table even with no hint; false never charts"}
         effort: {type: string, enum: [normal, thorough], default: normal, description: Thorough samples several plans and votes on their results}
+        use_model: {type: boolean, description: Ask the model even if the question could be answered without it}
         title: {type: string, maxLength: 200, description: Shown in place of a question for a plan}
         asked: {type: string, maxLength: 20000, description: "The question that a plan answers, under which it is saved or verified"}
         attachments: {type: array, maxItems: 100, items: {type: string}, description: Paths of the conversation's files that this message is about}

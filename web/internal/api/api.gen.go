@@ -588,6 +588,9 @@ type Knowledge struct {
 		Plan     *Plan   `json:"plan"`
 		Question string  `json:"question"`
 		SQL      *string `json:"sql,omitempty"`
+
+		// WrittenFor Digests of the results that a model wrote the plan's words for. Send them back unchanged
+		WrittenFor *map[string]string `json:"written_for,omitempty"`
 	} `json:"verified,omitempty"`
 }
 
@@ -917,6 +920,9 @@ type RunRequest struct {
 
 	// Title Shown in place of a question for a plan
 	Title *string `json:"title,omitempty"`
+
+	// UseModel Ask the model even if the question could be answered without it
+	UseModel *bool `json:"use_model,omitempty"`
 }
 
 // RunRequestEffort Thorough samples several plans and votes on their results
@@ -1609,6 +1615,12 @@ type UpdateSourceJSONBody struct {
 	URL          *string `json:"url,omitempty"`
 }
 
+// ListCompletionsParams defines parameters for ListCompletions.
+type ListCompletionsParams struct {
+	// Text What has been typed. A space at its end asks for the next phrase
+	Text *string `form:"text,omitempty" json:"text,omitempty"`
+}
+
 // PreviewDefinitionJSONBody defines body for PreviewDefinition for application/json ContentType.
 type PreviewDefinitionJSONBody struct {
 	// CheckOnly Read no rows. Such a request does not count towards `requests_per_minute`
@@ -2088,6 +2100,9 @@ type ServerInterface interface {
 	// GetCatalog The tables and views that the caller may read
 	// (GET /v1/sources/{name}/catalog)
 	GetCatalog(c *fiber.Ctx, name Name) error
+	// ListCompletions Suggest how to go on with a question
+	// (GET /v1/sources/{name}/completions)
+	ListCompletions(c *fiber.Ctx, name Name, params ListCompletionsParams) error
 	// DraftDefinitions Draft the metrics and dimensions that a source's knowledge lacks, without saving them
 	// (POST /v1/sources/{name}/definition-drafts)
 	DraftDefinitions(c *fiber.Ctx, name Name) error
@@ -5956,6 +5971,51 @@ func (siw *ServerInterfaceWrapper) GetCatalog(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ListCompletions operation middleware
+func (siw *ServerInterfaceWrapper) ListCompletions(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListCompletionsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "text" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "text", query, &params.Text, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter text: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListCompletions(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // DraftDefinitions operation middleware
 func (siw *ServerInterfaceWrapper) DraftDefinitions(c *fiber.Ctx) error {
 
@@ -6858,6 +6918,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Patch(options.BaseURL+"/v1/sources/:name", wrapper.UpdateSource)
 
 	router.Get(options.BaseURL+"/v1/sources/:name/catalog", wrapper.GetCatalog)
+
+	router.Get(options.BaseURL+"/v1/sources/:name/completions", wrapper.ListCompletions)
 
 	router.Post(options.BaseURL+"/v1/sources/:name/definition-drafts", wrapper.DraftDefinitions)
 

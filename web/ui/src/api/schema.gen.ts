@@ -1333,6 +1333,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources/{name}/completions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /**
+         * Suggest how to go on with a question
+         * @description From the source's metrics, dimensions, verified questions and the stored values that the caller's database role may read. A private source offers no stored value. No model is called, and no run is counted.
+         */
+        get: operations["listCompletions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources/{name}/definition-drafts": {
         parameters: {
             query?: never;
@@ -1789,6 +1811,19 @@ export interface components {
             offset: number;
             text: string;
         };
+        Completion: {
+            /** @enum {string} */
+            kind: "metric" | "dimension" | "value" | "period" | "verified";
+            /** @description What it adds */
+            label: string;
+            /** @description The whole question, once this is accepted */
+            text: string;
+        };
+        Completions: {
+            items: components["schemas"]["Completion"][];
+            /** @description The words typed so far need no model. The data or a conversation may yet raise a doubt */
+            without_model: boolean;
+        };
         Conversation: {
             /** Format: date-time */
             created_at: string;
@@ -2023,6 +2058,10 @@ export interface components {
                 plan?: components["schemas"]["Plan"];
                 question: string;
                 sql?: string;
+                /** @description Digests of the results that a model wrote the plan's words for. Send them back unchanged */
+                written_for?: {
+                    [key: string]: string;
+                };
             }[];
         };
         Member: {
@@ -2478,6 +2517,11 @@ export interface components {
             /** @description Approved code ran unchanged */
             verified: boolean;
             warnings: components["schemas"]["Warning"][];
+            /**
+             * @description Set if a question was answered with no model, from compiled metrics, a verified pair or one of the demo's ready plans
+             * @enum {string}
+             */
+            without_model?: "metrics" | "verified" | "ready";
         };
         /**
          * @description Either `question` or `plan`.
@@ -2524,6 +2568,8 @@ export interface components {
             source?: string | null;
             /** @description Shown in place of a question for a plan */
             title?: string;
+            /** @description Ask the model even if the question could be answered without it */
+            use_model?: boolean;
         };
         Schedule: components["schemas"]["NewSchedule"] & {
             /** @description An alert's last check found what it looks for */
@@ -5613,6 +5659,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Catalog"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listCompletions: {
+        parameters: {
+            query?: {
+                /** @description What has been typed. A space at its end asks for the next phrase */
+                text?: string;
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Eight at most, the likeliest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Completions"];
                 };
             };
             default: components["responses"]["Problem"];

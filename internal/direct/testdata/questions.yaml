@@ -1,0 +1,110 @@
+# Model-labelled questions about the demo shop.
+#
+# Each of "plain" has the rows that answer it, in SQL that shares nothing with the compiler. Two tables are at hand:
+# sold (completed orders, with their customer's country and segment) and lines (their items, with product and category).
+# The demo counts "last month" and the like back from the end of its data, 31 December 2025.
+plain:
+  - {question: Top 5 countries by revenue last year, sql: "SELECT country, sum(total) FROM sold WHERE year = 2025 GROUP BY 1 ORDER BY 2 DESC LIMIT 5"}
+  - {question: "What was revenue in 2024?", sql: "SELECT sum(total) FROM sold WHERE year = 2024"}
+  - {question: total sales, sql: "SELECT sum(total) FROM sold"}
+  - {question: Turnover by channel in Q2 2024, sql: "SELECT channel, sum(total) FROM sold WHERE month BETWEEN '2024-04-01' AND '2024-06-01' GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: "How many orders were there last month?", sql: "SELECT count(*) FROM sold WHERE month = '2025-12-01'"}
+  - {question: Monthly revenue in 2023, sql: "SELECT month, sum(total) FROM sold WHERE year = 2023 GROUP BY 1 ORDER BY 1"}
+  - {question: Show me orders by year, sql: "SELECT make_date(year, 1, 1), count(*) FROM sold GROUP BY 1 ORDER BY 1"}
+  - {question: revenue in germany in march 2024, sql: "SELECT sum(total) FROM sold WHERE country = 'Germany' AND month = '2024-03-01'"}
+  - {question: "What's the AOV by segment in 2025?", sql: "SELECT segment, avg(total) FROM sold WHERE year = 2025 GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: "Which channel had the most orders in 2023?", sql: "SELECT channel, count(*) FROM sold WHERE year = 2023 GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: "Which country had the lowest revenue in 2024?", sql: "SELECT country, sum(total) FROM sold WHERE year = 2024 GROUP BY 1 ORDER BY 2"}
+  - {question: bottom three categories by units sold in 2024, sql: "SELECT category, sum(quantity) FROM lines WHERE year = 2024 GROUP BY 1 ORDER BY 2 LIMIT 3"}
+  - {question: Top 10 products by gross profit in 2025, sql: "SELECT product, sum(amount - cost) FROM lines WHERE year = 2025 GROUP BY 1 ORDER BY 2 DESC LIMIT 10"}
+  - {question: Gross margin by product category for 2023, sql: "SELECT category, 1 - sum(cost) / sum(amount) FROM lines WHERE year = 2023 GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: Tea revenue in January 2025, sql: "SELECT sum(amount) FROM lines WHERE category = 'Tea' AND month = '2025-01-01'"}
+  - {question: units sold of Earl Grey in 2024, sql: "SELECT sum(quantity) FROM lines WHERE product = 'Earl Grey' AND year = 2024"}
+  - {question: Revenue from business customers by quarter in 2024, sql: "SELECT date_trunc('quarter', month)::date, sum(total) FROM sold WHERE segment = 'business' AND year = 2024 GROUP BY 1 ORDER BY 1"}
+  - {question: Orders in France or Spain in 2025, sql: "SELECT count(*) FROM sold WHERE country IN ('France', 'Spain') AND year = 2025"}
+  - {question: Orders by country for Canada and Japan, sql: "SELECT country, count(*) FROM sold WHERE country IN ('Canada', 'Japan') GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: Revenue in 2023 excluding the United States, sql: "SELECT sum(total) FROM sold WHERE country <> 'United States' AND year = 2023"}
+  - {question: orders where channel is not app in 2024, sql: "SELECT count(*) FROM sold WHERE channel <> 'app' AND year = 2024"}
+  - {question: Revenue and orders by segment in Q4 2025, sql: "SELECT segment, sum(total), count(*) FROM sold WHERE month >= '2025-10-01' GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: Revenue in 2025 vs 2024, sql: "SELECT sum(total) FILTER (WHERE year = 2025), sum(total) FILTER (WHERE year = 2024) FROM sold"}
+  - {question: Orders last month compared with the previous month, sql: "SELECT count(*) FILTER (WHERE month = '2025-12-01'), count(*) FILTER (WHERE month = '2025-11-01') FROM sold"}
+  - question: Compare orders by channel in June 2025 with June 2024
+    sql: SELECT channel, count(*) FILTER (WHERE month = '2025-06-01'), count(*) FILTER (WHERE month = '2024-06-01') FROM sold GROUP BY 1 ORDER BY 2 DESC
+  - {question: "How many buyers did we have in 2024?", sql: "SELECT count(DISTINCT customer_id) FROM sold WHERE year = 2024"}
+  - {question: Active customers by country in February 2025, sql: "SELECT country, count(DISTINCT customer_id) FROM sold WHERE month = '2025-02-01' GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: New customers in Japan in 2024, sql: "SELECT count(*) FROM customers WHERE country = 'Japan' AND extract(year FROM signed_up_on) = 2024"}
+  - {question: signups since July 2025, sql: "SELECT count(*) FROM customers WHERE signed_up_on >= '2025-07-01'"}
+  - {question: Orders before 2024, sql: "SELECT count(*) FROM sold WHERE year < 2024"}
+  - {question: Orders after October 2025, sql: "SELECT count(*) FROM sold WHERE month >= '2025-11-01'"}
+  - {question: Revenue from February 2024 through April 2024, sql: "SELECT sum(total) FROM sold WHERE month BETWEEN '2024-02-01' AND '2024-04-01'"}
+  - {question: Orders on 29 February 2024, sql: "SELECT count(*) FROM sold WHERE ordered_at::date = '2024-02-29'"}
+  - {question: Daily orders in the last 7 days, sql: "SELECT ordered_at::date, count(*) FROM sold WHERE ordered_at >= '2025-12-25' GROUP BY 1 ORDER BY 1"}
+  - {question: Revenue by month for the last 3 months, sql: "SELECT month, sum(total) FROM sold WHERE month >= '2025-10-01' GROUP BY 1 ORDER BY 1"}
+  - {question: orders last week, sql: "SELECT count(*) FROM sold WHERE ordered_at::date BETWEEN '2025-12-22' AND '2025-12-28'"}
+  - {question: Refund rate by channel in 2025, sql: "SELECT channel, avg((id IN (SELECT order_id FROM refunds))::int) FROM sold WHERE year = 2025 GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: "Which country has the highest average rating?", sql: "SELECT country, avg(rating) FROM sold GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: Top discount codes by orders, sql: "SELECT discount_code, count(*) FROM sold WHERE discount_code > '' GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: orders with SALE20 in 2025, sql: "SELECT count(*) FROM sold WHERE discount_code = 'SALE20' AND year = 2025"}
+  - {question: "Which month had the highest revenue in 2024?", sql: "SELECT month, sum(total) FROM sold WHERE year = 2024 GROUP BY 1 ORDER BY 2 DESC LIMIT 10"}
+  - {question: "In 2023, app orders by segment", sql: "SELECT segment, count(*) FROM sold WHERE channel = 'app' AND year = 2023 GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: Orders by year and channel, sql: "SELECT make_date(year, 1, 1), channel, count(*) FROM sold GROUP BY 1, 2 ORDER BY 1, 2"}
+  - {question: Cumulative revenue by year, sql: "SELECT make_date(year, 1, 1), sum(sum(total)) OVER (ORDER BY year) FROM sold GROUP BY year ORDER BY 1"}
+  - {question: "Who are the ten customers who spent the most", sql: "SELECT c.id, c.name, sum(total) FROM sold JOIN customers c ON c.id = customer_id GROUP BY 1 ORDER BY 3 DESC LIMIT 10"}
+  - {question: "How much revenue did we make in the Netherlands in 2024?", sql: "SELECT sum(total) FROM sold WHERE country = 'Netherlands' AND year = 2024"}
+  - {question: "How many orders came from Spain in 2024?", sql: "SELECT count(*) FROM sold WHERE country = 'Spain' AND year = 2024"}
+  - {question: Break down 2024 revenue by segment, sql: "SELECT segment, sum(total) FROM sold WHERE year = 2024 GROUP BY 1 ORDER BY 2 DESC"}
+  - {question: Revenue in the UK in 2025, sql: "SELECT sum(total) FROM sold WHERE country = 'United Kingdom' AND year = 2025"}
+  - {question: "What did we sell the most units of in 2023?", sql: "SELECT product, sum(quantity) FROM lines WHERE year = 2023 GROUP BY 1 ORDER BY 2 DESC LIMIT 10"}
+
+# Each differs by a word or two from a plain question, whose answer would be wrong for it.
+beyond:
+  - Revenue by country in 2024 without the refunds
+  - Net revenue in 2024
+  - Average revenue by country
+  - Median order value by segment
+  - Revenue per customer in 2024
+  - Orders per day in 2024
+  - Revenue growth by country in 2025
+  - Share of revenue by channel
+  - Percentage of orders from Germany
+  - Top 5 countries by revenue growth
+  - Top 5% of products by revenue
+  - Top 3 products by revenue in each country
+  - Top 3 products by revenue by year
+  - Second highest country by revenue
+  - Top 5 customers by revenue
+  - Top 5 countries by revenue in 2025 vs 2024
+  - Countries with revenue over 500000
+  - Orders over 100 in 2024
+  - Orders above $100
+  - Cancelled orders in 2024
+  - How many orders were cancelled last month?
+  - Revenue from repeat customers
+  - Revenue from new customers in 2024
+  - First orders by channel
+  - Orders with a discount code
+  - Orders without SALE20
+  - Orders excluding Tea
+  - Average order value by category
+  - Revenue in Germany vs France
+  - Revenue in Germany and France
+  - Revenue not from Germany or from the app
+  - Revenue in Europe in 2024
+  - Revenue in Austria
+  - Revenue in euros by country
+  - Revenue in March
+  - Revenue in 2023 and 2025
+  - Revenue in 2025 vs 2023
+  - Revenue between 2023 and 2024
+  - Revenue on 03/04/2024
+  - Revenue in the last year
+  - Revenue next month
+  - Revenue on weekends in 2024
+  - Orders by day of the week
+  - Which day had the most orders?
+  - Revenue forecast by month
+  - What is gross margin?
+  - How many sales were there in 2024?
+  - Total average order value by country
+  - And revenue by channel?
+  - Why is revenue higher in Germany?
