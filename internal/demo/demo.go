@@ -24,6 +24,12 @@ const reader = "demo_reader"
 //go:embed shop.sql
 var shopSQL string
 
+// incidentSQL is no part of the shop's version, so a shop that was generated without it keeps its rows, and the analyses
+// saved on it their figures.
+//
+//go:embed incident.sql
+var incidentSQL string
+
 // Load generates the shop unless the server has this version of it, and returns a URL that can
 // only read it. Progress may be nil.
 func Load(ctx context.Context, server *local.PostgresServer, progress io.Writer) (readOnlyURL string, err error) {
@@ -69,7 +75,7 @@ func load(ctx context.Context, ownerURL, password string, progress io.Writer) er
 	if progress != nil {
 		_, _ = fmt.Fprintln(progress, "Generating the demo shop")
 	}
-	statements := []string{"DROP SCHEMA public CASCADE; CREATE SCHEMA public; SET LOCAL work_mem = '64MB'", shopSQL,
+	statements := []string{"DROP SCHEMA public CASCADE; CREATE SCHEMA public; SET LOCAL work_mem = '64MB'", shopSQL, incidentSQL,
 		"COMMENT ON SCHEMA public IS " + pq.QuoteLiteral(version)}
 	if !hasReader {
 		statements = append(statements, "CREATE ROLE "+reader+" LOGIN PASSWORD "+pq.QuoteLiteral(password))
