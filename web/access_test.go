@@ -36,7 +36,7 @@ func leastRole(method, path string) string {
 		return "analyst"
 	case strings.HasSuffix(path, "/dependents"), strings.HasSuffix(path, "/completions"), path == "/v1/sources/{name}" && method != get:
 		return "analyst"
-	case method == get, path == "/v1/runs/{id}", under("/v1/session", "/v1/analyses/{name}/runs", "/v1/sources/{name}/metrics"):
+	case method == get, path == "/v1/runs/{id}", under("/v1/session", "/v1/analyses/{name}/runs", "/v1/sources/{name}/metrics", "/v1/sources/{name}/explanations"):
 		return "viewer"
 	case under("/v1/sources") && !under("/v1/sources/{name}/refresh", "/v1/sources/{name}/files"):
 		return "admin"
@@ -130,6 +130,9 @@ func TestEveryRouteAsASecondTenant(t *testing.T) {
 		}
 		if strings.HasSuffix(path, "/metrics") {
 			sent = object{"metrics": []string{"canary"}}
+		}
+		if strings.HasSuffix(path, "/explanations") {
+			sent = object{"query": object{"metrics": []string{"canary"}, "during": "2024"}}
 		}
 		switch {
 		case r.method == put && r.template == "/v1/reports/{name}": // It makes one of the caller's own.

@@ -17,10 +17,8 @@ func (s *Service) QueryMetrics(ctx context.Context, caller Caller, sourceName st
 	if err := Require(caller, Viewer); err != nil {
 		return PollResult{}, err
 	}
-	isColumn := func(field string) bool { return strings.Contains(field, ".") }
-	if fields := domain.FieldsOf(query); !seesData(caller) && slices.ContainsFunc(fields, isColumn) {
-		return PollResult{}, refusal.New(refusal.Forbidden, "You may group and filter by declared dimensions and periods only, and %.80q is a table's column.",
-			fields[slices.IndexFunc(fields, isColumn)])
+	if err := checkFields(caller, query); err != nil {
+		return PollResult{}, err
 	}
 	plan, err := domain.Normalize(domain.Plan{Steps: []domain.PlanStep{{Name: "metrics", Kind: domain.KindMetrics, Query: &query}}})
 	if err != nil {
@@ -34,6 +32,16 @@ func (s *Service) QueryMetrics(ctx context.Context, caller Caller, sourceName st
 	result, err := s.poll(ctx, caller, submission, Poll{Table: wanted})
 	result.Table.Name = "metrics"
 	return result, err
+}
+
+// checkFields keeps a caller who may see only what was saved to the declared dimensions.
+func checkFields(caller Caller, query domain.Query) error {
+	fields := domain.FieldsOf(query)
+	column := slices.IndexFunc(fields, func(field string) bool { return strings.Contains(field, ".") })
+	if column < 0 || seesData(caller) {
+		return nil
+	}
+	return refusal.New(refusal.Forbidden, "You may group and filter by declared dimensions and periods only, and %.80q is a table's column.", fields[column])
 }
 
 // MetricDependents lists what uses a compiled metric, itself or through a formula.

@@ -17,7 +17,7 @@ var useCases = map[service.Role][]string{
 	service.Viewer: {
 		"ExportAnalysis", "ExportReport", "ExportRun", "Renderer", "Report", "Reports",
 		"Analyses", "Analysis", "Catalog", "ChangePassword", "Conversation", "ConversationRuns",
-		"Conversations", "DeleteRun", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PollAnalysis", "PreviewFile", "QueryMetrics", "Run",
+		"Conversations", "DeleteRun", "ExplainChange", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PollAnalysis", "PreviewFile", "QueryMetrics", "Run",
 		"RunAnalysis", "RunEvents", "Runs", "Session", "SignOut", "Skill", "Skills", "Source", "Sources", "StepChart", "StepResult", "Upload", "Uploads",
 	},
 	service.Analyst: {

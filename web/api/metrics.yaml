@@ -167,3 +167,4 @@ components:
         compare: {type: string, description: "`previous_period`, `previous_week` or `previous_year`. Each metric is then followed by `NAME_before`"}
         order: {type: array, nullable: true, items: {type: string}, description: "Columns; `-revenue` puts the largest first"}
         limit: {type: integer}
+        view: {type: string, description: "For a step of kind `explain`: `summary`, `waterfall` or `table`, in place of the causes"}

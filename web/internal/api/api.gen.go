@@ -665,6 +665,9 @@ type MetricQuery struct {
 
 	// Until The first day that is left out
 	Until *string `json:"until,omitempty"`
+
+	// View For a step of kind `explain`: `summary`, `waterfall` or `table`, in place of the causes
+	View  *string `json:"view,omitempty"`
 	Where *[]struct {
 		Field string `json:"field"`
 
@@ -1639,6 +1642,28 @@ type PreviewDefinitionJSONBody struct {
 	Query *MetricQuery `json:"query,omitempty"`
 }
 
+// ExplainChangeJSONBody defines body for ExplainChange for application/json ContentType.
+type ExplainChangeJSONBody struct {
+	Conversation *string `json:"conversation"`
+
+	// Query A field is a dimension's name or a `table.column`
+	//
+	// Example: {"by":["country"],"during":"2025","limit":5,"metrics":["revenue"],"order":["-revenue"]}
+	Query MetricQuery `json:"query"`
+}
+
+// ExplainChangeParams defines parameters for ExplainChange.
+type ExplainChangeParams struct {
+	// Wait Seconds to wait for the run to end; more than 600 counts as 600
+	Wait *Wait `form:"wait,omitempty" json:"wait,omitempty"`
+
+	// PreviewKb Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100
+	PreviewKb *PreviewKB `form:"preview_kb,omitempty" json:"preview_kb,omitempty"`
+
+	// IdempotencyKey A repeat gets the first request's run. The same key with another request is a 422.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
 // ListUploadsParams defines parameters for ListUploads.
 type ListUploadsParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -1797,6 +1822,9 @@ type UpdateSourceJSONRequestBody UpdateSourceJSONBody
 
 // PreviewDefinitionJSONRequestBody defines body for PreviewDefinition for application/json ContentType.
 type PreviewDefinitionJSONRequestBody PreviewDefinitionJSONBody
+
+// ExplainChangeJSONRequestBody defines body for ExplainChange for application/json ContentType.
+type ExplainChangeJSONRequestBody ExplainChangeJSONBody
 
 // CreateUploadMultipartRequestBody defines body for CreateUpload for multipart/form-data ContentType.
 type CreateUploadMultipartRequestBody CreateUploadMultipartBody
@@ -2115,6 +2143,9 @@ type ServerInterface interface {
 	// GetDimensionDependents List what uses a dimension
 	// (GET /v1/sources/{name}/dimensions/{dimension}/dependents)
 	GetDimensionDependents(c *fiber.Ctx, name Name, dimension string) error
+	// ExplainChange Find where a metric's change lies
+	// (POST /v1/sources/{name}/explanations)
+	ExplainChange(c *fiber.Ctx, name Name, params ExplainChangeParams) error
 	// ListUploads List a source's uploads, with their tables and warnings
 	// (GET /v1/sources/{name}/files)
 	ListUploads(c *fiber.Ctx, name Name, params ListUploadsParams) error
@@ -6140,6 +6171,77 @@ func (siw *ServerInterfaceWrapper) GetDimensionDependents(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ExplainChange operation middleware
+func (siw *ServerInterfaceWrapper) ExplainChange(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ExplainChangeParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", query, &params.Wait, runtime.BindQueryParameterOptions{Type: "number", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter wait: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "preview_kb" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "preview_kb", query, &params.PreviewKb, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter preview_kb: %w", err).Error())
+	}
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName Idempotency-Key, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter Idempotency-Key: %w", err).Error())
+		}
+
+		params.IdempotencyKey = &IdempotencyKey
+
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ExplainChange(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // ListUploads operation middleware
 func (siw *ServerInterfaceWrapper) ListUploads(c *fiber.Ctx) error {
 
@@ -6928,6 +7030,8 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/sources/:name/dependents", wrapper.GetSourceDependents)
 
 	router.Get(options.BaseURL+"/v1/sources/:name/dimensions/:dimension/dependents", wrapper.GetDimensionDependents)
+
+	router.Post(options.BaseURL+"/v1/sources/:name/explanations", wrapper.ExplainChange)
 
 	router.Get(options.BaseURL+"/v1/sources/:name/files", wrapper.ListUploads)
 

@@ -1438,6 +1438,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources/{name}/explanations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find where a metric's change lies
+         * @description Starts a run whose answer and blocks are a report with a waterfall. No model is called. The query needs one metric and a period. Its `by` lists the fields to search, by default all dimensions, and `compare` is `previous_period` by default. A viewer may use declared dimensions only, and no conversation.
+         */
+        post: operations["explainChange"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources/{name}/files": {
         parameters: {
             query?: never;
@@ -2144,6 +2166,8 @@ export interface components {
             order?: string[] | null;
             /** @description The first day that is left out */
             until?: string;
+            /** @description For a step of kind `explain`: `summary`, `waterfall` or `table`, in place of the causes */
+            view?: string;
             where?: {
                 field: string;
                 /** @description `=`, `!=`, `<`, `<=`, `>`, `>=`, `in`, `not in`, `contains`, `is null` or `is not null` */
@@ -5805,6 +5829,47 @@ export interface operations {
         requestBody?: never;
         responses: {
             200: components["responses"]["Dependents"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    explainChange: {
+        parameters: {
+            query?: {
+                /** @description Seconds to wait for the run to end; more than 600 counts as 600 */
+                wait?: components["parameters"]["Wait"];
+                /** @description Each step's `result.rows` stops before this many kilobytes. Without it they are the first 100 */
+                preview_kb?: components["parameters"]["PreviewKB"];
+            };
+            header?: {
+                /** @description A repeat gets the first request's run. The same key with another request is a 422. */
+                "Idempotency-Key"?: components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "query": {
+                 *         "during": "2025-03",
+                 *         "metrics": [
+                 *           "revenue"
+                 *         ]
+                 *       }
+                 *     }
+                 */
+                "application/json": {
+                    conversation?: string | null;
+                    query: components["schemas"]["MetricQuery"];
+                };
+            };
+        };
+        responses: {
+            200: components["responses"]["EndedRun"];
+            202: components["responses"]["PendingRun"];
             default: components["responses"]["Problem"];
         };
     };
