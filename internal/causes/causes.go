@@ -33,6 +33,9 @@ type cell struct {
 	numerator, denominator change
 }
 
+func numerators(c cell) change   { return c.numerator }
+func denominators(c cell) change { return c.denominator }
+
 // cube is all that is searched.
 type cube struct {
 	sizes   []int // how many values each field has
@@ -88,7 +91,7 @@ type finding struct {
 
 // find stops early, with a worthless result, once ctx is done.
 func (c cube) find(ctx context.Context) finding {
-	c = c.withoutRareValues()
+	c = c.withoutRareValues().narrowed(ctx)
 	whole := c.total(everywhere)
 	moved := c.value(whole.numerator.after, whole.denominator.after) - c.value(whole.numerator.before, whole.denominator.before)
 	var found []cause
@@ -98,7 +101,7 @@ func (c cube) find(ctx context.Context) finding {
 		deviation = math.Hypot(deviation, c.deviationOfSparseRatio(whole))
 		found = append(found, c.shifts(ctx, found, max(leastForMix*max(math.Abs(moved), largest(found)), chanceBound*deviation))...)
 	} else {
-		found, deviation = c.ofTotals(func(c cell) change { return c.numerator }).search(ctx)
+		found, deviation = c.ofTotals(numerators).search(ctx)
 	}
 	least := max(leastOfChange*math.Abs(moved), leastOfLargest*largest(found))
 	found = slices.DeleteFunc(found, func(c cause) bool { return c.impact < least })
@@ -152,7 +155,7 @@ func (c cell) rate() float64 {
 
 // shifts are the segments whose weight moved, and whose rate is so unlike the others' that this moved the ratio.
 func (c cube) shifts(ctx context.Context, known []cause, least float64) (shifts []cause) {
-	moved, _ := c.ofTotals(func(c cell) change { return c.denominator }).search(ctx)
+	moved, _ := c.ofTotals(denominators).search(ctx)
 	for _, one := range moved {
 		inside, outside := c.total(one.holds), c.total(func(values []int32) bool { return !one.holds(values) })
 		weight := quotient(inside.denominator.after.total, inside.denominator.after.total+outside.denominator.after.total) -

@@ -30,6 +30,11 @@ func (c cube) withoutRareValues() cube {
 	if !hasRare {
 		return c
 	}
+	return c.pooled(func(field int, value int32) bool { return isRare[field] != nil && isRare[field][value] })
+}
+
+// pooled counts some values as others, and merges the cells that then agree.
+func (c cube) pooled(isOther func(field int, value int32) bool) cube {
 	pooled := cube{sizes: c.sizes, isRatio: c.isRatio}
 	places := map[string]int{}
 	values := make([]int32, len(c.sizes))
@@ -37,7 +42,7 @@ func (c cube) withoutRareValues() cube {
 	for _, one := range c.cells {
 		key = key[:0]
 		for field, value := range one.values {
-			if isRare[field] != nil && isRare[field][value] {
+			if isOther(field, value) {
 				value = others
 			}
 			values[field], key = value, binary.LittleEndian.AppendUint32(key, uint32(value))
@@ -57,16 +62,16 @@ func (c cube) withoutRareValues() cube {
 // neither a rise nor a fall.
 func (c cube) rareValues(field int) []bool {
 	size := func(c change) float64 { return math.Abs(c.before.total) + math.Abs(c.after.total) }
-	numerators, denominators := make([]float64, c.sizes[field]), make([]float64, c.sizes[field])
+	ofNumerator, ofDenominator := make([]float64, c.sizes[field]), make([]float64, c.sizes[field])
 	var numerator, denominator float64
 	for _, one := range c.cells {
-		numerators[one.values[field]] += size(one.numerator)
-		denominators[one.values[field]] += size(one.denominator)
+		ofNumerator[one.values[field]] += size(one.numerator)
+		ofDenominator[one.values[field]] += size(one.denominator)
 		numerator, denominator = numerator+size(one.numerator), denominator+size(one.denominator)
 	}
 	isRare := make([]bool, c.sizes[field])
 	for value := range isRare {
-		isRare[value] = numerators[value] <= rareShare*numerator && denominators[value] <= rareShare*denominator
+		isRare[value] = ofNumerator[value] <= rareShare*numerator && ofDenominator[value] <= rareShare*denominator
 	}
 	return isRare
 }

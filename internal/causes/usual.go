@@ -45,16 +45,18 @@ func (e *Explanation) judgeByHistory(ctx context.Context, source Source) error {
 	return nil
 }
 
-// bandOf goes by medians, so that an earlier incident and its recovery do not widen it.
+// bandOf goes by medians, so that an earlier incident and its recovery do not widen it. It also holds any change that
+// has been seen twice, as that of each Saturday has.
 func bandOf(changes []float64) band {
 	const deviations, perMedian, rounding = 2.5, 1.4826, 1e-9
+	sorted := slices.Sorted(slices.Values(changes))
 	middle := median(changes)
 	distances := make([]float64, len(changes))
 	for i, change := range changes {
 		distances[i] = math.Abs(change - middle)
 	}
-	reach := deviations*perMedian*median(distances) + rounding
-	return band{middle - reach, middle + reach}
+	reach := deviations * perMedian * median(distances)
+	return band{min(middle-reach, sorted[1]) - rounding, max(middle+reach, sorted[len(sorted)-2]) + rounding}
 }
 
 func median(values []float64) float64 {

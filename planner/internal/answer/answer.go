@@ -115,6 +115,9 @@ func (a *Answer) ChiefStep() *domain.Step {
 			chief, most = step, count
 		}
 	}
+	if chief != nil && chief.Query != nil && chief.Query.View != "" { // A report rests on the causes that its views restate.
+		chief = cmp.Or(executor.Last(a.Working, func(step *domain.Step) bool { return step.Name+"_"+chief.Query.View == chief.Name }), chief)
+	}
 	return cmp.Or(chief, a.Charted, executor.Last(a.Working, executor.HasTable))
 }
 

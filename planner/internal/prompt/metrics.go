@@ -22,7 +22,8 @@ const queryGuide = `A query's other keys are optional:
 - "during" (2024, 2024-Q1, 2024-03, last_month, last_30_days, year_to_date), or "from" and "until" (dates; until is left out).
 - "compare": previous_period or previous_year adds a column NAME_before for each metric.
 - "order": ["-NAME"] puts the largest first. "limit".
-Its columns are "by" (table.column as table_column), then the metrics, which placeholders format by themselves.`
+Its columns are "by" (table.column as table_column), then the metrics, which placeholders format by themselves.
+For why a metric changed: kind "explain", with one metric and the later period, and "answer": "report", which is then written for you.`
 
 // Text is empty if there are no metrics. The guide is never cut, as half of it would mislead.
 func (m Metrics) Text(room int) string {

@@ -42,7 +42,7 @@ func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
 	}
 	step := stepSchema(options, kinds, "code", text, "inputs", listOf(text, maxItems))
 	if options.Metrics {
-		step = anyOf(stepSchema(options, []string{"metrics"}, "query", querySchema()), step)
+		step = anyOf(stepSchema(options, []string{"metrics", "explain"}, "query", querySchema()), step)
 	}
 	steps := listOf(step, b.maxSteps(options))
 	switch demand {

@@ -160,7 +160,12 @@ func (d *dialogue) doubts(ctx context.Context, ran []*domain.Step) (doubts []str
 }
 
 func (d *dialogue) tryAnswer(ctx context.Context, next reaction, ran []*domain.Step) (reaction, error) {
-	draft := modelsDraft(d.x, d.draft, ran, d.inquiry.Chart, d.desk.filesRead)
+	plan := reportFor(d.x, d.draft)
+	views, err := d.runSteps(ctx, plan.Steps)
+	if err != nil {
+		return d.afterFailure(ctx, next, slices.Concat(ran, views), err)
+	}
+	draft := modelsDraft(d.x, plan, ran, d.inquiry.Chart, d.desk.filesRead)
 	draft.Informed = d.informed
 	composed, err := answer.Compose(ctx, d.x, draft)
 	if err != nil {

@@ -32,6 +32,7 @@ type Inquiry struct {
 
 // Follow runs a normalized plan as it stands, with no model and no repair.
 func Follow(ctx context.Context, x *executor.Executor, plan domain.Plan, writtenFor domain.WrittenFor, chart *bool) (Result, error) {
+	plan = withReport(plan)
 	if err := x.Run(ctx, plan.Steps...); err != nil {
 		return Result{}, err
 	}
