@@ -21,12 +21,13 @@ type runJob struct {
 
 func (runJob) Kind() string { return "run" }
 
-// startQueue listens on three queues beside those of schedules: the shared one, this replica's own for the runs that must come here, and the reserve,
-// by which a tenant with nothing under way gets past those who have taken every worker.
+// startQueue listens on three queues beside those of schedules: the shared one, this replica's own for the runs that must
+// come here, and the reserve, by which a tenant with nothing under way gets past those who have taken every worker.
 func (w *Worker) startQueue(ctx context.Context) (err error) {
+	w.places = map[string]places{river.QueueDefault: make(places, w.workers), w.id: make(places, w.workers)}
 	handlers := river.NewWorkers()
 	river.AddWorker(handlers, river.WorkFunc(func(ctx context.Context, job *river.Job[runJob]) error {
-		return w.work(ctx, job.Args)
+		return w.workInTurn(ctx, job.Queue, job.Args)
 	}))
 	river.AddWorker(handlers, river.WorkFunc(w.deliver))
 	queues := w.scheduledQueues()
@@ -59,13 +60,16 @@ func (w *Worker) dispatch(ctx context.Context, ready []store.Ready) {
 
 func (w *Worker) enqueue(ctx context.Context, ready []store.Ready, crowded bool) {
 	for _, run := range ready {
-		options := river.InsertOpts{}
+		options := river.InsertOpts{Queue: river.QueueDefault}
 		if run.Replica != nil {
 			options.Queue = *run.Replica
 		} else if run.Scheduled {
 			options.Queue = store.ScheduledQueue
 		} else if run.First && crowded {
 			options.Queue = store.ReserveQueue
+		}
+		if w.startAtOnce(options.Queue, run) {
+			continue
 		}
 		if _, err := w.queue.Insert(context.WithoutCancel(ctx), runJob{Run: run.RunID, Tenant: run.TenantID}, &options); err != nil {
 			w.log.Warn("could not queue a run; it will be tried again", "run", run.RunID, "cause", err)

@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -63,6 +64,7 @@ type Worker struct {
 	courier   atomic.Pointer[Courier]
 	log       *slog.Logger
 	queue     *river.Client[*sql.Tx]
+	places    map[string]places // by queue, for those whose runs may start at once
 	active    activeRuns
 	watchers  watchers
 	receivers sync.Map // of a Receiver by run id
@@ -106,7 +108,7 @@ func (w *Worker) Drain(grace time.Duration) {
 	defer interrupt.Stop()
 	ctx, cancel := context.WithTimeout(context.Background(), grace+5*time.Second)
 	defer cancel()
-	if err := w.queue.Stop(ctx); err != nil {
+	if err := cmp.Or(w.queue.Stop(ctx), w.closePlaces(ctx)); err != nil {
 		w.log.Error("some runs did not stop in time", "cause", err)
 	}
 	w.stopBackground()

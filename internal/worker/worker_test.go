@@ -209,6 +209,22 @@ func TestAFollowUpRunsWhereItsSandboxIs(t *testing.T) {
 	assert.Equal(t, first.claim.Replica, c.begin(other, followUp).claim.Replica)
 }
 
+// The first runs start with no job and the others come through River, but together they have only so many workers.
+func TestRunsThatStartAtOnceCountAmongTheWorkers(t *testing.T) {
+	c := newCluster(t)
+	c.caller = c.NewTenant(2 * workers)
+	r := c.startReplica()
+	first := c.begin(r, question)
+	for range workers - 1 {
+		c.begin(r, question)
+	}
+	extra := c.submit(r, question)
+	time.Sleep(500 * time.Millisecond)
+	require.Empty(t, c.begun)
+	first.end(succeeded)
+	c.expect(extra)
+}
+
 // One tenant's runs hold every worker. Another's first run goes through the reserve.
 func TestATenantWithNothingUnderWayGetsPastABusyOne(t *testing.T) {
 	c := newCluster(t)
