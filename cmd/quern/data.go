@@ -34,6 +34,9 @@ func openData(ctx context.Context, dir string, withDemo bool) (*serverData, erro
 	if err == nil && withDemo {
 		err = data.addDemo(ctx)
 	}
+	if err == nil && withDemo {
+		err = data.addDemoReport(ctx)
+	}
 	if err != nil {
 		data.close()
 		return nil, err

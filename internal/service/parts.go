@@ -8,12 +8,19 @@ import (
 	"slices"
 
 	"quern/fault"
+	"quern/frame"
 	"quern/internal/domain"
+	"quern/internal/memory"
 	"quern/internal/report"
 	"quern/internal/store"
+	"quern/planner"
 )
 
 const (
+	// A document lists this many rows of a table, and a workbook has them all.
+	listedRows = 100
+	// listedBytes bounds what is decoded for them.
+	listedBytes = 32 << 20
 	// rowsBesideChart is the longest table that is listed unasked when a chart shows it already.
 	rowsBesideChart = 12
 )
@@ -38,6 +45,15 @@ func (s *Service) partOf(ctx context.Context, caller Caller, run store.Run) (par
 		return part, err
 	}
 	part.Blocks = blocksShown(run.Outcome, part.Tables)
+	for i, block := range part.Blocks {
+		at := slices.IndexFunc(part.Tables, func(table report.Table) bool { return table.StepID == block.StepID })
+		if block.Kind != domain.BlockTable || at < 0 {
+			continue
+		}
+		if part.Blocks[i].Excerpt, err = excerpt(s.budgeted(ctx, caller), part.Tables[at].Rows, block.Formats, run.Locale); err != nil {
+			return part, fmt.Errorf("list the table of step %s: %w", part.Tables[at].Step, err)
+		}
+	}
 	return part, nil
 }
 
@@ -91,6 +107,24 @@ func blocksShown(run domain.Outcome, tables []report.Table) (blocks []domain.Blo
 		blocks = append(blocks, domain.Block{Kind: domain.BlockTable, StepID: main.StepID})
 	}
 	return blocks
+}
+
+func excerpt(ctx context.Context, table *frame.Stored, formats map[string]string, locale string) (*domain.Excerpt, error) {
+	release, err := memory.Take(ctx, min(table.FrameMemory(), listedBytes))
+	defer release()
+	if err != nil {
+		return nil, err
+	}
+	leading, err := table.Take(table.Leading(listedRows, listedBytes))
+	if err != nil {
+		return nil, err
+	}
+	listed, err := planner.ExcerptOf(leading, listedRows, formats, locale)
+	if err != nil {
+		return nil, err
+	}
+	listed.RowCount = table.NumRows()
+	return listed, nil
 }
 
 // filtersShown writes a run's parameters for a reader. A relative date is the day that it meant when the run began.

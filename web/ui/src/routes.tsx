@@ -4,6 +4,8 @@ import { AnalysisPage } from "./analyses/AnalysisPage";
 import { ConversationPage } from "./conversation/ConversationPage";
 import { Home } from "./conversation/Home";
 import { Skeleton } from "./design/States";
+import { ReportPage } from "./reports/ReportPage";
+import { ReportsPage } from "./reports/ReportsPage";
 import { SignIn } from "./session/SignIn";
 import { Crashed, NotFound } from "./shell/Fallbacks";
 import { Shell } from "./shell/Shell";
@@ -32,6 +34,8 @@ export const router = createBrowserRouter([
           { path: "c/:id", Component: ConversationPage },
           { path: "sources", Component: SourcesPage },
           { path: "sources/:name/:tab?", Component: SourcePage },
+          { path: "reports", Component: ReportsPage },
+          { path: "reports/:name", Component: ReportPage },
           { path: "analyses", Component: AnalysesPage },
           { path: "analyses/:name", Component: AnalysisPage },
           { path: "skills", Component: SkillsPage },

@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { MessageSquare, Pencil, WandSparkles } from "lucide-react";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
-import { api, byName, exactBody, refresh } from "../api/client";
+import type { RunAnswerProps } from "../answer/RunAnswer";
+import { api, body, byName, exactBody, refresh } from "../api/client";
 import { preview, type Run, useFollowed } from "../api/runs";
 import { Code } from "../code/Code";
 import { useAsk } from "../conversation/useAsk";
@@ -14,10 +15,13 @@ import { Notice } from "../design/Notice";
 import { Opener } from "../design/Opener";
 import { Loaded } from "../design/States";
 import { useAction } from "../design/useAction";
+import { AddToReport } from "../reports/AddToReport";
+import { ExportRun } from "../reports/ExportMenu";
 import { RunView } from "../run/RunView";
 import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
 import { Page, Section } from "../shell/Page";
+import { Dependents } from "../sources/Dependents";
 import { formatMoment, plural } from "../values/format";
 import { type Analysis, analysisPath, titleOf, useAnalyses } from "./analyses";
 import { EditAnalysis } from "./EditAnalysis";
@@ -34,20 +38,27 @@ function start(name: string, params: Values) {
 }
 
 function Rerun({ started, analysis, values }: { started: Run; analysis: Analysis; values: Values }) {
-  const { model } = useSession();
+  const { model, canRun } = useSession();
   const run = useFollowed(started);
-  if (!analysis.can_change) return <RunView run={run} />;
   const reword = model.available && (
     <Opener label="Reword with conditions" icon={WandSparkles}>
       {(close) => <RewordAnalysis name={analysis.name} values={values} onClose={close} />}
     </Opener>
   );
+  const owners: Partial<RunAnswerProps> = {
+    keeper: { label: "Save the chart", keep: (edit) => keepChart(analysis, edit) },
+    remedies: { STALE_WORDING: reword },
+  };
   return (
-    <RunView
-      run={run}
-      keeper={{ label: "Save the chart", keep: (edit) => keepChart(analysis, edit) }}
-      remedies={{ STALE_WORDING: reword }}
-    />
+    <>
+      <RunView run={run} {...(analysis.can_change && owners)} />
+      {run.status === "succeeded" && (
+        <div className="run-actions">
+          {canRun && <AddToReport analysis={async () => analysis.name} />}
+          <ExportRun id={run.id} />
+        </div>
+      )}
+    </>
   );
 }
 
@@ -64,7 +75,7 @@ function Integration({ analysis: { name, max_age_seconds: maxAge }, values }: { 
       value={format}
       onChange={(event) => setFormat(event.target.value)}
     >
-      <Options values={["csv", "json", "xlsx", "parquet", "arrow", "vega-lite"]} />
+      <Options values={["csv", "json", "xlsx", "parquet", "arrow", "vega-lite", "png", "svg", "pdf", "html"]} />
     </select>
   );
   return (
@@ -101,7 +112,17 @@ function Manage({ analysis, values }: { analysis: Analysis; values?: Values }) {
           <Button variant="quiet" icon={Pencil} onClick={() => setEditing(true)}>
             <span className="wide-only">Edit</span>
           </Button>
-          <Confirm verb="Delete" what={analysis.name} onConfirm={remove}>
+          <Confirm
+            verb="Delete"
+            what={analysis.name}
+            onConfirm={remove}
+            dependents={
+              <Dependents
+                of={["analysis", analysis.name]}
+                read={() => body(api.GET("/v1/analyses/{name}/dependents", byName(analysis.name)))}
+              />
+            }
+          >
             Tools that read its address will get a 404.
           </Confirm>
         </>

@@ -4,6 +4,7 @@ import { Button } from "../design/Button";
 import { valuesOf } from "../design/Dialog";
 import { Options, SelectField, TextField } from "../design/Field";
 import type { Parameter } from "./analyses";
+import { DateField } from "./DateField";
 import { isOptional, isRequired } from "./parameters";
 
 /** Parameters' values as text, which the server reads by their declared types. One that is left out takes its default. */
@@ -12,22 +13,31 @@ export type Values = Record<string, string>;
 const inputs: Record<string, { type: string; step?: string; placeholder?: string }> = {
   integer: { type: "number" },
   number: { type: "number", step: "any" },
-  date: { type: "date" },
   timestamp: { type: "text", placeholder: "2024-02-29T18:00:00Z" },
 };
 
-function ParameterField({ parameter }: { parameter: Parameter }) {
+interface ParameterFieldProps {
+  parameter: Parameter;
+  label?: string;
+  defaultValue?: string;
+  required?: boolean;
+  placeholder?: string;
+}
+
+export function ParameterField({ parameter, placeholder, ...own }: ParameterFieldProps) {
   const { name, type } = parameter;
   const field = {
     label: isOptional(parameter) ? `${name} (optional)` : name,
     name,
     defaultValue: String(parameter.default ?? ""),
     required: type === "text" ? isRequired(parameter) : !isOptional(parameter),
+    ...own,
   };
-  if (type !== "boolean") return <TextField {...field} {...inputs[type]} />;
+  if (type === "date") return <DateField {...field} />;
+  if (type !== "boolean") return <TextField {...field} placeholder={placeholder} {...inputs[type]} />;
   return (
     <SelectField {...field}>
-      <Options values={field.defaultValue ? ["true", "false"] : ["", "true", "false"]} />
+      <Options values={field.defaultValue && !placeholder ? ["true", "false"] : ["", "true", "false"]} />
     </SelectField>
   );
 }

@@ -75,14 +75,14 @@ export function useReplacedSteps(runs: Run[]) {
   }).flatMap(({ data }) => data ?? []);
 }
 
-function readRun(id: string, signal?: AbortSignal) {
+export function readRun(id: string, signal?: AbortSignal) {
   return exactBody<Run>(
     api.GET("/v1/runs/{id}", { params: { path: { id }, query: preview }, parseAs: "text", signal }),
   );
 }
 
 /** Most runs are short, so the first readings come quickly. */
-function pauseAfter(readings: number) {
+export function pauseAfter(readings: number) {
   return Math.min(1000, 100 + 50 * readings);
 }
 

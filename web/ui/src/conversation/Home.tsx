@@ -1,11 +1,12 @@
 import { ArrowRight, Database, Table2 } from "lucide-react";
 import { useState } from "react";
-import { Link, Navigate } from "react-router";
+import { Link } from "react-router";
 import { titleOf, useAnalyses } from "../analyses/analyses";
 import { type Source, useCatalog } from "../api/sources";
 import { Button } from "../design/Button";
 import { Empty, Loaded } from "../design/States";
 import { useAction } from "../design/useAction";
+import { ViewerLanding } from "../reports/ReportsPage";
 import { useSession } from "../session/session";
 import { TopBar } from "../shell/Page";
 import { rowEstimate, SchemaBrowser } from "../sources/SchemaBrowser";
@@ -98,7 +99,7 @@ export function Home() {
   const { source } = asker;
   // The table that the schema panel opens on; empty for none, undefined while the panel is closed.
   const [browsing, setBrowsing] = useState<string>();
-  if (!canRun) return <Navigate to="/analyses" replace />;
+  if (!canRun) return <ViewerLanding />;
   const addSource = (
     <Link to="/sources" className="button">
       Add a source

@@ -63,7 +63,7 @@ export function useAsk(conversation?: Schemas["Conversation"]) {
     });
   }
 
-  function runAnalysis(name: string, params?: Record<string, string>) {
+  function runAnalysis(name: string, params?: Record<string, unknown>) {
     return inConversation(async (id) => {
       await api.POST("/v1/analyses/{name}/runs", {
         ...byName(name),

@@ -10,6 +10,8 @@ import { TextArea } from "../design/Field";
 import { Badge } from "../design/Notice";
 import { useAction } from "../design/useAction";
 import { Promote } from "../knowledge/Promote";
+import { AddRunToReport } from "../reports/AddToReport";
+import { ExportRun } from "../reports/ExportMenu";
 import { useSession } from "../session/session";
 import { SaveSkill } from "../skills/SaveSkill";
 
@@ -85,6 +87,8 @@ export function RunActions({ run, mine }: { run: Run; mine: boolean }) {
           {label}
         </Button>
       ))}
+      {hasCode && <AddRunToReport run={run} />}
+      <ExportRun id={run.id} />
       {run.promoted && (
         <Badge tone="good">
           <BadgeCheck aria-hidden /> Kept as a verified question

@@ -1,4 +1,4 @@
-import { Ban, Check, ChevronRight, Pencil, RotateCcw, Timer, X } from "lucide-react";
+import { Ban, Check, ChevronRight, Code2, Pencil, RotateCcw, Timer, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { Run, Step } from "../api/runs";
 import { Code, languageName } from "../code/Code";
@@ -6,6 +6,7 @@ import { Output } from "../code/Output";
 import { Button, Spinner } from "../design/Button";
 import { Badge, Notice } from "../design/Notice";
 import { FileCards } from "../files/FileCards";
+import { useSession } from "../session/session";
 import type { CellAddress } from "../table/Grid";
 import { formatDuration } from "../values/format";
 import { Result } from "./Result";
@@ -42,6 +43,8 @@ interface StepCardProps {
 
 function StepDetail({ run, step, marked, onRerun }: StepCardProps) {
   const [editing, setEditing] = useState(false);
+  // A viewer who clicked a figure came for its cell.
+  const [codeShown, setCodeShown] = useState(useSession().canRun || !marked);
   return (
     <div className="step-detail stack">
       <div className="row wrap small muted">
@@ -54,6 +57,11 @@ function StepDetail({ run, step, marked, onRerun }: StepCardProps) {
           </Badge>
         ))}
         <span className="grow" />
+        {!codeShown && (
+          <Button variant="quiet" icon={Code2} onClick={() => setCodeShown(true)}>
+            Show the code
+          </Button>
+        )}
         {onRerun && !editing && (
           <Button variant="quiet" icon={Pencil} onClick={() => setEditing(true)}>
             Edit and rerun
@@ -68,7 +76,7 @@ function StepDetail({ run, step, marked, onRerun }: StepCardProps) {
           onClose={() => setEditing(false)}
         />
       ) : (
-        <Code code={step.code} language={step.kind} />
+        codeShown && <Code code={step.code} language={step.kind} />
       )}
       {step.sandbox_restarted && (
         <Notice>The sandbox restarted before this step. Earlier variables were gone; earlier tables were kept.</Notice>

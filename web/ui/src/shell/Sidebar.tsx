@@ -4,6 +4,7 @@ import {
   BookOpen,
   Database,
   KeyRound,
+  LayoutDashboard,
   LogOut,
   Monitor,
   Moon,
@@ -68,6 +69,7 @@ export function Sidebar({ open, onClose }: { open: boolean; onClose: () => void 
     if (open) drawer.current?.focus();
   }, [open]);
   const places = [
+    { to: "/reports", label: "Reports", icon: LayoutDashboard },
     { to: "/analyses", label: "Analyses", icon: Bookmark },
     { to: "/sources", label: "Sources", icon: Database },
     { to: "/skills", label: "Skills", icon: Wrench },

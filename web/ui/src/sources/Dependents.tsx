@@ -5,6 +5,7 @@ import type { Schemas } from "../api/client";
 import { sourcePath } from "../api/sources";
 import { Notice } from "../design/Notice";
 import { Loaded } from "../design/States";
+import { reportPath } from "../reports/reports";
 import { plural } from "../values/format";
 import "./sources.css";
 
@@ -29,9 +30,9 @@ function Group({ title, links, more }: { title: string; links: { to: string; tex
   );
 }
 
-function Groups({ analyses, verified, conversations, other_conversations: others }: Resting) {
-  if (analyses.length + verified.length + conversations.length + others === 0) {
-    return <Notice tone="good">No saved analysis, verified question or conversation rests on it.</Notice>;
+function Groups({ analyses, reports, verified, conversations, other_conversations: others }: Resting) {
+  if (analyses.length + reports.length + verified.length + conversations.length + others === 0) {
+    return <Notice tone="good">No saved analysis, report, verified question or conversation rests on it.</Notice>;
   }
   return (
     <>
@@ -41,6 +42,7 @@ function Groups({ analyses, verified, conversations, other_conversations: others
           title="Saved analyses"
           links={analyses.map(({ name, title }) => ({ to: analysisPath(name), text: title || name }))}
         />
+        <Group title="Reports" links={reports.map(({ name, title }) => ({ to: reportPath(name), text: title }))} />
         <Group
           title="Verified questions"
           links={verified.map(({ source, question }) => ({ to: `${sourcePath(source)}/knowledge`, text: question }))}
