@@ -21,7 +21,7 @@ type medium struct {
 
 var (
 	screen  = medium{width: 1120, gutter: 16, padding: 20, narrowest: 4, rows: 100, columns: 50, charts: SVG}
-	paper   = medium{width: 720, gutter: 28, narrowest: 6, rows: 100, columns: 12, charts: SVG}
+	paper   = medium{width: 720, gutter: 28, narrowest: 5, rows: 100, columns: 12, charts: SVG}
 	mailbox = medium{width: 640, padding: 20, narrowest: FullWidth, rows: 15, columns: 7, charts: PNG}
 )
 
@@ -87,6 +87,9 @@ func (m medium) pack(parts []Part) (rows [][]Part) {
 		part.Width = cmp.Or(part.Width, FullWidth)
 		if m.narrowest == FullWidth || slices.ContainsFunc(part.Blocks, needsRoom) {
 			part.Width = max(part.Width, m.narrowest)
+		}
+		if part.Width < FullWidth { // It leaves room for the narrowest neighbour.
+			part.Width = min(part.Width, FullWidth-m.narrowest)
 		}
 		if part.Width > free {
 			rows, free = append(rows, nil), FullWidth

@@ -3,14 +3,16 @@
 import json
 import re
 import subprocess
+import sysconfig
 from pathlib import Path
 from typing import Any
 
 import vl_convert
 
-FONTS = "/runtime/fonts"
+FONTS = ["/runtime/fonts", *map(str, Path(sysconfig.get_path("purelib")).glob("noto_cjk_*"))]
 OUT = Path("out")
 LEAST_PANEL_PIXELS = 220
+LEAST_HEIGHT, HEIGHT_PER_WIDTH = 190, 0.36
 # A PNG is drawn for a screen of double density.
 PNG_SCALE = 2
 
@@ -23,10 +25,18 @@ def draw(order: dict[str, Any], config: Spec) -> bytes:
         spec.pop("title", None)
     elif "title" in spec:
         spec["title"]["limit"] = pixels - 10
+    if "height" in spec and not has_rows(spec):
+        spec["height"] = min(spec["height"], max(LEAST_HEIGHT, round(pixels * HEIGHT_PER_WIDTH)))
     svg = draw_panels(spec, pixels, config) if "facet" in spec else to_svg(spec | {"width": pixels}, config)
     if order["file"].endswith(".png"):
         return bytes(vl_convert.svg_to_png(svg, scale=PNG_SCALE))
     return svg.encode()
+
+
+def has_rows(view: Spec) -> bool:
+    """Tell whether a chart's height is what its categories need, rather than a matter of taste."""
+    kind = view.get("encoding", {}).get("y", {}).get("type")
+    return kind in ("nominal", "ordinal") or any(has_rows(layer) for layer in view.get("layer", []))
 
 
 def draw_panels(spec: Spec, pixels: int, config: Spec) -> str:
@@ -43,7 +53,7 @@ def to_svg(spec: Spec, config: Spec) -> str:
 
 
 def set_pdf() -> None:
-    command = ["typst", "compile", "--ignore-system-fonts", "--font-path", FONTS, "--jobs", "1"]
+    command = ["typst", "compile", "--ignore-system-fonts", "--font-path", ":".join(FONTS), "--jobs", "1"]
     ran = subprocess.run(
         [*command, "--diagnostic-format", "short", "report.typ", OUT / "report.pdf"], capture_output=True, text=True
     )
@@ -60,8 +70,8 @@ def main() -> None:
     OUT.mkdir()
     job = json.loads(Path("job.json").read_bytes())
     config = merged(job["theme"]["shared"], job["theme"]["light"])
-    if job["charts"]:
-        vl_convert.register_font_directory(FONTS)
+    for folder in FONTS if job["charts"] else []:
+        vl_convert.register_font_directory(folder)
     problems = {}
     for order in job["charts"]:
         try:

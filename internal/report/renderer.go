@@ -111,6 +111,9 @@ func (r *Renderer) run(ctx context.Context, drawings []*drawing, files map[strin
 	}
 	made, err := pyexec.Tool{Runtime: dir, Script: script, Limits: jailLimits}.Run(ctx, files)
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
+		if failure.Class == fault.CodeError { // That code is Quern's, so the caller cannot mend it.
+			failure.Class = fault.SandboxUnavailable
+		}
 		return nil, fault.New(failure.Class, "The export could not be rendered: %s", failure.Message)
 	}
 	return made, err

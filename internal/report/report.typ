@@ -9,16 +9,13 @@
 #let tones = (good: rgb("#1a6b38"), bad: rgb("#b02a1e"))
 // Charts are drawn for a row of 720 pixels.
 #let pixel = 178mm / 720
-#let language = sheet.language.split("-").first()
-// Chinese, Japanese and Korean share characters, and write them differently.
-#let han = "Noto Sans CJK " + (ja: "JP", ko: "KR").at(language, default: "SC")
 
 #set document(title: sheet.title)
 #set text(
-  font: ("Inter", "Noto Sans", han, "DejaVu Sans", "Noto Color Emoji"),
+  font: ("Inter", "Noto Sans", "Noto Sans CJK JP", "DejaVu Sans", "Noto Color Emoji"),
   size: 9.5pt,
   fill: ink,
-  lang: language,
+  lang: sheet.language.split("-").first(),
   features: (calt: 0), // Inter would make an arrow of "->".
 )
 #set par(leading: 0.62em, spacing: 0.85em)
@@ -42,7 +39,7 @@
 #show heading.where(level: 1): set block(above: 0pt, below: 9pt)
 #show heading.where(level: 2): set block(above: 13pt, below: 7pt)
 // A very long word may break, or it would run into its neighbour.
-#show regex("\S{25,}"): word => word.text.clusters().chunks(8).map(piece => piece.join()).join(h(0pt))
+#show regex("\S{25,}"): word => word.text.clusters().chunks(8).map(piece => box(piece.join())).join()
 
 #let small(body) = text(size: 7.5pt, fill: muted, body)
 
@@ -79,7 +76,7 @@
   par(text(size: 8pt, fill: muted, t.label))
   par(text(size: if t.text.clusters().len() > 11 { 11pt } else { 15pt }, weight: "semibold", t.text))
   if t.before != "" {
-    par(small[#text(weight: "semibold", fill: tones.at(t.tone, default: ink), box(t.change)) #t.before])
+    par(small[#text(weight: "semibold", fill: tones.at(t.tone, default: ink), box(t.change)) #box(t.before)])
   }
 })
 
@@ -92,22 +89,28 @@
 }
 
 // Spare width goes between the columns, so that a table of any size spans its panel.
-#let listing(t) = layout(room => {
-  set text(size: if t.columns.len() > 7 { 7pt } else { 8pt }, number-width: "tabular")
+#let listing(t) = {
+  set text(size: if t.columns.len() > 7 { 7pt } else { 8pt })
   set par(leading: 0.5em)
   let last = t.columns.len() - 1
+  let cell((column, words)) = table.cell(breakable: false, {
+    set text(number-width: "tabular") if column.numeric
+    words
+  })
   let spread(gap) = table(
     columns: t.columns.len(),
     align: (x, y) => (if t.columns.at(x).numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
     inset: (x, _) => (left: if x == 0 { 0pt } else { gap / 2 }, right: if x == last { 0pt } else { gap / 2 }, y: 4.5pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + rgb("#a9a59b") } else { hairline }),
     table.header(..t.columns.map(column => text(weight: "semibold", fill: muted, column.title))),
-    ..t.rows.flatten().map(cell => table.cell(breakable: false, cell)),
+    ..t.rows.map(row => t.columns.zip(row).map(cell)).flatten(),
   )
-  let least = 8pt
-  let spare = room.width - measure(spread(least)).width
-  spread(least + calc.clamp(spare / calc.max(last, 1) - 0.01pt, 0pt, 160pt))
-})
+  layout(room => {
+    let least = 8pt
+    let spare = room.width - measure(spread(least)).width
+    spread(least + calc.max(0pt, calc.min(spare / calc.max(last, 1) - 0.01pt, 200pt)))
+  })
+}
 
 #let item(it) = {
   if "title" in it { heading(level: 2, it.title) }

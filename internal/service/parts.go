@@ -103,7 +103,8 @@ func blocksShown(run domain.Outcome, tables []report.Table) (blocks []domain.Blo
 	main := tables[0]
 	rows, columns := main.Rows.NumRows(), len(main.Rows.Columns())
 	saidInWords := rows == 1 && (len(run.Figures) >= columns || columns == 1 && run.Chart != nil)
-	if !saidInWords && (run.Chart == nil || rows <= rowsBesideChart) {
+	besideChart := rows <= rowsBesideChart && (main.StepID == run.ChartStepID || run.Answer == "")
+	if !saidInWords && (run.Chart == nil || besideChart) {
 		blocks = append(blocks, domain.Block{Kind: domain.BlockTable, StepID: main.StepID})
 	}
 	return blocks

@@ -47,12 +47,13 @@ func (s *Service) PollAnalysis(ctx context.Context, caller Caller, name string, 
 	if err != nil {
 		return PollResult{}, err
 	}
-	submission, err := s.prepareRerun(ctx, caller, analysis, Rerun{Params: poll.Params, Chart: &poll.Chart})
+	submission, err := s.prepareRerun(ctx, caller, analysis, Rerun{Params: poll.Params})
 	if err != nil {
 		return PollResult{}, err
 	}
 	// A table that is now empty is a right result, though the answer's placeholders would fail on it.
 	submission.Request.Plan, submission.Request.WrittenFor = new(domain.WithoutWords(*submission.Request.Plan)), nil
+	submission.Request.Chart = &poll.Chart
 	submission.Poll = &store.Poll{Analysis: name, MaxAgeSeconds: analysis.Definition.MaxAgeSeconds}
 	result, err := s.poll(ctx, caller, submission, poll)
 	result.Table.Name = name

@@ -72,6 +72,9 @@ func (s *Service) prepareRerun(ctx context.Context, caller Caller, analysis stor
 		Title: saved.Title, Asked: saved.Question, Plan: &saved.Plan, Source: saved.Source, Params: values, ParamTypes: saved.Parameters,
 		Chart: cmp.Or(rerun.Chart, new(true)), WrittenFor: saved.WrittenFor,
 	}
+	if len(saved.Plan.Show) > 0 && *request.Chart {
+		request.Chart = nil // Its author has chosen what to show, so no further chart is guessed.
+	}
 	submission, err := s.prepare(ctx, caller, request, rerun.Conversation, originOf(analysis))
 	if err != nil {
 		return submission, err

@@ -1,5 +1,5 @@
 import { BadgeCheck, Bookmark, Code2, Ellipsis, MessageSquare, RefreshCw } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { useNavigate } from "react-router";
 import { analysisPath } from "../analyses/analyses";
 import { RunAnswer } from "../answer/RunAnswer";
@@ -17,7 +17,16 @@ import { columnTitle, formatMoment } from "../values/format";
 import type { Item } from "./reports";
 import { usePartRun } from "./usePartRun";
 
-function Outcome({ run, onRetry }: { run: Run; onRetry: () => void }) {
+/** Takes the title off each chart that would only repeat the part's heading. */
+function under(heading: string, run: Run): Run {
+  const untitled = (chart: Record<string, unknown>) =>
+    String(chart.description).toLowerCase() === heading.toLowerCase() ? { ...chart, title: undefined } : chart;
+  const blocks = run.blocks.map((block) => (block.chart ? { ...block, chart: untitled(block.chart) } : block));
+  return { ...run, chart: run.chart && untitled(run.chart), blocks };
+}
+
+function Outcome({ run, heading, onRetry }: { run: Run; heading: string; onRetry: () => void }) {
+  const shown = useMemo(() => under(heading, run), [heading, run]);
   if (run.status !== "succeeded") {
     return (
       <Notice tone="danger" title="This part failed" actions={<Button onClick={onRetry}>Try again</Button>}>
@@ -27,7 +36,7 @@ function Outcome({ run, onRetry }: { run: Run; onRetry: () => void }) {
   }
   return (
     <>
-      <RunAnswer key={run.id} run={run} />
+      <RunAnswer key={run.id} run={shown} />
       <FileCards files={run.steps.flatMap((step) => step.files ?? [])} />
     </>
   );
@@ -77,7 +86,9 @@ export function Part({ item, params, round, grip, children }: PartProps) {
       );
     }
     if (!params) return <Notice>Set the filters above, and this part will run.</Notice>;
-    return <Loaded query={query}>{(ended) => <Outcome run={ended} onRetry={runAgain} />}</Loaded>;
+    return (
+      <Loaded query={query}>{(ended) => <Outcome run={ended} heading={item.heading} onRetry={runAgain} />}</Loaded>
+    );
   }
   return (
     <article className="card part" aria-label={item.heading} aria-busy={query.isFetching}>
