@@ -34,6 +34,7 @@ var groups = []group{
 	{"polls", measurePolls},
 	{"streams", measureStreams},
 	{"budget", measureBudget},
+	{"report", measureReport},
 }
 
 func main() {

@@ -1,7 +1,7 @@
 import { LayoutDashboard, Pencil, Plus, RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
-import { ApiError, api, byName, refresh } from "../api/client";
+import { ApiError, api, body, byName, refresh } from "../api/client";
 import { Button } from "../design/Button";
 import { Confirm } from "../design/Confirm";
 import { FormDialog } from "../design/Dialog";
@@ -9,6 +9,7 @@ import { Opener } from "../design/Opener";
 import { Empty, Loaded } from "../design/States";
 import { NotFound } from "../shell/Fallbacks";
 import { Page } from "../shell/Page";
+import { Dependents } from "../sources/Dependents";
 import { ExportMenu } from "./ExportMenu";
 import { Filters, useFilters } from "./Filters";
 import { ReportFields } from "./NewReport";
@@ -41,7 +42,17 @@ function Manage({ report, edit }: { report: Report; edit: Edit }) {
           </FormDialog>
         )}
       </Opener>
-      <Confirm verb="Delete" what={report.name} onConfirm={remove}>
+      <Confirm
+        verb="Delete"
+        what={report.name}
+        onConfirm={remove}
+        dependents={
+          <Dependents
+            of={["report", report.name]}
+            read={() => body(api.GET("/v1/reports/{name}/dependents", byName(report.name)))}
+          />
+        }
+      >
         Its saved analyses stay. Links to the report will no longer work.
       </Confirm>
     </>
