@@ -60,7 +60,18 @@ paths:
         - {name: format, in: query, description: "`vega-lite`, `png` and `svg` give the chart; `html` and `pdf` the whole answer", schema: {type: string, enum: [json, csv, arrow, parquet, xlsx, vega-lite, png, svg, html, pdf], default: json}}
         - {$ref: "#/components/parameters/Raw"}
       responses:
-        "200": {$ref: "#/components/responses/Table"}
+        "200":
+          description: The table, the chart or the document. The header `Quern-Truncated` is true where the row limit cut a table
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Table"}}
+            text/csv: {schema: {type: string}}
+            text/html: {schema: {type: string}}
+            application/vnd.apache.arrow.stream: &file {schema: {type: string, format: binary}}
+            application/vnd.apache.parquet: *file
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: *file
+            application/pdf: *file
+            image/png: *file
+            image/svg+xml: *file
         "304": {description: The result is still the one whose ETag was sent}
   /v1/analyses/{name}/runs:
     parameters: [{$ref: "#/components/parameters/Name"}]

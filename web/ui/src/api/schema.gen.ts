@@ -3733,7 +3733,23 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            200: components["responses"]["Table"];
+            /** @description The table, the chart or the document. The header `Quern-Truncated` is true where the row limit cut a table */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Table"];
+                    "application/pdf": string;
+                    "application/vnd.apache.arrow.stream": string;
+                    "application/vnd.apache.parquet": string;
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                    "image/png": string;
+                    "image/svg+xml": string;
+                    "text/csv": string;
+                    "text/html": string;
+                };
+            };
             /** @description The result is still the one whose ETag was sent */
             304: {
                 headers: {
