@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"quern/frame"
@@ -29,8 +30,10 @@ func (w *World) Check(t *testing.T, source *sqlstep.Source, queries int) (withRo
 		statement, err := model.Compile(q.Query, options)
 		require.NoError(t, err, "%s", asked)
 		result, err := source.Query(t.Context(), sqlstep.Query{SQL: statement.SQL, Params: statement.Values, TimeZone: w.Knowledge.TimeZone})
-		require.NoError(t, err, "%s\n%s", asked, statement.SQL)
-		require.Equal(t, w.evaluate(q), lines(result, len(q.By)), "%s\n%s\n%s", asked, statement.SQL, strings.Join(w.Statements, ";\n"))
+		if !assert.NoError(t, err, "%s\n%s", asked, statement.SQL) {
+			continue
+		}
+		assert.Equal(t, w.evaluate(q), lines(result, len(q.By)), "%s\n%s\n%s", asked, statement.SQL, strings.Join(w.Statements, ";\n"))
 		withRows += min(result.NumRows(), 1)
 	}
 	return withRows
