@@ -6,6 +6,8 @@ import { Home } from "./conversation/Home";
 import { Skeleton } from "./design/States";
 import { ReportPage } from "./reports/ReportPage";
 import { ReportsPage } from "./reports/ReportsPage";
+import { MetricPage } from "./metrics/MetricPage";
+import { MetricsPage } from "./metrics/MetricsPage";
 import { SignIn } from "./session/SignIn";
 import { Crashed, NotFound } from "./shell/Fallbacks";
 import { Shell } from "./shell/Shell";
@@ -38,6 +40,8 @@ export const router = createBrowserRouter([
           { path: "reports/:name", Component: ReportPage },
           { path: "analyses", Component: AnalysesPage },
           { path: "analyses/:name", Component: AnalysisPage },
+          { path: "metrics/:source?", Component: MetricsPage },
+          { path: "metrics/:source/:metric", Component: MetricPage },
           { path: "skills", Component: SkillsPage },
           { path: "admin/:tab?", lazy: async () => ({ Component: (await import("./admin/AdminPage")).AdminPage }) },
           { path: "*", Component: NotFound },

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, byName, refresh } from "../api/client";
-import type { Run } from "../api/runs";
+import { isQuery, type Run } from "../api/runs";
 import { replacing } from "../api/versions";
 import { FormDialog, type FormValues } from "../design/Dialog";
 import { TextField } from "../design/Field";
@@ -13,7 +13,7 @@ export function SaveAnalysis({ run, onClose }: { run: Run; onClose: () => void }
   const navigate = useNavigate();
   const title = (run.question || run.asked || run.title).slice(0, 200);
   const [name, setName] = useState(slug(title) || "analysis");
-  const hasFiles = run.attachments.length > 0 || run.plan?.steps?.some(({ kind }) => kind !== "sql");
+  const hasFiles = run.attachments.length > 0 || run.plan?.steps?.some(({ kind }) => !isQuery(kind));
   const taken = useAnalyses().data?.find((analysis) => analysis.name === name);
   async function save(value: FormValues, overwrite: boolean) {
     await api.PUT("/v1/analyses/{name}", {

@@ -2,7 +2,8 @@ import { Table2 } from "lucide-react";
 import { useState } from "react";
 import type { Block, Run, Step } from "../api/runs";
 import type { ChartKeeper } from "../chart/hints";
-import { StepChart } from "../chart/StepChart";
+import { RunChart } from "../run/RunChart";
+import { Chart } from "../chart/Chart";
 import { Button } from "../design/Button";
 import { StepTable } from "../run/Result";
 
@@ -16,23 +17,23 @@ interface ChartBlockProps {
 
 export function ChartBlock({ run, step, block, index, keeper }: ChartBlockProps) {
   const [tableShown, setTableShown] = useState(false);
+  if (!step) return <div className="card">{block.chart && <Chart spec={block.chart} name="chart" note={block.note} />}</div>;
   return (
     <div className="card chart-block">
-      <StepChart
-        runId={run.id}
-        stepId={block.step_id ?? ""}
-        name={step?.name ?? "chart"}
+      <RunChart
+ run={run}
+ step={step}
         given={{ chart: block.chart ?? null, note: block.note ?? "" }}
         block={index}
         keeper={keeper}
       >
-        {step?.result && (
+        {step.result && (
           <Button variant="quiet" icon={Table2} aria-pressed={tableShown} onClick={() => setTableShown(!tableShown)}>
             <span className="wide-only">Table</span>
           </Button>
         )}
-      </StepChart>
-      {tableShown && step && <StepTable run={run} step={step} rounded />}
+      </RunChart>
+      {tableShown && <StepTable run={run} step={step} rounded />}
     </div>
   );
 }

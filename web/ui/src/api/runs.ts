@@ -16,6 +16,11 @@ export function isActive(run: Run) {
   return run.status === "queued" || run.status === "running";
 }
 
+/** Whether a kind of step runs on a source, rather than in the sandbox. */
+export function isQuery(kind: string) {
+  return kind === "sql" || kind === "metrics" || kind === "explain";
+}
+
 export function useRuns(id: string) {
   return useQuery({
     queryKey: ["runs", id],

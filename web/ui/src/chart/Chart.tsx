@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ImageDown } from "lucide-react";
-import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
-import type { View } from "vega";
+import { type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from "react";
+import type { Item, View } from "vega";
 import { Menu, MenuItem } from "../design/Menu";
 import { ErrorNotice } from "../design/Notice";
 import { useDark } from "../design/theme";
@@ -48,11 +48,13 @@ async function imageOf(view: View, format: "png" | "svg") {
   );
 }
 
-interface ChartProps {
+export interface ChartProps {
   spec: object;
   name: string;
   /** What the chart leaves out. */
   note?: string;
+  /** Called with the x of a point that is clicked. A time is in milliseconds. */
+  onPoint?: (x: unknown) => void;
   /** Stands under the bar. */
   panel?: ReactNode;
   /** They go in the bar, before the export menu. */
@@ -60,7 +62,7 @@ interface ChartProps {
 }
 
 /** Draws a Vega-Lite spec. */
-export function Chart({ spec, name, note, panel, children }: ChartProps) {
+export function Chart({ spec, name, note, onPoint, panel, children }: ChartProps) {
   const container = useRef<HTMLElement>(null);
   const [view, setView] = useState<View>();
   const [tip, setTip] = useState<Tip>();
@@ -69,6 +71,12 @@ export function Chart({ spec, name, note, panel, children }: ChartProps) {
   const dark = useDark();
   const save = useMutation({
     mutationFn: async (format: "png" | "svg") => view && saveBlob(`${name}.${format}`, await imageOf(view, format)),
+  });
+
+  const clicked = useEffectEvent((item?: Item | null) => {
+    if (item?.mark.marktype !== "symbol" || !onPoint) return;
+    setTip(undefined);
+    onPoint(item.datum.x);
   });
 
   useEffect(() => {
@@ -85,7 +93,7 @@ export function Chart({ spec, name, note, panel, children }: ChartProps) {
           tooltip: (_handler, event, _item, value) =>
             setTip(value ? { x: event.clientX, y: event.clientY, value } : undefined),
         });
-        drawn = view;
+        drawn = view.addEventListener("click", (_event, item) => clicked(item));
         await show();
         setView(view);
         setError(undefined);

@@ -6,7 +6,7 @@ import { Button } from "../design/Button";
 import { ErrorNotice } from "../design/Notice";
 import { Loaded } from "../design/States";
 import { humanize } from "../values/format";
-import { Chart } from "./Chart";
+import { Chart, type ChartProps } from "./Chart";
 import { ChartEditor } from "./ChartEditor";
 import { type ChartKeeper, type Editing, editingOf, type Hint, withMark } from "./hints";
 
@@ -40,11 +40,12 @@ interface StepChartProps {
   /** Its index, if it is one of the run's blocks. */
   block?: number;
   keeper?: ChartKeeper;
+  onPoint?: ChartProps["onPoint"];
   /** More controls for its bar. */
   children?: ReactNode;
 }
 
-export function StepChart({ runId, stepId, name, given, block, keeper, children }: StepChartProps) {
+export function StepChart({ runId, stepId, name, given, block, keeper, onPoint, children }: StepChartProps) {
   const [wish, setWish] = useState<Hint>();
   const [editorShown, setEditorShown] = useState(false);
   const drawn = useQuery<Charted>({
@@ -88,6 +89,7 @@ export function StepChart({ runId, stepId, name, given, block, keeper, children 
             spec={chart}
             name={name}
             note={note}
+            onPoint={onPoint}
             panel={editorShown && editing?.columns && <ChartEditor editing={editing} hint={hint} onChange={change} />}
           >
             {editing && <MarkPicker editing={editing} onPick={(mark) => change(withMark(hint, mark))} />}

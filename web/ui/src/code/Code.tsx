@@ -10,8 +10,11 @@ import { CopyButton } from "../design/CopyButton";
 import "./code.css";
 
 const highlighter = createLowlight({ sql, python, shell, javascript });
+highlighter.registerAlias({ sql: ["metrics", "explain"] });
 const languageNames: Record<string, string> = {
   sql: "SQL",
+  metrics: "Metrics",
+  explain: "Explain",
   python: "Python",
   shell: "Shell",
   javascript: "JavaScript",

@@ -1,12 +1,13 @@
-import { ArrowUp, ChartColumn, Code2, Database, Lock, Paperclip, Scale, Square, X } from "lucide-react";
+import { ArrowUp, ChartColumn, Code2, Database, Lock, Paperclip, Scale, Square, X, Zap } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "../design/Button";
-import { Options, submitOnEnter } from "../design/Field";
+import { Options } from "../design/Field";
 import { DropTarget, FilePicker } from "../design/FilePicker";
-import { ErrorNotice, Notice } from "../design/Notice";
+import { Badge, ErrorNotice, Notice } from "../design/Notice";
 import { useAction } from "../design/useAction";
 import { useSession } from "../session/session";
 import { holdsTables, UploadDialog } from "../uploads/UploadDialog";
+import { useCompletions } from "./Completions";
 import { OwnCode } from "./OwnCode";
 import { useDraft, useSwitches } from "./preferences";
 import type { Asker } from "./useAsk";
@@ -43,6 +44,7 @@ export function Composer({ asker, placeholder, onStop, stopping = false }: Compo
   const { options, toggleChart, toggleThorough } = useSwitches();
   const [writingCode, setWritingCode] = useState(false);
   const [dropped, setDropped] = useState<File[]>();
+  const completions = useCompletions(asker.source?.name, question, setQuestion);
   const send = useAction({
     meta: { inlineError: true },
     mutationFn: (text: string) => asker.ask({ question: text.trim(), ...options }, files),
@@ -91,8 +93,9 @@ export function Composer({ asker, placeholder, onStop, stopping = false }: Compo
           // biome-ignore lint/a11y/noAutofocus: asking is what the page is for. On a phone it would raise the keyboard.
           autoFocus={matchMedia("(pointer: fine)").matches}
           onChange={(event) => setQuestion(event.target.value)}
-          onKeyDown={submitOnEnter}
+          {...completions.box}
         />
+        {completions.list}
         <div className="composer-tools">
           <SourcePicker asker={asker} />
           <Button variant="quiet" icon={ChartColumn} aria-pressed={options.chart} onClick={toggleChart}>
@@ -108,6 +111,11 @@ export function Composer({ asker, placeholder, onStop, stopping = false }: Compo
             <span className="wide-only">Thorough</span>
           </Button>
           <span className="grow" />
+          {completions.needsNoModel && (
+            <Badge tone="good" title="Every word is a metric, a dimension, a value or a period">
+              <Zap aria-hidden /> <span className="wide-only">No model needed</span>
+            </Badge>
+          )}
           <IconButton label="Write SQL or Python" icon={Code2} onClick={() => setWritingCode(true)} />
           <FilePicker label="Files to attach" multiple onFiles={addFiles}>
             {(open) => <IconButton label="Attach files" icon={Paperclip} onClick={open} />}
@@ -124,9 +132,10 @@ export function Composer({ asker, placeholder, onStop, stopping = false }: Compo
         </div>
       </form>
       {!model.available && (
-        <Notice tone="warning" title="The model is not ready, so only saved analyses and your own code can run">
-          {model.reason}
-        </Notice>
+        <details className="no-model muted small">
+          <summary>No model is ready. Questions about metrics, saved analyses and your own code run without one.</summary>
+          <p>{model.reason}</p>
+        </details>
       )}
       <DropTarget
         title="Drop files here"

@@ -1,63 +1,20 @@
-import { ArrowRight, Database, Table2 } from "lucide-react";
+import { Database, Table2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { titleOf, useAnalyses } from "../analyses/analyses";
-import { type Source, useCatalog } from "../api/sources";
+import { ViewerLanding } from "../reports/ReportsPage";
+import { useCatalog } from "../api/sources";
 import { Button } from "../design/Button";
 import { Empty, Loaded } from "../design/States";
-import { useAction } from "../design/useAction";
-import { ViewerLanding } from "../reports/ReportsPage";
 import { useSession } from "../session/session";
 import { TopBar } from "../shell/Page";
 import { rowEstimate, SchemaBrowser } from "../sources/SchemaBrowser";
 import { plural } from "../values/format";
 import { Composer } from "./Composer";
-import { useSwitches } from "./preferences";
+import { Starters } from "./Starters";
 import { SidePanel } from "./SidePanel";
-import { type Asker, useAsk } from "./useAsk";
+import { useAsk } from "./useAsk";
 
 const shownTables = 9;
-
-function Starters({ title, starters }: { title: string; starters: Map<string, () => Promise<unknown>> }) {
-  const start = useAction({ mutationFn: (action: () => Promise<unknown>) => action() });
-  if (starters.size === 0) return null;
-  return (
-    <section className="stack tight" aria-label={title}>
-      <h3 className="eyebrow">{title}</h3>
-      <ul className="examples">
-        {[...starters].map(([label, action]) => (
-          <li key={label}>
-            <button type="button" disabled={start.isPending} onClick={() => start.mutate(action)}>
-              <span className="grow">{label}</span>
-              <ArrowRight aria-hidden />
-            </button>
-          </li>
-        ))}
-      </ul>
-    </section>
-  );
-}
-
-function Examples({ source, asker }: { source: Source; asker: Asker }) {
-  const { options } = useSwitches();
-  const tables = useCatalog(source.name).data ?? [];
-  const ready = useAnalyses().data?.filter((analysis) => analysis.ready && analysis.source === source.name) ?? [];
-  const questions = source.suggestions.length
-    ? source.suggestions
-    : tables.slice(0, 2).map((table) => `Summarize the table ${table.sql_name}.`);
-  return (
-    <div className="starters">
-      <Starters
-        title="Example questions"
-        starters={new Map(questions.map((question) => [question, () => asker.ask({ question, ...options })]))}
-      />
-      <Starters
-        title="Ready plans · no model needed"
-        starters={new Map(ready.map((plan) => [plan.question || titleOf(plan), () => asker.runAnalysis(plan.name)]))}
-      />
-    </div>
-  );
-}
 
 function Tables({ source, onOpen }: { source: string; onOpen: (table: string) => void }) {
   return (
@@ -133,7 +90,7 @@ export function Home() {
               {() =>
                 source ? (
                   <>
-                    <Examples source={source} asker={asker} />
+                    <Starters source={source} asker={asker} />
                     <Tables source={source.name} onOpen={setBrowsing} />
                   </>
                 ) : (

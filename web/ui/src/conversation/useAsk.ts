@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, body, byId, byName, refresh, type Schemas } from "../api/client";
 import { type RunRequest, startRun } from "../api/runs";
-import { useSources } from "../api/sources";
+import { type Source, useSources } from "../api/sources";
 import { toast } from "../design/Toast";
 import { useSwitches } from "./preferences";
 
@@ -10,6 +10,11 @@ const lastSourceKey = "quern.source";
 
 export function rememberSource(name: string) {
   localStorage.setItem(lastSourceKey, name);
+}
+
+/** The source that was last chosen, or else the first. */
+export function usualSource(sources: Source[] = []) {
+  return sources.find(({ name }) => name === localStorage.getItem(lastSourceKey)) ?? sources[0];
 }
 
 async function attach(id: string, file: File) {
@@ -36,9 +41,8 @@ export function useAsk(conversation?: Schemas["Conversation"]) {
   const named = (name?: string | null) => sources.data?.find((candidate) => candidate.name === name);
   const own = conversation?.source;
   const kept = conversation?.source_removed ? undefined : named(own);
-  const usual = named(localStorage.getItem(lastSourceKey)) ?? sources.data?.[0];
   // No other source stands in for a conversation's own unless it is chosen.
-  const source = named(chosen) ?? (own ? kept : usual);
+  const source = named(chosen) ?? (own ? kept : usualSource(sources.data));
   const removedSource = sources.data && !source ? own : undefined;
 
   async function inConversation(start: (id: string) => Promise<unknown>) {
@@ -78,5 +82,5 @@ export function useAsk(conversation?: Schemas["Conversation"]) {
     setChosen(name);
   }
 
-  return { conversationId: conversation?.id, sources, source, removedSource, choose, ask, runAnalysis };
+  return { conversationId: conversation?.id, sources, source, removedSource, choose, inConversation, ask, runAnalysis };
 }

@@ -1,7 +1,10 @@
 import { useId } from "react";
 import { useCatalog } from "../api/sources";
 import { EntryList } from "../design/EntryList";
-import { Options } from "../design/Field";
+import { Options, Switch } from "../design/Field";
+import { Link } from "react-router";
+import { isCompiled, metricsPath } from "../metrics/definitions";
+import { humanize } from "../values/format";
 import { Section } from "../shell/Page";
 import { CalendarFields } from "./CalendarFields";
 import type { Knowledge } from "./knowledge";
@@ -13,6 +16,7 @@ interface KnowledgeFieldsProps {
   onChange: (change: Knowledge) => void;
 }
 
+const cardinalities = ["many_to_one", "one_to_many", "one_to_one", "many_to_many"];
 const described = { key: "description", label: "Description" } as const;
 const named = { key: "name", label: "Name", shape: "name" } as const;
 
@@ -45,11 +49,19 @@ export function KnowledgeFields({ source, knowledge, onChange }: KnowledgeFields
           ]}
         />
       </Section>
-      <Section title="Metrics" hint="The one agreed way to compute each.">
+      <Section
+        title="Advice on figures"
+        hint={
+          <>
+            The model reads these, and writes its own SQL. Those that Quern compiles are under{" "}
+            <Link to={metricsPath(source)}>Metrics</Link>.
+          </>
+        }
+      >
         <EntryList
           noun="metric"
-          entries={knowledge.metrics}
-          onChange={(metrics) => onChange({ metrics })}
+          entries={knowledge.metrics?.filter((metric) => !isCompiled(metric))}
+          onChange={(advice) => onChange({ metrics: [...(knowledge.metrics?.filter(isCompiled) ?? []), ...advice] })}
           fields={[named, described, { key: "sql", label: "SQL", shape: "code" }]}
         />
       </Section>
@@ -61,12 +73,23 @@ export function KnowledgeFields({ source, knowledge, onChange }: KnowledgeFields
           fields={[{ ...named, list }, described]}
         >
           {(table, change) => (
+            <>
+            <input
+              className="input entry-name"
+              aria-label={`Key of ${table.name}`}
+              placeholder="Key, if none is declared"
+              value={table.primary_key?.join(",") ?? ""}
+              onChange={({ target: { value } }) =>
+                change({ ...table, primary_key: value ? value.split(",").map((column) => column.trim()) : undefined })
+              }
+            />
             <EntryList
               noun="column"
               entries={table.columns}
               onChange={(columns) => change({ ...table, columns })}
               fields={[named, described]}
             />
+            </>
           )}
         </EntryList>
       </Section>
@@ -80,7 +103,30 @@ export function KnowledgeFields({ source, knowledge, onChange }: KnowledgeFields
             { key: "right", label: "Right table", shape: "name", list },
             { key: "on", label: "Condition", shape: "code" },
           ]}
-        />
+        >
+          {(join, change) => (
+            <>
+              <select
+                className="input entry-name"
+                aria-label={`Rows of ${join.left} to rows of ${join.right}`}
+                value={join.cardinality ?? ""}
+                onChange={({ target }) => change({ ...join, cardinality: target.value })}
+              >
+                <option value="">As the keys say</option>
+                {cardinalities.map((value) => (
+                  <option key={value} value={value}>
+                    {humanize(value)}
+                  </option>
+                ))}
+              </select>
+              <Switch
+                label="Preferred where two ways are equally short"
+                checked={Boolean(join.preferred)}
+                onChange={({ target }) => change({ ...join, preferred: target.checked })}
+              />
+            </>
+          )}
+        </EntryList>
       </Section>
       <Section
         title="Verified questions"

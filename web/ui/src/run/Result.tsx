@@ -1,7 +1,7 @@
 import { Activity, type ComponentProps, useState } from "react";
 import type { Run, Step } from "../api/runs";
 import type { ChartKeeper } from "../chart/hints";
-import { StepChart } from "../chart/StepChart";
+import { RunChart } from "./RunChart";
 import { ResultTable } from "../table/ResultTable";
 
 type StepTableProps = { run: Run; step: Step } & Pick<
@@ -35,7 +35,7 @@ export function Result({ keeper, ...table }: StepTableProps & { keeper?: ChartKe
       </div>
       {/* The one out of view keeps its state: the chart's type, and the table's sort and page. */}
       <Activity mode={view === "Chart" ? "visible" : "hidden"}>
-        <StepChart runId={run.id} stepId={step.id} name={step.name} given={given} keeper={keeper} />
+        <RunChart run={run} step={step} given={given} keeper={keeper} />
       </Activity>
       <Activity mode={view === "Table" ? "visible" : "hidden"}>
         <StepTable {...table} />

@@ -1,8 +1,8 @@
-import { BadgeCheck, Bookmark, ThumbsDown, ThumbsUp, Wrench } from "lucide-react";
+import { BadgeCheck, Bookmark, Sparkles, ThumbsDown, ThumbsUp, Wrench } from "lucide-react";
 import { useState } from "react";
 import { SaveAnalysis } from "../analyses/SaveAnalysis";
 import { api, byId, refresh, type Schemas } from "../api/client";
-import type { Run } from "../api/runs";
+import { isQuery, type Run } from "../api/runs";
 import { Button, IconButton } from "../design/Button";
 import { CopyButton } from "../design/CopyButton";
 import { FormDialog } from "../design/Dialog";
@@ -13,6 +13,8 @@ import { Promote } from "../knowledge/Promote";
 import { AddRunToReport } from "../reports/AddToReport";
 import { ExportRun } from "../reports/ExportMenu";
 import { useSession } from "../session/session";
+import type { Ask } from "./Unfinished";
+import { useSwitches } from "../conversation/preferences";
 import { SaveSkill } from "../skills/SaveSkill";
 
 function Thumbs({ run }: { run: Run }) {
@@ -55,7 +57,19 @@ function Thumbs({ run }: { run: Run }) {
   );
 }
 
-export function RunActions({ run, mine }: { run: Run; mine: boolean }) {
+function AskTheModel({ run: { question, source }, onAsk }: { run: Run; onAsk: Ask }) {
+  const { model } = useSession();
+  const { options } = useSwitches();
+  const ask = useAction({ mutationFn: () => onAsk({ question, source, ...options, use_model: true }) });
+  if (!model.available) return null;
+  return (
+    <Button variant="quiet" icon={Sparkles} busy={ask.isPending} onClick={() => ask.mutate()}>
+      Ask the model
+    </Button>
+  );
+}
+
+export function RunActions({ run, mine, onAsk }: { run: Run; mine: boolean; onAsk?: Ask }) {
   const { canRun, isAdmin } = useSession();
   const [open, setOpen] = useState<string>();
   const close = () => setOpen(undefined);
@@ -63,7 +77,7 @@ export function RunActions({ run, mine }: { run: Run; mine: boolean }) {
   const actions = [
     hasCode && { label: "Save", icon: Bookmark, dialog: <SaveAnalysis run={run} onClose={close} /> },
     hasCode &&
-      run.steps.some((step) => step.kind !== "sql") && {
+      run.steps.some((step) => !isQuery(step.kind)) && {
         label: "Make a skill",
         icon: Wrench,
         dialog: <SaveSkill run={run} onClose={close} />,
@@ -89,6 +103,7 @@ export function RunActions({ run, mine }: { run: Run; mine: boolean }) {
       ))}
       {hasCode && <AddRunToReport run={run} />}
       <ExportRun id={run.id} />
+      {run.without_model && onAsk && <AskTheModel run={run} onAsk={onAsk} />}
       {run.promoted && (
         <Badge tone="good">
           <BadgeCheck aria-hidden /> Kept as a verified question

@@ -1,10 +1,11 @@
-import { BadgeCheck, Code2, CornerDownRight } from "lucide-react";
+import { BadgeCheck, Code2, CornerDownRight, Zap } from "lucide-react";
 import { Fragment } from "react";
 import { RunAnswer, type RunAnswerProps, restingSteps } from "../answer/RunAnswer";
 import { isActive, type Run } from "../api/runs";
 import { Output } from "../code/Output";
 import { Badge, Notice } from "../design/Notice";
 import { FileCards } from "../files/FileCards";
+import { DefinitionsUsed } from "../metrics/DefinitionsUsed";
 import { formatMoment, plural } from "../values/format";
 import { Result } from "./Result";
 import { RunActions } from "./RunActions";
@@ -12,6 +13,12 @@ import { StepCard } from "./StepCard";
 import { Trace } from "./Trace";
 import { type Ask, Clarification, Unfinished } from "./Unfinished";
 import "./run.css";
+
+const withoutModel = {
+  metrics: "Every word of the question is a metric, a dimension, a value or a period",
+  verified: "It is a verified question, and its code ran again",
+  ready: "It is the question of a ready plan, which ran again",
+};
 
 function Question({ run }: { run: Run }) {
   if (run.continues) {
@@ -31,6 +38,11 @@ function Question({ run }: { run: Run }) {
       <p className="row wrap muted small">
         {[run.source, formatMoment(run.created_at)].filter(Boolean).join(" · ")}
         {run.effort === "thorough" && <Badge>Thorough</Badge>}
+        {run.without_model && (
+          <Badge title={withoutModel[run.without_model]}>
+            <Zap aria-hidden /> Answered without a model
+          </Badge>
+        )}
         {run.verified && (
           <Badge tone="good" title="Code that an admin approved ran unchanged">
             <BadgeCheck aria-hidden /> Verified
@@ -96,7 +108,7 @@ interface RunViewProps extends Omit<RunAnswerProps, "children"> {
 }
 
 export function RunView({ onAsk, ...answer }: RunViewProps) {
-  const { run, onRerun } = answer;
+  const { run, earlierSteps = [], onRerun } = answer;
   return (
     <article className="run stack" aria-label={run.question || run.title} aria-busy={isActive(run)}>
       {run.conversation && <Question run={run} />}
@@ -107,11 +119,12 @@ export function RunView({ onAsk, ...answer }: RunViewProps) {
         )}
         <OwnOutput run={run} />
       </RunAnswer>
+      <DefinitionsUsed run={run} steps={[...earlierSteps, ...run.steps]} />
       {!isActive(run) && <FileCards files={latestFiles(run)} />}
       <Alternatives run={run} />
       {run.status === "needs_input" && <Clarification run={run} onAsk={onAsk} />}
       {(run.status === "failed" || run.status === "cancelled") && <Unfinished run={run} onAsk={onAsk} />}
-      {run.status === "succeeded" && run.conversation && <RunActions run={run} mine={Boolean(onRerun)} />}
+      {run.status === "succeeded" && run.conversation && <RunActions run={run} mine={Boolean(onRerun)} onAsk={onAsk} />}
     </article>
   );
 }

@@ -7,6 +7,7 @@ import { Button, Spinner } from "../design/Button";
 import { Badge, Notice } from "../design/Notice";
 import { FileCards } from "../files/FileCards";
 import { useSession } from "../session/session";
+import { queryText } from "../metrics/definitions";
 import type { CellAddress } from "../table/Grid";
 import { formatDuration } from "../values/format";
 import { Result } from "./Result";
@@ -44,7 +45,7 @@ interface StepCardProps {
 function StepDetail({ run, step, marked, onRerun }: StepCardProps) {
   const [editing, setEditing] = useState(false);
   // A viewer who clicked a figure came for its cell.
-  const [codeShown, setCodeShown] = useState(useSession().canRun || !marked);
+  const [codeShown, setCodeShown] = useState(!step.query && (useSession().canRun || !marked));
   return (
     <div className="step-detail stack">
       <div className="row wrap small muted">
@@ -59,24 +60,32 @@ function StepDetail({ run, step, marked, onRerun }: StepCardProps) {
         <span className="grow" />
         {!codeShown && (
           <Button variant="quiet" icon={Code2} onClick={() => setCodeShown(true)}>
-            Show the code
+            {step.query ? "Show the SQL" : "Show the code"}
           </Button>
         )}
-        {onRerun && !editing && (
+        {onRerun && !editing && step.kind !== "explain" && (
           <Button variant="quiet" icon={Pencil} onClick={() => setEditing(true)}>
-            Edit and rerun
+            {step.query ? "Edit as plain SQL" : "Edit and rerun"}
           </Button>
         )}
       </div>
+      {step.query && <Code code={queryText(step.query)} language="javascript" />}
       {editing && onRerun ? (
         <StepEditor
           code={step.code}
-          kind={step.kind}
+          kind={step.query ? "sql" : step.kind}
           onRun={(code) => onRerun(step, code)}
           onClose={() => setEditing(false)}
         />
       ) : (
-        codeShown && <Code code={step.code} language={step.kind} />
+        codeShown && step.code && <Code code={step.code} language={step.kind} />
+      )}
+      {codeShown && step.values && (
+        <p className="row wrap small muted">
+          {Object.entries(step.values).map(([name, value]) => (
+            <code key={name}>{`:${name} = ${JSON.stringify(value)}`}</code>
+          ))}
+        </p>
       )}
       {step.sandbox_restarted && (
         <Notice>The sandbox restarted before this step. Earlier variables were gone; earlier tables were kept.</Notice>

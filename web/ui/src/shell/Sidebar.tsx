@@ -11,6 +11,7 @@ import {
   Plus,
   Settings,
   Shield,
+  Sigma,
   Sun,
   Wrench,
 } from "lucide-react";
@@ -71,6 +72,7 @@ export function Sidebar({ open, onClose }: { open: boolean; onClose: () => void 
   const places = [
     { to: "/reports", label: "Reports", icon: LayoutDashboard },
     { to: "/analyses", label: "Analyses", icon: Bookmark },
+    { to: "/metrics", label: "Metrics", icon: Sigma },
     { to: "/sources", label: "Sources", icon: Database },
     { to: "/skills", label: "Skills", icon: Wrench },
     ...(isAdmin ? [{ to: "/admin", label: "Admin", icon: Shield }] : []),
