@@ -12,6 +12,7 @@ import { DownloadFailures } from "./design/Download";
 import { Toaster } from "./design/Toast";
 import { applyStoredTheme } from "./design/theme";
 import { router } from "./routes";
+import "./styles/print.css";
 
 applyStoredTheme();
 createRoot(document.getElementById("root") as HTMLElement).render(
