@@ -2,7 +2,11 @@ import { sql } from "./harness/model";
 import { monthly } from "./harness/plans";
 import { ask, button, expect, expectAccessible, test } from "./harness/test";
 
-const kpi = sql("kpi", "Two months", "SELECT 120 AS now, 100 AS before, 20 AS delta, '# *a*' AS name, 1 / 3.0 AS share");
+const kpi = sql(
+  "kpi",
+  "Two months",
+  "SELECT 120 AS now, 100 AS before, 20 AS delta, '# *a*' AS name, 1 / 3.0 AS share",
+);
 
 const report = {
   steps: [kpi, monthly],

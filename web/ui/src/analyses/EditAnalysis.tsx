@@ -1,17 +1,36 @@
 import { useState } from "react";
 import { api, byName, refresh } from "../api/client";
+import type { Plan } from "../api/runs";
 import { replacing, useVersionToEdit, type Versioned } from "../api/versions";
 import { CodeEditor } from "../code/Code";
 import { DialogOf, FormDialog, type FormValues } from "../design/Dialog";
 import { EntryList } from "../design/EntryList";
 import { Switch, TextArea, TextField } from "../design/Field";
+import { queryText } from "../metrics/definitions";
 import type { Analysis, Parameter } from "./analyses";
 import { isOptional } from "./parameters";
 
 const types = ["text", "integer", "number", "boolean", "date", "timestamp"];
 
+type PlanStep = NonNullable<Plan["steps"]>[number];
+
+/** A query of metrics is edited as JSON. */
+function asTyped(step: PlanStep) {
+  return { ...step, code: step.query ? queryText(step.query) : (step.code ?? "") };
+}
+
+function asPlanned({ code, ...step }: ReturnType<typeof asTyped>): PlanStep {
+  if (!step.query) return { ...step, code };
+  try {
+    return { ...step, query: JSON.parse(code) };
+  } catch (cause) {
+    throw new Error(`The query of ${step.name} is not JSON: ${(cause as Error).message}`);
+  }
+}
+
 function Form({ value: analysis, etag, onClose }: Versioned<Analysis> & { onClose: () => void }) {
-  const [steps, setSteps] = useState(analysis.plan?.steps ?? []);
+  const [steps, setSteps] = useState(() => (analysis.plan?.steps ?? []).map(asTyped));
+  const show = analysis.plan?.show;
   const [parameters, setParameters] = useState(analysis.parameters);
   /** An empty box means no default, unless the analysis came with empty text as one. */
   function withoutEmptyDefault(parameter: Parameter) {
@@ -26,7 +45,12 @@ function Form({ value: analysis, etag, onClose }: Versioned<Analysis> & { onClos
       question: analysis.question,
       source: analysis.source,
       max_age_seconds: Number(value("max_age")),
-      plan: { ...analysis.plan, steps, answer: value("answer") },
+      plan: {
+        ...analysis.plan,
+        steps: steps.map(asPlanned),
+        answer: value("answer"),
+        show: show?.map((block, index) => (block.kind === "text" ? { ...block, text: value(`text${index}`) } : block)),
+      },
       parameters: parameters.map(withoutEmptyDefault),
     };
     await api.PUT("/v1/analyses/{name}", { ...byName(analysis.name), headers: replacing(etag, overwrite), body });
@@ -42,8 +66,8 @@ function Form({ value: analysis, etag, onClose }: Versioned<Analysis> & { onClos
           </p>
           <CodeEditor
             label={`Code of ${step.name}`}
-            language={step.kind}
-            code={step.code ?? ""}
+            language={step.query ? "javascript" : step.kind}
+            code={step.code}
             onChange={(code) => setSteps(steps.with(index, { ...step, code }))}
           />
         </div>
@@ -54,6 +78,18 @@ function Form({ value: analysis, etag, onClose }: Versioned<Analysis> & { onClos
         hint="{{step.column}} stands for a cell of a step's table."
         defaultValue={analysis.plan?.answer}
       />
+      {show?.map(
+        ({ kind, text }, index) =>
+          kind === "text" && (
+            <TextArea
+              key={index}
+              label={`Text of block ${index + 1}`}
+              name={`text${index}`}
+              required
+              defaultValue={text}
+            />
+          ),
+      )}
       <TextField
         label="Seconds for which other tools get the same result again"
         hint="With 0, each request runs it afresh."

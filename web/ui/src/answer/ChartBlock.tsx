@@ -1,11 +1,11 @@
 import { Table2 } from "lucide-react";
 import { useState } from "react";
 import type { Block, Run, Step } from "../api/runs";
-import type { ChartKeeper } from "../chart/hints";
-import { RunChart } from "../run/RunChart";
 import { Chart } from "../chart/Chart";
+import type { ChartKeeper } from "../chart/hints";
 import { Button } from "../design/Button";
 import { StepTable } from "../run/Result";
+import { RunChart } from "../run/RunChart";
 
 interface ChartBlockProps {
   run: Run;
@@ -17,12 +17,13 @@ interface ChartBlockProps {
 
 export function ChartBlock({ run, step, block, index, keeper }: ChartBlockProps) {
   const [tableShown, setTableShown] = useState(false);
-  if (!step) return <div className="card">{block.chart && <Chart spec={block.chart} name="chart" note={block.note} />}</div>;
+  if (!step)
+    return <div className="card">{block.chart && <Chart spec={block.chart} name="chart" note={block.note} />}</div>;
   return (
     <div className="card chart-block">
       <RunChart
- run={run}
- step={step}
+        run={run}
+        step={step}
         given={{ chart: block.chart ?? null, note: block.note ?? "" }}
         block={index}
         keeper={keeper}

@@ -133,7 +133,9 @@ export function Composer({ asker, placeholder, onStop, stopping = false }: Compo
       </form>
       {!model.available && (
         <details className="no-model muted small">
-          <summary>No model is ready. Questions about metrics, saved analyses and your own code run without one.</summary>
+          <summary>
+            No model is ready. Questions about metrics, saved analyses and your own code run without one.
+          </summary>
           <p>{model.reason}</p>
         </details>
       )}

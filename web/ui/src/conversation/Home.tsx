@@ -10,8 +10,8 @@ import { TopBar } from "../shell/Page";
 import { rowEstimate, SchemaBrowser } from "../sources/SchemaBrowser";
 import { plural } from "../values/format";
 import { Composer } from "./Composer";
-import { Starters } from "./Starters";
 import { SidePanel } from "./SidePanel";
+import { Starters } from "./Starters";
 import { useAsk } from "./useAsk";
 
 const shownTables = 9;

@@ -1,11 +1,11 @@
 import { useId } from "react";
+import { Link } from "react-router";
 import { useCatalog } from "../api/sources";
 import { EntryList } from "../design/EntryList";
 import { Options, Switch } from "../design/Field";
-import { Link } from "react-router";
 import { isCompiled, metricsPath } from "../metrics/definitions";
-import { humanize } from "../values/format";
 import { Section } from "../shell/Page";
+import { humanize } from "../values/format";
 import { CalendarFields } from "./CalendarFields";
 import type { Knowledge } from "./knowledge";
 import { PlanCode } from "./Promote";
@@ -74,21 +74,21 @@ export function KnowledgeFields({ source, knowledge, onChange }: KnowledgeFields
         >
           {(table, change) => (
             <>
-            <input
-              className="input entry-name"
-              aria-label={`Key of ${table.name}`}
-              placeholder="Key, if none is declared"
-              value={table.primary_key?.join(",") ?? ""}
-              onChange={({ target: { value } }) =>
-                change({ ...table, primary_key: value ? value.split(",").map((column) => column.trim()) : undefined })
-              }
-            />
-            <EntryList
-              noun="column"
-              entries={table.columns}
-              onChange={(columns) => change({ ...table, columns })}
-              fields={[named, described]}
-            />
+              <input
+                className="input entry-name"
+                aria-label={`Key of ${table.name}`}
+                placeholder="Key, if none is declared"
+                value={table.primary_key?.join(",") ?? ""}
+                onChange={({ target: { value } }) =>
+                  change({ ...table, primary_key: value ? value.split(",").map((column) => column.trim()) : undefined })
+                }
+              />
+              <EntryList
+                noun="column"
+                entries={table.columns}
+                onChange={(columns) => change({ ...table, columns })}
+                fields={[named, described]}
+              />
             </>
           )}
         </EntryList>

@@ -3,9 +3,16 @@ import { Code } from "../code/Code";
 import { FormDialog, type FormValues } from "../design/Dialog";
 import { TextArea } from "../design/Field";
 import { toast } from "../design/Toast";
+import { queryText } from "../metrics/definitions";
 
 export function PlanCode({ plan }: { plan?: Schemas["Plan"] }) {
-  return plan?.steps?.map(({ name, code = "", kind }) => <Code key={name + code} code={code} language={kind} />);
+  return plan?.steps?.map(({ kind, code = "", query }, index) =>
+    query ? (
+      <Code key={index} code={queryText(query)} language="javascript" />
+    ) : (
+      <Code key={index} code={code} language={kind} />
+    ),
+  );
 }
 
 interface PromoteProps {

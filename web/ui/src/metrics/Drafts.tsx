@@ -67,9 +67,7 @@ function Choice({ source, drafted, onClose }: { source: string; drafted: Drafted
         </fieldset>
       ))}
       {declared.length > 0 && (
-        <Notice title="These joins and keys are declared with them">
-          {declared.join("\n")}
-        </Notice>
+        <Notice title="These joins and keys are declared with them">{declared.join("\n")}</Notice>
       )}
     </FormDialog>
   );

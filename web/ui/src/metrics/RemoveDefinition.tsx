@@ -17,7 +17,7 @@ export function DefinitionDependents({ source, kind, name, removing }: Named & {
       : api.GET("/v1/sources/{name}/dimensions/{dimension}/dependents", {
           params: { path: { name: source, dimension: name } },
         });
-  return <Dependents of={[source, kind, name]} read={() => body(read())} kept={!removing} />;
+  return <Dependents of={[source, kind, name]} read={() => body(read())} source={source} kept={!removing} />;
 }
 
 export function RemoveDefinition(named: Named) {

@@ -65,5 +65,8 @@ export function withoutBlanks<T extends { name: string }>(typed: T) {
     key,
     Array.isArray(value) ? value.map((item) => item.trim()).filter(Boolean) : value,
   ]);
-  return { ...Object.fromEntries(tidied.filter(([, value]) => value && String(value).trim())), name: typed.name.trim() } as T;
+  return {
+    ...Object.fromEntries(tidied.filter(([, value]) => value && String(value).trim())),
+    name: typed.name.trim(),
+  } as T;
 }

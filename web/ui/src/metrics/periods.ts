@@ -24,7 +24,8 @@ export function periodFrom(from: string, grain: string) {
 
 export function periodName(from: string, grain: string, locale: string) {
   const start = new Date(from);
-  const written = (parts: Intl.DateTimeFormatOptions) => start.toLocaleDateString(locale, { ...parts, timeZone: "UTC" });
+  const written = (parts: Intl.DateTimeFormatOptions) =>
+    start.toLocaleDateString(locale, { ...parts, timeZone: "UTC" });
   if (grain === "year") return from.slice(0, 4);
   if (grain === "quarter") return `Q${start.getUTCMonth() / 3 + 1} ${from.slice(0, 4)}`;
   if (grain === "month") return written({ month: "long", year: "numeric" });

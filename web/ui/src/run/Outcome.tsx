@@ -9,4 +9,3 @@ export function Outcome({ started }: { started: Run }) {
   if (isActive(run)) return <Skeleton />;
   return run.status === "succeeded" ? <RunAnswer run={run} /> : <Unfinished run={run} />;
 }
-

@@ -1,8 +1,8 @@
 import { Activity, type ComponentProps, useState } from "react";
 import type { Run, Step } from "../api/runs";
 import type { ChartKeeper } from "../chart/hints";
-import { RunChart } from "./RunChart";
 import { ResultTable } from "../table/ResultTable";
+import { RunChart } from "./RunChart";
 
 type StepTableProps = { run: Run; step: Step } & Pick<
   ComponentProps<typeof ResultTable>,

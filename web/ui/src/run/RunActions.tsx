@@ -3,6 +3,7 @@ import { useState } from "react";
 import { SaveAnalysis } from "../analyses/SaveAnalysis";
 import { api, byId, refresh, type Schemas } from "../api/client";
 import { isQuery, type Run } from "../api/runs";
+import { useSwitches } from "../conversation/preferences";
 import { Button, IconButton } from "../design/Button";
 import { CopyButton } from "../design/CopyButton";
 import { FormDialog } from "../design/Dialog";
@@ -13,9 +14,8 @@ import { Promote } from "../knowledge/Promote";
 import { AddRunToReport } from "../reports/AddToReport";
 import { ExportRun } from "../reports/ExportMenu";
 import { useSession } from "../session/session";
-import type { Ask } from "./Unfinished";
-import { useSwitches } from "../conversation/preferences";
 import { SaveSkill } from "../skills/SaveSkill";
+import type { Ask } from "./Unfinished";
 
 function Thumbs({ run }: { run: Run }) {
   const [explaining, setExplaining] = useState(false);

@@ -6,6 +6,7 @@ import { sourcePath } from "../api/sources";
 import { Notice } from "../design/Notice";
 import { Loaded } from "../design/States";
 import { reportPath } from "../reports/reports";
+import { metricsPath } from "../metrics/definitions";
 import { plural } from "../values/format";
 import "./sources.css";
 
@@ -30,14 +31,26 @@ function Group({ title, links, more }: { title: string; links: { to: string; tex
   );
 }
 
-function Groups({ analyses, reports, verified, conversations, other_conversations: others }: Resting) {
-  if (analyses.length + reports.length + verified.length + conversations.length + others === 0) {
+interface Subject {
+  /** Whose metrics may rest on it. */
+  source?: string;
+  /** It is not about to be removed. */
+  kept?: boolean;
+}
+
+function Groups({ source = "", kept, ...resting }: Resting & Subject) {
+  const { analyses, reports, verified, conversations, metrics = [], other_conversations: others } = resting;
+  if (others === 0 && Object.values(resting).every((list) => !Array.isArray(list) || list.length === 0)) {
+    if (kept) return <p className="muted">Nothing that is saved uses it yet.</p>;
     return <Notice tone="good">No saved analysis, report, verified question or conversation rests on it.</Notice>;
   }
   return (
     <>
-      <Notice tone="warning">These rest on it. What they have shown is kept, but they cannot use it again.</Notice>
+      {!kept && (
+        <Notice tone="warning">These rest on it. What they have shown is kept, but they cannot use it again.</Notice>
+      )}
       <div className="dependents stack">
+        <Group title="Metrics" links={metrics.map((name) => ({ to: metricsPath(source, name), text: name }))} />
         <Group
           title="Saved analyses"
           links={analyses.map(({ name, title }) => ({ to: analysisPath(name), text: title || name }))}
@@ -57,8 +70,8 @@ function Groups({ analyses, reports, verified, conversations, other_conversation
   );
 }
 
-/** What rests on a source, an uploaded file or a skill that is about to be removed. */
-export function Dependents({ of, read }: { of: string[]; read: () => Promise<Resting> }) {
+/** What rests on a source, an uploaded file, a skill or a definition. */
+export function Dependents({ of, read, ...subject }: Subject & { of: string[]; read: () => Promise<Resting> }) {
   const dependents = useQuery({ queryKey: ["dependents", ...of], gcTime: 0, queryFn: read });
-  return <Loaded query={dependents}>{(resting) => <Groups {...resting} />}</Loaded>;
+  return <Loaded query={dependents}>{(resting) => <Groups {...resting} {...subject} />}</Loaded>;
 }
