@@ -8,22 +8,49 @@ export interface Picking {
   onPick: (picked: Picked | undefined) => void;
 }
 
-export function FigureButton({ figure, claims = [], picked, onPick }: Partial<Picked> & Picking & { figure: Figure }) {
-  const open = picked?.figure === figure;
+interface PressableProps {
+  className: string;
+  title: string;
+  open: boolean;
+  onPress: () => void;
+  children: string;
+}
+
+function Pressable({ open, onPress, ...rest }: PressableProps) {
   return (
-    <button
-      type="button"
-      className="figure"
-      title={
-        figure.count ? `The rows of ${figure.step}` : `From ${figure.step}.${figure.column}, row ${figure.row + 1}`
-      }
+    // biome-ignore lint/a11y/useSemanticElements: a button cannot wrap with its sentence, and parts from its brackets.
+    <span
+      role="button"
+      tabIndex={0}
       aria-expanded={open}
-      onClick={() => onPick(open ? undefined : { figure, claims })}
-    >
-      {figure.text}
-    </button>
+      onClick={onPress}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        onPress();
+      }}
+      {...rest}
+    />
   );
 }
+
+export function FigureButton({ figure, claims = [], picked, onPick }: Partial<Picked> & Picking & { figure: Figure }) {
+  const { step, column, row, count, text } = figure;
+  const open = picked?.figure === figure;
+  return (
+    <Pressable
+      className="figure"
+      title={count ? `The rows of ${step}` : `From ${step}.${column}, row ${row + 1}`}
+      open={open}
+      onPress={() => onPick(open ? undefined : { figure, claims })}
+    >
+      {text}
+    </Pressable>
+  );
+}
+
+/** A longer claim is a whole sentence. Underlined, it would drown the few words that turn on a condition. */
+const longestUnderlined = 40;
 
 function Stretch({ text, figure, claims, invented, ...picking }: Marked & Picking & { text: string }) {
   if (figure) return <FigureButton figure={figure} claims={claims} {...picking} />;
@@ -37,24 +64,15 @@ function Stretch({ text, figure, claims, invented, ...picking }: Marked & Pickin
   const claim = claims.at(-1);
   if (!claim || !/[\p{L}\p{N}]/u.test(text)) return text;
   const open = subjectOf(picking.picked) === claim;
-  const toggle = () => picking.onPick(open ? undefined : { claims });
   return (
-    // biome-ignore lint/a11y/useSemanticElements: a button cannot wrap over lines, and a claim may be a whole sentence.
-    <span
-      role="button"
-      tabIndex={0}
-      className="claim"
+    <Pressable
+      className={claim.text.length > longestUnderlined ? "claim long" : "claim"}
       title={`Because ${claim.condition}`}
-      aria-expanded={open}
-      onClick={toggle}
-      onKeyDown={(event) => {
-        if (event.key !== "Enter" && event.key !== " ") return;
-        event.preventDefault();
-        toggle();
-      }}
+      open={open}
+      onPress={() => picking.onPick(open ? undefined : { claims })}
     >
       {text}
-    </span>
+    </Pressable>
   );
 }
 

@@ -69,7 +69,8 @@ export function RunAnswer({ run, earlierSteps = [], keeper, remedies, onRerun, c
         return (
           <>
             {block.title && <h4>{block.title}</h4>}
-            <Tiles tiles={block.tiles ?? []} {...pickingAt(index)} />
+            {block.tiles && <Tiles tiles={block.tiles} {...pickingAt(index)} />}
+            {block.note && <p className="muted">{block.note}</p>}
           </>
         );
       case "chart":
@@ -86,7 +87,13 @@ export function RunAnswer({ run, earlierSteps = [], keeper, remedies, onRerun, c
       <Warnings warnings={run.warnings} remedies={remedies} />
       {children}
       {restingSteps(run, steps).map((step, index) => (
-        <Result key={step.id} run={run} step={step} rounded keeper={index === 0 ? keeper : undefined} />
+        <Result
+          key={step.id}
+          run={run}
+          step={step}
+          rounded={Boolean(run.answer)}
+          keeper={index === 0 ? keeper : undefined}
+        />
       ))}
       {run.blocks.map((block, index) => (
         <Fragment key={index}>

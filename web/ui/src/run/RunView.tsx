@@ -31,7 +31,7 @@ function Question({ run }: { run: Run }) {
   return (
     <header className="stack tight">
       <h2 className="question">
-        {!run.question && <Code2 aria-hidden />}
+        {!run.question && !run.answer && <Code2 aria-hidden />}
         {run.question || run.title || "Your own steps"}
       </h2>
       {run.asked && run.edited_step && <p className="muted">{run.asked}</p>}

@@ -38,7 +38,7 @@ function reveal(cell: HTMLElement | null) {
   cell?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-function Heading({ column, sort, onSort, typeControl, timeZone }: { column: Column } & GridProps) {
+function Heading({ column, sort, onSort, typeControl, timeZone, rounded }: { column: Column } & GridProps) {
   const order = sort?.column === column.name ? (sort.descending ? "descending" : "ascending") : undefined;
   const Arrow = order === "descending" ? ArrowDown : ArrowUp;
   return (
@@ -51,7 +51,7 @@ function Heading({ column, sort, onSort, typeControl, timeZone }: { column: Colu
       ) : (
         column.name
       )}
-      <span className="grid-type">
+      <span className={rounded && column.type !== "timestamptz" ? "visually-hidden" : "grid-type"}>
         {typeControl?.(column) ?? column.type}
         {column.type === "timestamptz" && ` · ${shownZone(timeZone)}`}
       </span>

@@ -39,7 +39,11 @@ function UploadedFile({ source, canChange, upload }: UploadsProps & { upload: Sc
       what={upload.filename}
       onConfirm={remove}
       dependents={
-        <Dependents of={["upload", upload.id]} source={source} read={() => body(api.GET(`${route}/dependents`, { params }))} />
+        <Dependents
+          of={["upload", upload.id]}
+          source={source}
+          read={() => body(api.GET(`${route}/dependents`, { params }))}
+        />
       }
     >
       Its tables leave the source.
