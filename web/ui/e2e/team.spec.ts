@@ -202,7 +202,9 @@ test("a skill is edited, and a name that an analyst may not take is refused", as
   await button(page, "Save").click();
   await expect(page.getByRole("dialog", { name: "churn", exact: true })).toContainText("Count 60 days.");
   await button(page, "Delete").click();
-  await expect(page.getByText("No saved analysis, report, verified question or conversation rests on it.")).toBeVisible();
+  await expect(
+    page.getByText("No saved analysis, report, verified question or conversation rests on it."),
+  ).toBeVisible();
   await button(page.getByRole("dialog", { name: "Delete churn?" }), "Delete").click();
   await expect(button(page, /^churn/)).toHaveCount(0);
 });

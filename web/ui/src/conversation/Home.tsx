@@ -1,10 +1,10 @@
 import { Database, Table2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { ViewerLanding } from "../reports/ReportsPage";
 import { useCatalog } from "../api/sources";
 import { Button } from "../design/Button";
 import { Empty, Loaded } from "../design/States";
+import { ViewerLanding } from "../reports/ReportsPage";
 import { useSession } from "../session/session";
 import { TopBar } from "../shell/Page";
 import { rowEstimate, SchemaBrowser } from "../sources/SchemaBrowser";

@@ -5,8 +5,8 @@ import type { Schemas } from "../api/client";
 import { sourcePath } from "../api/sources";
 import { Notice } from "../design/Notice";
 import { Loaded } from "../design/States";
-import { reportPath } from "../reports/reports";
 import { metricsPath } from "../metrics/definitions";
+import { reportPath } from "../reports/reports";
 import { plural } from "../values/format";
 import "./sources.css";
 
