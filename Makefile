@@ -20,7 +20,7 @@ UI_BUNDLE  := web/ui/dist/index.html
 # The concurrent core, which is tested under the race detector.
 RACED := quern/internal/store quern/internal/worker quern/internal/lazy
 
-.PHONY: help run build binary ui test test-go test-ui test-trino lint lint-go lint-python lint-ui lint-shell \
+.PHONY: help run build binary ui test test-go test-ui test-trino test-dbt lint lint-go lint-python lint-ui lint-shell \
 	bench soak generate install uninstall dist clean libs node linters
 
 help: ## List the targets
@@ -59,6 +59,9 @@ test-ui: build $(UI_MODULES)
 
 test-trino: libs ## Test against a real Trino server (a 1.4 GB download)
 	$(WITH_LIBS) go test -tags trino -timeout 20m -run Trino ./sqlstep
+
+test-dbt: libs ## Compare imported metrics with MetricFlow's own numbers and speed
+	$(WITH_LIBS) go run ./bench/dbt $(ARGS)
 
 lint: lint-go lint-python lint-ui lint-shell ## Run the linters
 

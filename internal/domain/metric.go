@@ -27,7 +27,7 @@ type Metric struct {
 	Format    string `json:"format,omitempty" yaml:"format,omitempty"` // a d3 format, such as $,.2f
 	Synonyms  Words  `json:"synonyms,omitempty" yaml:"synonyms,omitempty"`
 	Hidden    bool   `json:"hidden,omitempty" yaml:"hidden,omitempty"` // it serves formulas, and is not offered
-	// KeepNulls leaves a formula's sum or count of no rows null, as dbt does, rather than zero. It holds for the formulas within too.
+	// KeepNulls leaves a sum or a count null in a group that has no rows for it, as dbt does. A formula's holds for each of its parts.
 	KeepNulls bool `json:"keep_nulls,omitempty" yaml:"keep_nulls,omitempty"`
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"quern/internal/domain"
 )
@@ -46,6 +47,7 @@ func (b *builder) overRows(model *semanticModel, measure dbtMeasure, filters []f
 	if defined.SQL, err = b.aggregateSQL(measure.aggregation, b.within(model.table, measure.sql())); err != nil {
 		return defined, err
 	}
+	defined.KeepNulls = strings.HasPrefix(defined.SQL, "count(") // Other aggregates of no rows are null anyway.
 	defined.mayBeWhole = !slices.Contains([]string{"average", "median"}, measure.Agg)
 	conditions, err := rows.conditions(filters)
 	if err != nil {

@@ -179,7 +179,15 @@ func (b *builder) input(owner string, input metricInput, around []filter) (part 
 	if part.Offset, err = input.Offset.text(); err != nil {
 		return part, err
 	}
+	if isInMonths(part.Offset) {
+		part.differs("by day, by week or by a period longer than its offset, each earlier day counts once; " +
+			"dbt matches dates, which repeats or drops those at a month's end")
+	}
 	return b.hide(b.freeName(wanted), part), nil
+}
+
+func isInMonths(span string) bool {
+	return !strings.Contains(span, "day") && !strings.Contains(span, "week")
 }
 
 func (s dbtSpan) text() (string, error) {
@@ -240,7 +248,7 @@ func (b *builder) cumulative(name string, source *dbtMetric, filters []filter) (
 		if defined.Window, err = span.text(); err != nil {
 			return defined, err
 		}
-		if !strings.Contains(defined.Window, "day") && !strings.Contains(defined.Window, "week") {
+		if isInMonths(defined.Window) {
 			defined.differs("up to a month's last day its window is whole months; dbt's reaches back to the same date, which can add up to three days")
 		}
 	} else if grain := strings.ToLower(cmp.Or(params.ToDate, source.Params.ToDate)); grain != "" {

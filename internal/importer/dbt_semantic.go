@@ -48,7 +48,7 @@ func (m *semanticModel) isAbout(name string) bool {
 // subject is what one row of a model is.
 func (m *semanticModel) subject() string {
 	if i := slices.IndexFunc(m.Entities, func(e dbtEntity) bool { return e.Type == "primary" }); i >= 0 {
-		return m.Entities[i].Name
+		return strings.TrimSuffix(m.Entities[i].Name, "_id")
 	}
 	return cmp.Or(m.PrimaryEntity, m.Name)
 }

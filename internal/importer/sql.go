@@ -129,8 +129,9 @@ func (d dialect) column(sql string) string {
 var (
 	constants = strings.Fields("null true false unknown current_date current_time current_timestamp localtime localtimestamp current_user")
 	// An operand follows each of these.
-	leadIns = strings.Fields("and or not case when then else between like ilike rlike regexp in from for distinct by where zone " +
-		"escape to div mod interval both leading trailing")
+	leadIns = strings.Fields("and or not case when then else between like ilike rlike regexp in from for distinct order by where to both leading trailing")
+	// These are the same after an operand, and otherwise name columns.
+	infixes = strings.Fields("zone escape div mod xor")
 	// The first argument of these may be a unit, such as day, which is no column.
 	unitCalls = strings.Fields("extract dateadd datediff date_diff date_part date_trunc timestampadd timestampdiff")
 	units     = strings.Fields("epoch second minute hour day dow doy isodow week month quarter year")
@@ -153,12 +154,12 @@ func (d dialect) respell(sql string, spell func(path []string) (string, error)) 
 		case text == " ":
 		case len(path) == 0:
 			wantsOperand = strings.ContainsAny(text[:1], "(,+-*/%<>=!|&^~[")
-		case last == i && all.is(i, leadIns...):
+		case last == i && (all.is(i, leadIns...) || !wantsOperand && all.is(i, infixes...)):
 			wantsOperand = true
 		case all.is(i, unitCalls...) && all.is(after, "("):
 			unitAt = all.next(after)
 		case !wantsOperand, all.is(after, "("), last == i && all.is(i, constants...), i == unitAt && all.is(i, units...),
-			after < len(all) && strings.HasPrefix(all[after], "'"): // as in DATE '2024-01-31'
+			after < len(all) && strings.ContainsAny(all[after][:1], "'0123456789"): // as in DATE '2024-01-31' and INTERVAL 1 day
 			wantsOperand = false
 		default:
 			var err error

@@ -120,7 +120,7 @@ components:
         format: {type: string, description: "A d3 format, such as `$,.2f`"}
         synonyms: {type: array, nullable: true, items: {type: string}}
         hidden: {type: boolean, description: "It serves formulas, and is not offered"}
-        keep_nulls: {type: boolean, description: "In its formula, a sum or count of no rows is null rather than zero"}
+        keep_nulls: {type: boolean, description: "In a group that has no rows for it, or for a part of its formula, that is null rather than zero"}
     Dimension:
       type: object
       required: [name, table, sql]

@@ -1,0 +1,9 @@
+name: shop
+version: "1.0"
+profile: shop
+flags:
+  send_anonymous_usage_stats: false
+models:
+  shop:
+    +materialized: table
+    +post-hook: ["analyze {{ this }}"]
