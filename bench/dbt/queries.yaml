@@ -58,7 +58,8 @@
 - {metrics: [value_28_days], by: [week, channel], from: 2024-01-01, until: 2024-04-01, dbt: {by: [sale__channel]}}
 - {metrics: [weekly_buyers], by: [day], from: 2025-06-01, until: 2025-07-01}
 - {metrics: [app_orders_this_month], by: [day], from: 2024-02-10, until: 2024-03-20}
-- {metrics: [value_28_days_change], by: [day], from: 2024-03-01, until: 2024-04-01}
+# No `from`: MetricFlow would apply it to the window before the offset, and lose the first four weeks.
+- {metrics: [value_28_days_change], by: [day], until: 2023-04-01}
 - {metrics: [refunded_this_year], by: [quarter, reason], from: 2024-01-01, until: 2025-07-01, dbt: {by: [refund__reason]}}
 - {metrics: [stock]}
 - {metrics: [stock, opening_stock], by: [month]}

@@ -36,7 +36,9 @@ func readDBT(file io.Reader, options Options) (*draft, error) {
 	p.describeRelations()
 	p.readSemanticModels()
 	p.readKeys()
-	p.joinEntities()
+	if err := p.joinEntities(); err != nil {
+		return nil, err
+	}
 	p.readRelationships()
 	p.readMetrics()
 	p.readDimensions()

@@ -116,7 +116,7 @@ func (p *project) readSemanticModels() {
 }
 
 // joinEntities adds the joins that dbt would make. They are preferred to any that only a test or the database knows of.
-func (p *project) joinEntities() {
+func (p *project) joinEntities() error {
 	about := map[string][]*semanticModel{}
 	for _, model := range p.models {
 		for _, entity := range model.Entities {
@@ -125,11 +125,15 @@ func (p *project) joinEntities() {
 			}
 		}
 	}
+	pairs := 0
 	for _, from := range p.models {
 		for _, entity := range from.Entities {
 			for _, to := range about[entity.Name] {
 				if to == from {
 					continue
+				}
+				if pairs++; pairs > maxEntries {
+					return fmt.Errorf("%w: its entities make more than %d joins", ErrTooLarge, maxEntries)
 				}
 				if err := p.joinEntity(from, entity, to); err != nil {
 					p.skip(Join, fmt.Sprintf("%s to %s by %s", from.Name, to.Name, entity.Name), err)
@@ -137,6 +141,7 @@ func (p *project) joinEntities() {
 			}
 		}
 	}
+	return nil
 }
 
 func (p *project) joinEntity(from *semanticModel, entity dbtEntity, to *semanticModel) error {
@@ -224,11 +229,17 @@ func (p *project) noteOtherRoutes() {
 		if !hasMetrics[model.table.String()] {
 			continue
 		}
+		settled := map[*semanticModel]bool{}
+		for _, direct := range model.joins {
+			settled[direct.to] = true
+		}
 		for _, first := range model.joins {
 			for _, second := range first.to.joins {
-				taken, _ := p.graph.route(model.table, second.to.table)
-				isDirect := slices.ContainsFunc(model.joins, func(direct entityJoin) bool { return direct.to == second.to })
-				if len(taken.links) == 1 && len(first.links)+len(second.links) == 2 && !isDirect {
+				if settled[second.to] || len(first.links)+len(second.links) < 2 {
+					continue
+				}
+				settled[second.to] = true
+				if taken, _ := p.graph.route(model.table, second.to.table); len(taken.links) == 1 {
 					p.note(Join, taken.links[0].String(), fmt.Sprintf("metrics of %s reach the dimensions of %s by this join, as it is the shortest way, "+
 						"and dbt goes through %s. Remove it if the two ways can lead to different rows", model.Name, second.to.Name, first.to.Name))
 				}

@@ -12,9 +12,9 @@ import (
 	"quern/internal/domain"
 )
 
-func (p *project) tableOf(node *dbtNode) table {
-	return p.table(node.Schema, cmp.Or(node.Alias, node.Identifier, node.Name))
-}
+func (node *dbtNode) relationName() string { return cmp.Or(node.Alias, node.Identifier, node.Name) }
+
+func (p *project) tableOf(node *dbtNode) table { return p.table(node.Schema, node.relationName()) }
 
 func (p *project) describeRelations() {
 	for _, node := range p.relations {
@@ -182,6 +182,9 @@ func (p *project) joinConstrained(node *dbtNode, constraint dbtConstraint) error
 	path := p.path(constraint.To)
 	var targets []table
 	for _, other := range p.relations {
+		if !strings.Contains(constraint.To, other.Name) && !strings.Contains(constraint.To, other.relationName()) {
+			continue // This spares most the slower tests.
+		}
 		isNamed := len(path) > 1 && p.table(path[len(path)-2], path[len(path)-1]) == p.tableOf(other)
 		if p.nodes[other.ID] != nil && (isNamed || refersTo(constraint.To, other)) && !slices.Contains(targets, p.tableOf(other)) {
 			targets = append(targets, p.tableOf(other))

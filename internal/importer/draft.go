@@ -15,7 +15,7 @@ type draft struct {
 	Result
 	dialect
 	schemas map[string]string
-	graph   graph
+	graph   *graph
 	noteAt  map[string]int  // a table's place in Knowledge.Tables
 	taken   map[string]bool // the names of metrics and dimensions, which would clash as a result's columns
 }

@@ -46,11 +46,13 @@ func (l *link) other(end table) table {
 type graph struct {
 	byIdentity map[string]*link
 	at         map[table][]*link
-	routes     map[table]map[table]route
+	// routes are those from the table that was last asked about.
+	routes map[table]route
+	start  table
 }
 
-func newGraph() graph {
-	return graph{byIdentity: map[string]*link{}, at: map[table][]*link{}, routes: map[table]map[table]route{}}
+func newGraph() *graph {
+	return &graph{byIdentity: map[string]*link{}, at: map[table][]*link{}}
 }
 
 // addJoin gives the link as the graph has it, which may be an earlier one between the same columns.
@@ -105,18 +107,18 @@ type route struct {
 }
 
 // route is for when all joins have been added.
-func (g graph) route(from, to table) (found route, exists bool) {
-	if g.routes[from] == nil {
-		g.routes[from] = g.routesFrom(from)
+func (g *graph) route(from, to table) (found route, exists bool) {
+	if g.start != from {
+		g.start, g.routes = from, g.routesFrom(from)
 	}
-	found, exists = g.routes[from][to]
+	found, exists = g.routes[to]
 	return found, exists
 }
 
 // farthest bounds the search. No imported definition reaches across more joins.
 const farthest = 4
 
-func (g graph) routesFrom(start table) map[table]route {
+func (g *graph) routesFrom(start table) map[table]route {
 	best := map[table]route{start: {}}
 	for queue := []table{start}; len(queue) > 0 && len(best[queue[0]].links) < farthest; queue = queue[1:] {
 		here := best[queue[0]]
@@ -141,14 +143,14 @@ func (g graph) routesFrom(start table) map[table]route {
 }
 
 // takes reports whether the compiler goes by just these links from one table to the other.
-func (g graph) takes(from, to table, links []*link) bool {
+func (g *graph) takes(from, to table, links []*link) bool {
 	found, exists := g.route(from, to)
 	return exists && !found.isTied && slices.Equal(found.links, links)
 }
 
 // isOneOfSeveral reports whether a link's two tables are also joined in another way, or are the same table. A dimension
 // must then say which way it means.
-func (g graph) isOneOfSeveral(l *link) bool {
+func (g *graph) isOneOfSeveral(l *link) bool {
 	return l.from == l.to || slices.ContainsFunc(g.at[l.from], func(other *link) bool {
 		return other != l && other.other(l.from) == l.to && other.preferred == l.preferred
 	})

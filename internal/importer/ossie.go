@@ -11,6 +11,9 @@ import (
 	"quern/internal/domain"
 )
 
+// nameGivenByDBT is that of the model in the Ossie document that dbt writes.
+const nameGivenByDBT = "semantic_model"
+
 func readOssie(text []byte, options Options) (*draft, error) {
 	models, err := parseOssie(text)
 	if err != nil {
@@ -20,6 +23,10 @@ func readOssie(text []byte, options Options) (*draft, error) {
 	readers := make([]*ossieReader, len(models))
 	for i, model := range models {
 		readers[i] = &ossieReader{draft: d, ossieModel: model, outcomes: map[string]error{}}
+		if model.Name == nameGivenByDBT {
+			d.note(File, model.Name, "it looks like dbt's osi_document.json, whose metrics have lost their windows, offsets and balances; "+
+				"import the manifest.json beside it instead")
+		}
 		readers[i].readDatasets()
 		readers[i].readRelationships()
 		readers[i].claimMetrics()
@@ -73,13 +80,14 @@ func (r *ossieReader) fieldSQL(set *dataset, field *ossieField) (string, error) 
 func (r *ossieReader) use(set *dataset, name string) (string, error) {
 	field := set.field(name)
 	if field == nil {
+		set.used[r.quote(name)] = true
 		return r.quote(name), nil
 	}
-	field.isUsed = true
 	sql, err := r.fieldSQL(set, field)
 	if err != nil {
 		return "", fmt.Errorf("field %s.%s: %w", set.Name, field.Name, err)
 	}
+	set.used[sql] = true
 	return sql, nil
 }
 
@@ -192,7 +200,7 @@ func (r *ossieReader) dimensions() (all []ownedDimension) {
 			sql, err := r.fieldSQL(set, field)
 			isMeasured := field.Dimension == nil && numericType.MatchString(field.Datatype)
 			switch {
-			case field.Dimension == nil && field.isUsed, isMeasured && r.column(sql) != "":
+			case field.Dimension == nil && set.used[sql], isMeasured && r.column(sql) != "":
 				continue
 			case isMeasured:
 				err = cmp.Or(err, errors.New("it is a number that no metric uses, and is not marked as a dimension"))

@@ -77,6 +77,7 @@ type dataset struct {
 	table   table
 	err     error // why it was skipped
 	parents []parent
+	used    map[string]bool // the SQL of what keys, joins and metrics use
 }
 
 // parent is a dataset of which another's row has at most one.
@@ -92,8 +93,6 @@ type ossieField struct {
 	Dimension  *struct {
 		IsTime *bool `yaml:"is_time"`
 	}
-
-	isUsed bool // by a key, a join or a metric
 }
 
 type relationship struct {
@@ -200,6 +199,7 @@ func parseOssie(text []byte) (models []ossieModel, err error) {
 		size += len(model.Datasets) + len(model.Relationships) + len(model.Metrics)
 		for _, set := range model.Datasets {
 			set.Fields = slices.DeleteFunc(set.Fields, func(field *ossieField) bool { return field == nil })
+			set.used = map[string]bool{}
 			size += len(set.Fields) + len(set.Metrics)
 		}
 	}
@@ -213,6 +213,10 @@ func parseOssie(text []byte) (models []ossieModel, err error) {
 }
 
 func modelsIn(root *yaml.Node) (models []ossieModel, err error) {
+	// The library bounds what aliases can expand to in one decoding, and the parts below are decoded one by one.
+	if err := root.Decode(new(any)); err != nil {
+		return nil, errors.New(strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+	}
 	var document struct {
 		Models   yaml.Node `yaml:"semantic_model"`
 		Datasets yaml.Node

@@ -45,6 +45,12 @@ dimensions:
 	assert.Contains(t, said(r.Notes, Metric, "sales_per_buyer"), "give sales_per_buyer_part_2 a time")
 }
 
+func TestTheOssieThatDBTWritesIsNoted(t *testing.T) {
+	r, err := Read(strings.NewReader(`{"semantic_model": [{"name": "semantic_model", "datasets": [{"name": "a", "source": "a"}]}]}`), Options{})
+	require.NoError(t, err)
+	assert.Contains(t, said(r.Notes, File, "semantic_model"), "manifest.json")
+}
+
 func TestAModelMayBeAtTheTopOrInJSON(t *testing.T) {
 	model := fromYAML[map[string]any](t, fixture(t, "shop.yaml"))["semantic_model"].([]any)[0]
 	for _, document := range []any{model, map[string]any{"semantic_model": model}} {
