@@ -69,6 +69,7 @@ func TestAnswersRepeatAllThatWasUnderstood(t *testing.T) {
 		"top 2 months by takings":                 "The months with the highest takings were February 2024 ($50) and January 2024 ($10).",
 		"sales by till in 2024":                   "By till, left had the most sales in 2024: 2. Next came (no till), with 1. The table has 2 rows.",
 		"monthly takings in 2024":                 "Takings by month in 2024 went from $10 in January 2024 to $50 in February 2024. The table has 2 months.",
+		"weekly takings in February 2024":         "Takings by week in February 2024: $50 in the week of 5 February 2024. A week at either end may be incomplete.",
 		"how many fruits are there":               "It is 3.",
 		"LIST THE FRUITS!":                        "The table has 3 rows. The first is: name Apple, id 1.",
 		"Any mangoes?":                            "The query found no rows.",

@@ -36,8 +36,8 @@ func (r Reading) restates(earlier Reading) bool {
 			return false
 		}
 	}
-	// After "the top 5 countries", the next question may be about those five.
-	if earlier.Rank.Count > 0 && r.Rank.Count == 0 {
+	// After "the top 5 countries", the next question may be about those five. After "by country", it may be by country.
+	if earlier.Rank.Count > 0 && r.Rank.Count == 0 || len(earlier.groups()) > 0 && len(r.groups()) == 0 && !r.Why {
 		return false
 	}
 	// "Why did it fall in March?" after a question about 2023 means that year's March.

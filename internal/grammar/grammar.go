@@ -33,6 +33,8 @@ type Reading struct {
 	Why     bool // it asks where a change lies
 	// Caveat is set if this is only the likeliest meaning, and says what was assumed.
 	Caveat string
+
+	cutEnds bool // the first or the last period of a series may be only a part of one
 }
 
 // Filter keeps, or leaves out, some values of a dimension.
@@ -94,8 +96,11 @@ func (p *parser) read(question string) (Reading, error) {
 var (
 	article = maybe("the|our")
 	lead    = either(
-		maybe("what was|what were|show|show me|give me|tell me|list|plot|chart|graph|break down"),
+		maybe("what was|plot|chart|graph|break down"),
+		seq(say("what were|show|show me|give me|tell me"), do(func(s *state) { s.shown = true })),
+		seq(say("list"), do(func(s *state) { s.listed = true })),
 		seq(say("what is|what are|whats"), do(func(s *state) {
+			s.shown = true
 			s.mustNarrow = len(s.words) > 0 && !slices.Contains([]string{"the", "our", "total"}, s.words[0])
 		})),
 		seq(say("compare"), do(func(s *state) { s.mustCompare = true })),
@@ -133,6 +138,7 @@ func (p *parser) subject() rule {
 func (p *parser) ranking() rule {
 	highest := do(func(s *state) { s.Rank.Highest = true })
 	lowest := do(func(s *state) { s.Rank.Lowest = true })
+	sized := do(func(s *state) { s.sized = true })
 	count := word(func(s *state, word string) bool {
 		s.Rank.Count = numberOf(word)
 		return s.Rank.Count > 0 && s.Rank.Count <= maxRanked
@@ -141,7 +147,8 @@ func (p *parser) ranking() rule {
 	groups := either(one, seq(optional(count), p.group(several)))
 	end := either(seq(say("top"), highest), seq(say("bottom"), lowest))
 	superlative := seq(maybe("the"), either(
-		seq(say("most|highest|largest|biggest|greatest"), highest), seq(say("least|fewest|lowest|smallest"), lowest),
+		seq(say("most"), highest), seq(say("least"), lowest), seq(counted(say("fewest")), lowest),
+		seq(say("highest|largest|biggest|greatest"), sized, highest), seq(say("lowest|smallest"), sized, lowest),
 	))
 	measured := seq(optional(say("total"), do(func(s *state) { s.totalled = true })), optional(counted(say("number of"))), p.subject())
 	return seq(either(
@@ -226,56 +233,9 @@ func numberOf(word string) int {
 	return max(0, slices.Index(numerals, word))
 }
 
-// judge raises the doubts that only a whole question shows.
-func (p *parser) judge(s *state) {
-	for _, m := range s.Metrics {
-		s.doubtIf(s.counted && !isCount(m), "it asks for a count of a metric that is not one")
-		s.doubtIf(s.weighed && isCount(m), "it asks for an amount of a metric that is a count")
-		s.doubtIf(s.totalled && !isTotal(m), "it asks for the total of a metric that is not one")
-	}
-	groups := s.groups()
-	s.doubtIf(len(groups) > 2, "it has more than two groups")
-	s.doubtIf(s.Rank != Rank{} && len(groups) > 1, "it may ask for a ranking within each group")
-	s.doubtIf(s.Rank != Rank{} && s.Before != Comparison{}, "it may ask for a ranking of the change")
-	s.doubtIf(s.Rank.Count == 1 && s.Grain == period.Day, `"day" may mean a day of the week`)
-	s.doubtIf(s.mustCompare && len(groups) == 0 && s.Before == Comparison{}, "it does not say what to compare with")
-	s.doubtIf(s.mustNarrow && len(groups)+len(s.Filters) == 0 && s.Period == Period{}, "it may ask what the metric means")
-	s.doubtIf(s.Why && (s.Grain != "" || s.Period.During == "" && s.Period.Month == 0), "it does not name one period whose change to explain")
-	s.assumeIf(!s.Why && s.Period.Month != 0, "A month with no year was taken to be the latest one.")
-	s.assumeIf(s.Period.wholeUnits != "" && s.Period.wholeUnits != s.Grain, "Only whole "+plural(spoken(string(s.Period.wholeUnits)))+" were counted.")
-	for _, f := range s.Filters {
-		s.doubtIf(f.each && !f.Negated && !slices.Contains(s.By, f.Dimension), `"and" may ask for the values together or apart`)
-	}
-	p.settleComparison(s)
-	p.heedNotes(s)
-}
-
-// heedNotes gives way to what admins have written for the model: a term, a metric that is only advice, or a remark on
-// what a relative period means.
-func (p *parser) heedNotes(s *state) {
-	var terms []string
-	notes := p.Knowledge.Description
-	for _, entry := range p.Knowledge.Glossary {
-		terms, notes = append(terms, entry.Term), notes+"\n"+entry.Meaning
-	}
-	for _, m := range p.Knowledge.Metrics {
-		if !domain.IsCompiled(m) {
-			terms = append(terms, namesOf(m.Name, m.Synonyms)...)
-		}
-	}
-	for _, term := range terms {
-		key := keyOf(term)
-		isDefined := slices.ContainsFunc(s.Metrics, func(m domain.Metric) bool { return slices.Contains(metricNames(m), key) }) ||
-			slices.ContainsFunc(p.Knowledge.Dimensions, func(d domain.Dimension) bool { return slices.Contains(dimensionNames(d), key) })
-		s.doubtIf(!isDefined && (mentions(p.question, key) || mentions(p.question, plural(key))), "the source's knowledge gives some of its words a meaning of their own")
-	}
-	isRelative := strings.Contains(s.Period.During, "_") && !CountsFromEndOfData(p.Knowledge, s.Period)
-	s.doubtIf(isRelative && mentions(notes, s.Period.During), "the source's knowledge says how to count that period")
-}
-
 // OnlyCounts reports whether each of the metrics counts rows or distinct values.
 func (r Reading) OnlyCounts() bool {
-	return !slices.ContainsFunc(r.Metrics, func(m domain.Metric) bool { return !isCount(m) || summing.MatchString(m.SQL) })
+	return !slices.ContainsFunc(r.Metrics, func(m domain.Metric) bool { return !countsRows(m) })
 }
 
 // groups are the grain, if there is one, and then the dimensions.

@@ -68,23 +68,24 @@ func TestReadsAQuestionAsAQuery(t *testing.T) {
 
 func TestAnyDoubtIsARefusal(t *testing.T) {
 	for question, doubt := range map[string]string{
-		"cost":                            "not every word",
-		"orders in {{x.y}}":               "not every word",
-		"orders in :country":              "not every word",
-		"orders for the C plan":           "not every word",
-		"top 1.5 countries by orders":     "not every word",
-		"orders on 2023-02-30":            "not every word",
-		"orders in Georgia":               "more than one way",
-		"annual revenue":                  "more than one way",
-		"orders in Ohio":                  "several spellings",
-		"orders for us":                   "exactly as it is stored",
-		"other revenue":                   "needs its dimension's name",
-		"orders from Paris":               "needs its dimension's name",
-		"web revenue":                     "a meaning of their own",
-		"app revenue and orders":          "which metrics",
-		"orders this month vs last month": "not over",
-		"orders from 2024 to 2023":        "ends before it begins",
-		strings.Repeat("revenue ", 41):    "too long",
+		"cost":                               "not every word",
+		"orders in {{x.y}}":                  "not every word",
+		"orders in :country":                 "not every word",
+		"orders for the C plan":              "not every word",
+		"top 1.5 countries by orders":        "not every word",
+		"orders on 2023-02-30":               "not every word",
+		"orders in Georgia":                  "more than one way",
+		"annual revenue":                     "more than one way",
+		"orders in Ohio":                     "several spellings",
+		"orders for us":                      "exactly as it is stored",
+		"other revenue":                      "needs its dimension's name",
+		"orders from Paris":                  "needs its dimension's name",
+		"web revenue":                        "a meaning of their own",
+		"which country had the fewest sales": "not one",
+		"app revenue and orders":             "which metrics",
+		"orders this month vs last month":    "not over",
+		"orders from 2024 to 2023":           "ends before it begins",
+		strings.Repeat("revenue ", 41):       "too long",
 	} {
 		_, err := vocabulary().Read(question)
 		assert.ErrorContains(t, err, doubt, question)
@@ -94,6 +95,7 @@ func TestAnyDoubtIsARefusal(t *testing.T) {
 func TestALikeliestMeaningSaysWhatItAssumes(t *testing.T) {
 	for question, assumed := range map[string]string{
 		"orders per country": "not an average", "orders in the last 3 months": "whole months", "orders in March": "the latest",
+		"show me the orders in Germany": "not a list", "list orders by country": "not a list", "which country had the biggest orders": "their size",
 	} {
 		reading, err := vocabulary().Read(question)
 		require.NoError(t, err, question)
@@ -131,6 +133,7 @@ func TestAFollowUpStandsAloneOnlyIfItRestatesWhatNarrowedTheLast(t *testing.T) {
 		{"revenue in Germany in 2023", "orders in the US in 2024", true},
 		{"Who are our best customers?", "who are our best customers", true},
 		{"revenue in Germany", "orders by month", false},
+		{"revenue by country", "orders", false},
 		{"revenue in 2023", "revenue by channel", false},
 		{"revenue by month in 2023", "why did revenue fall in March", false},
 		{"top 3 countries by revenue", "orders by country", false},

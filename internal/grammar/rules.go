@@ -15,6 +15,7 @@ type state struct {
 	doubt string // why a reader may take these words otherwise
 
 	counted, totalled, weighed bool // "how many", "total", "how much"
+	shown, listed, sized       bool // "show", "list" and "largest", which may be about a count's rows
 	mustCompare, mustNarrow    bool
 }
 

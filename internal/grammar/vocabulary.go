@@ -104,6 +104,8 @@ var (
 func isTotal(m domain.Metric) bool { return additive.MatchString(m.SQL) && m.Window == "" }
 func isCount(m domain.Metric) bool { return counting.MatchString(m.SQL) }
 
+func countsRows(m domain.Metric) bool { return isCount(m) && !summing.MatchString(m.SQL) }
+
 // hasDirection reports whether "from Paris" and "in Paris" may mean something else than this dimension's Paris.
 func hasDirection(d domain.Dimension) bool {
 	return d.Via != "" || directional.MatchString(keyOf(d.Name))

@@ -20,6 +20,8 @@ func (r Reading) findings() string {
 		return r.leader()
 	case r.Rank != Rank{}:
 		return r.ranking()
+	case r.cutEnds:
+		return r.series() + " A " + spoken(string(r.Grain)) + " at either end may be incomplete."
 	case r.Grain != "":
 		return r.series()
 	}
@@ -113,7 +115,7 @@ func (r Reading) breakdown() string {
 	)
 }
 
-// series gives the two ends, and claims no trend: either end may be a part of a period.
+// series gives the two ends, and claims no trend.
 func (r Reading) series() string {
 	m, grain := r.Metrics[0], string(r.Grain)
 	preposition := "in "

@@ -76,7 +76,7 @@ beyond:
   - Top 5 countries by revenue in 2025 vs 2024
   - Countries with revenue over 500000
   - Orders over 100 in 2024
-  - Orders above $100
+  - Which country had the largest orders?
   - Cancelled orders in 2024
   - How many orders were cancelled last month?
   - Revenue from repeat customers
@@ -90,7 +90,7 @@ beyond:
   - Revenue in Germany and France
   - Revenue not from Germany or from the app
   - Revenue in Europe in 2024
-  - Revenue in Austria
+  - List the orders from Japan on 29 February 2024
   - Revenue in euros by country
   - Revenue in March
   - Revenue in 2023 and 2025
