@@ -3,10 +3,12 @@ package direct
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"quern/internal/domain"
 	"quern/internal/grammar"
+	"quern/internal/metrics"
 )
 
 // read gives a question's meaning, with any period settled that depends on where the data ends.
@@ -58,9 +60,15 @@ func (r *reader) fromEndOfData(ctx context.Context, question string, reading gra
 	return reading.FixedOn(then.Calendar)
 }
 
-// lastDay is the latest day, up to today, on which the reading's first metric has rows.
+// lastDay is the latest day, up to today, on which the reading's first metric has rows. It asks a plain part of a formula,
+// since a running total goes on after its rows have ended.
 func (r *reader) lastDay(ctx context.Context, reading grammar.Reading) (time.Time, error) {
-	q := domain.Query{Metrics: []string{reading.Metrics[0].Name}, By: []string{"day"}, Until: "tomorrow", Order: []string{"-day"}, Limit: 1}
+	metric := reading.Metrics[0]
+	parts := metrics.Uses(r.Knowledge, domain.Query{Metrics: []string{metric.Name}}).Metrics
+	if i := slices.IndexFunc(parts, func(part domain.Metric) bool { return part.Formula+part.Window+part.Offset == "" }); i >= 0 {
+		metric = parts[i]
+	}
+	q := domain.Query{Metrics: []string{metric.Name}, By: []string{"day"}, Until: "tomorrow", Order: []string{"-day"}, Limit: 1}
 	if table, err := r.probe(ctx, q); err == nil && table.NumRows() > 0 {
 		if day, isDate := table.Time(0, 0); isDate {
 			return day, nil

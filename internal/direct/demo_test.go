@@ -189,7 +189,7 @@ func TestWhyGivesAReportOnTheLatestSuchMonth(t *testing.T) {
 	require.Nil(t, outcome.Error)
 	assert.Equal(t, "metrics", outcome.WithoutModel)
 	assert.Equal(t, "2025-03", outcome.Plan.Steps[0].Query.During)
-	assert.Contains(t, outcome.Answer, "March 2025")
+	assert.Contains(t, outcome.Answer, "country: United States, channel: web")
 	assert.True(t, slices.ContainsFunc(outcome.Plan.Show, func(block planner.PlanBlock) bool { return block.Mark == "waterfall" }))
 }
 

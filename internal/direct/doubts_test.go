@@ -58,18 +58,19 @@ func TestAnswersRepeatAllThatWasUnderstood(t *testing.T) {
 		return nil, errors.New("unwanted")
 	}
 	for question, want := range map[string]string{
-		"takings":                                 "Takings in all the data came to $61.",
+		"takings":                                 "Takings for all dates came to $61.",
 		"takings in lyon in 2024":                 "Takings in 2024 (town: Lyon) came to $30.",
 		"takings in 2020":                         "There is no data on takings in 2020.",
 		"takings by town in 2020":                 "There is no data on takings in 2020.",
 		"takings in Feb 2024 vs Jan 2024":         "Takings in February 2024 came to $50, up from $10 in January 2024.",
 		"takings in January 2024 vs Dec 2023":     "Takings in January 2024 came to $10, with no figure in December 2023.",
-		"which town had the most sales":           "The town with the most sales in all the data was Lyon: 2. Next came Nice, with 1.",
-		"which fruit had the highest takings":     "There is a tie for the highest takings in all the data, at $30. It includes Apple and Pear.",
+		"which town had the most sales":           "The town with the most sales for all dates was Lyon: 2. Next came Nice, with 1.",
+		"which fruit had the highest takings":     "There is a tie for the highest takings for all dates, at $30. It includes Apple and Pear.",
 		"top 2 months by takings":                 "The months with the highest takings were February 2024 ($50) and January 2024 ($10).",
 		"sales by till in 2024":                   "By till, left had the most sales in 2024: 2. Next came (no till), with 1. The table has 2 rows.",
 		"monthly takings in 2024":                 "Takings by month in 2024 went from $10 in January 2024 to $50 in February 2024. The table has 2 months.",
 		"weekly takings in February 2024":         "Takings by week in February 2024: $50 in the week of 5 February 2024. A week at either end may be incomplete.",
+		"takings by month in 2024 vs 2023":        "Takings by month in 2024 went from $10 in January 2024 to $50 in February 2024, with no figure a year earlier. The table has 2 months.",
 		"how many fruits are there":               "It is 3.",
 		"LIST THE FRUITS!":                        "The table has 3 rows. The first is: name Apple, id 1.",
 		"Any mangoes?":                            "The query found no rows.",

@@ -20,7 +20,10 @@ const (
 	maxTypedWords  = 4   // of the phrase that is being completed
 )
 
-var typedWord = regexp.MustCompile(`\S+`)
+var (
+	typedWord    = regexp.MustCompile(`\S+`)
+	leadsToValue = regexp.MustCompile(`(?i)\b(in|for|from|of|on|with|excluding|except|or|is) +$`)
+)
 
 // Complete suggests how to go on from what has been typed. It offers what gives a question of the grammar, and failing
 // that the names that the last words may begin. canAnswer has the last word on a reading.
@@ -38,7 +41,7 @@ func (v Vocabulary) Complete(typed string, canAnswer func(Reading) bool) []Compl
 		reading, err := p.read(c.Text)
 		if err == nil && canAnswer(reading) {
 			ready = append(ready, c)
-		} else if err != nil && c.isName() && !strings.HasSuffix(typed, " ") {
+		} else if c.isName() && !strings.HasSuffix(typed, " ") {
 			others = append(others, c)
 		}
 		if len(ready) >= maxCompletions {
@@ -82,8 +85,10 @@ func (v Vocabulary) candidates(typed string) (found []Completion) {
 			}
 			return true
 		}
-		for _, phrase := range phrases {
-			offer(keyOf(phrase.Label), phrase.Label, phrase.Kind)
+		if begun != "" || !leadsToValue.MatchString(typed) {
+			for _, phrase := range phrases {
+				offer(keyOf(phrase.Label), phrase.Label, phrase.Kind)
+			}
 		}
 		if v.Verbatim {
 			continue

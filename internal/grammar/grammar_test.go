@@ -172,7 +172,7 @@ func completions(v grammar.Vocabulary, typed string) (texts []string) {
 
 func TestCompletesTheLastWordsOrBeginsTheNextPhrase(t *testing.T) {
 	for typed, want := range map[string]string{
-		"": "revenue", "rev": "revenue", "best cus": "Who are our best customers?", "Revenue ": "Revenue by month",
+		"": "revenue", "orders in ": "orders in Germany", "rev": "revenue", "best cus": "Who are our best customers?", "Revenue ": "Revenue by month",
 		"revenue by cou": "revenue by country", "orders in ger": "orders in Germany", "top 3 cou": "top 3 countries by revenue",
 		"why": "why did revenue change last month", "forecast the churn in Trin": "forecast the churn in Trinidad and Tobago",
 	} {

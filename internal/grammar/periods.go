@@ -306,8 +306,11 @@ func (p *parser) settleComparison(s *state) {
 			continue
 		}
 		s.Before = Comparison{Compare: compare, words: cmp.Or(asked.named.words(), "in the period before")}
-		if asked.unit != "" {
-			s.Before.words = "a " + spoken(string(asked.unit)) + " earlier"
+		switch { // In a series each row has its own earlier period, so the name of the whole one would mislead.
+		case s.Grain != "" && compare == period.PreviousYear:
+			s.Before.words = "a year earlier"
+		case s.Grain != "" || asked.unit != "":
+			s.Before.words = "a " + spoken(string(cmp.Or(s.Grain, asked.unit))) + " earlier"
 		}
 		return
 	}

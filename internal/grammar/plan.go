@@ -69,6 +69,9 @@ func (r Reading) Plan() domain.Plan {
 
 func (r Reading) chart() *domain.ChartHint {
 	hint, groups := &domain.ChartHint{Step: stepName, Title: r.title()}, r.groups()
+	if len(r.Metrics) == 2 && len(r.By) == 0 && r.Before.Compare == "" {
+		hint.Mark, hint.X, hint.Y, hint.Y2 = "line", groups[0], r.Metrics[0].Name, r.Metrics[1].Name
+	}
 	if len(r.Metrics) > 1 || r.Before.Compare != "" || len(r.By) == 2 {
 		return hint
 	}
@@ -104,10 +107,10 @@ func (r Reading) scope() string {
 	return " " + r.Period.words() + r.filterWords()
 }
 
-// fullScope says so too when there is no period.
+// fullScope says so too when there is no period, and there could be one.
 func (r Reading) fullScope() string {
-	if r.Period == (Period{}) && r.Grain == "" {
-		return " in all the data" + r.filterWords()
+	if m := r.Metrics[0]; r.Period == (Period{}) && r.Grain == "" && m.Time+m.Formula != "" {
+		return " for all dates" + r.filterWords()
 	}
 	return r.scope()
 }
