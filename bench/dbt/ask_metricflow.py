@@ -1,7 +1,7 @@
-"""MetricFlow's SQL for each query on standard input, and the time it takes to write it. The argument is dbt's target folder.
+"""MetricFlow's SQL for each query on standard input, and the time it takes to write it.
 
-It also leaves flattened.json there: the same definitions as MetricFlow rewrites them, with each aggregation in its metric,
-which is the shape that dbt has had since 1.12.
+The argument is dbt's target folder. This leaves flattened.json there: the same definitions as MetricFlow rewrites
+them, with each aggregation in its metric, which is the shape that dbt has had since 1.12.
 """
 
 import json

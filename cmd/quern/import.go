@@ -64,11 +64,12 @@ func runImport(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if !*asJSON {
-		showImport(result)
-	}
+	imported := result.Knowledge
 	if *into != "" {
 		result = result.Merge(stored)
+	}
+	if !*asJSON {
+		showImport(result, imported)
 	}
 	return writeImport(result, *out, *asJSON)
 }
@@ -109,28 +110,29 @@ func tryImport(ctx context.Context, db *sqlstep.Source, result importer.Result, 
 	})
 }
 
-func showImport(result importer.Result) {
+// showImport counts what was imported, and not what that was merged with.
+func showImport(result importer.Result, k domain.Knowledge) {
+	for _, replaced := range result.Replaced {
+		show(os.Stderr, "Replaced %s %s\n", replaced.Kind, replaced.Name)
+	}
 	for _, skipped := range result.Skipped {
 		show(os.Stderr, "Skipped %s %s: %s\n", skipped.Kind, skipped.Name, skipped.Reason)
 	}
 	for _, note := range result.Notes {
 		show(os.Stderr, "Note on %s %s: %s\n", note.Kind, note.Name, note.Reason)
 	}
-	k := result.Knowledge
 	offered := slices.DeleteFunc(slices.Clone(k.Metrics), func(metric domain.Metric) bool { return metric.Hidden })
 	show(os.Stderr, "Metrics: %d. Dimensions: %d. Joins: %d. Tables: %d. Skipped: %d.\n",
 		len(offered), len(k.Dimensions), len(k.Joins), len(k.Tables), len(result.Skipped))
 }
 
-func writeImport(result importer.Result, path string, asJSON bool) error {
-	text, err := result.Knowledge.YAML()
+func writeImport(result importer.Result, path string, asJSON bool) (err error) {
+	var text []byte
 	if asJSON {
 		text, err = json.MarshalIndent(result, "", "  ")
 		text = append(text, '\n')
 	} else {
-		for _, replaced := range result.Replaced {
-			show(os.Stderr, "Replaced %s %s\n", replaced.Kind, replaced.Name)
-		}
+		text, err = result.Knowledge.YAML()
 	}
 	switch {
 	case err != nil:

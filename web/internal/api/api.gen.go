@@ -623,7 +623,7 @@ type Metric struct {
 	// Hidden It serves formulas, and is not offered
 	Hidden *bool `json:"hidden,omitempty"`
 
-	// KeepNulls In its formula, a sum or count of no rows is null rather than zero
+	// KeepNulls In a group that has no rows for it, or for a part of its formula, that is null rather than zero
 	KeepNulls *bool  `json:"keep_nulls,omitempty"`
 	Name      string `json:"name"`
 

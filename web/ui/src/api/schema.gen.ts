@@ -2121,7 +2121,7 @@ export interface components {
             formula?: string;
             /** @description It serves formulas, and is not offered */
             hidden?: boolean;
-            /** @description In its formula, a sum or count of no rows is null rather than zero */
+            /** @description In a group that has no rows for it, or for a part of its formula, that is null rather than zero */
             keep_nulls?: boolean;
             name: string;
             /** @description Such as `1 month`: the value of that much earlier */
