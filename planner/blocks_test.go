@@ -1,6 +1,7 @@
 package planner_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -92,4 +93,17 @@ func TestTheModelHearsOnceOfAHintThatCannotBeDrawn(t *testing.T) {
 	wrong.Steps = append(wrong.Steps, python("wide", "df.set_index('town').T", "df"))
 	c.answers("Graz", c.ask("A chart.", wrong))
 	assert.NotContains(t, c.prompt(1), "Linz (", "a pivot's column is a stored value")
+}
+
+func TestAFollowUpSeesTheChartsSoFarUnlessTheyMayNamePrivateValues(t *testing.T) {
+	c := newChat(t)
+	edited := planner.ChartHint{Step: "df", Mark: "bar", Y: "Zephyr"}
+	earlier := []planner.Exchange{{Status: planner.Succeeded, Chart: &edited, Show: []planner.PlanBlock{{Kind: "chart", ChartHint: edited}}}}
+	for private, mentions := range map[bool]int{false: 2, true: 0} {
+		c.History, c.Sources[0].Private = earlier, private
+		c.ask("Make it a line.", seven)
+		assert.Equal(t, mentions, strings.Count(c.prompt(0), `"y":"Zephyr"`))
+		assert.Equal(t, 2, strings.Count(c.prompt(0), `"step":"df","mark":"bar"`))
+	}
+	assert.Equal(t, "Zephyr", earlier[0].Show[0].Y)
 }

@@ -1,7 +1,8 @@
 // Package planner turns one question into one answer.
 //
 // A model replies with a Plan: read-only SQL steps, sandboxed code steps, a chart hint, and an answer whose figures are
-// placeholders. Run executes the steps, shows the model what failed, and fills each placeholder in from a result cell.
+// placeholders and whose verdicts are conditions. Run executes the steps, shows the model what failed, and fills the answer
+// in from result cells.
 // A caller may supply the Plan instead, and then no model is used.
 package planner
 

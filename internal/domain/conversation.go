@@ -10,6 +10,7 @@ type Exchange struct {
 	// It is optional, and the only form of the answer that the model sees when a source is private.
 	AnswerTemplate string
 	Show           []PlanBlock // of the same Plan; optional
+	Chart          *ChartHint  // likewise
 	Clarify        string
 	Status         Status
 	Error          *fault.Error

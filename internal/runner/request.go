@@ -119,7 +119,7 @@ func (r *Runner) history(ctx context.Context, run store.Run, directory sources.D
 			Status: earlier.Status, Error: earlier.Error, Steps: withSourceIDs(earlier.Steps, directory),
 		}
 		if earlier.Plan != nil {
-			history[i].AnswerTemplate, history[i].Show = earlier.Plan.Answer, earlier.Plan.Show
+			history[i].AnswerTemplate, history[i].Show, history[i].Chart = earlier.Plan.Answer, earlier.Plan.Show, earlier.Plan.Chart
 		}
 	}
 	return history, err

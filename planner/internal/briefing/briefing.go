@@ -117,7 +117,7 @@ func (b *Briefing) note(text string) { b.Prompt.Notes = append(b.Prompt.Notes, t
 
 // recollect retells an earlier run as one reply and what came of it. Failed attempts that were mended are left out.
 func (b *Briefing) recollect(x *executor.Executor, exchange domain.Exchange, steps []*domain.Step) prompt.Round {
-	plan := domain.Plan{Answer: exchange.AnswerTemplate, Show: exchange.Show, Clarify: exchange.Clarify}
+	plan := domain.Plan{Answer: exchange.AnswerTemplate, Show: exchange.Show, Chart: exchange.Chart, Clarify: exchange.Clarify}
 	var told []string
 	for i, step := range steps {
 		endedTheRun := i == len(steps)-1 && exchange.Status != domain.Succeeded
@@ -145,5 +145,21 @@ func PlanText(x *executor.Executor, plan domain.Plan) string {
 			plan.Steps[i].Source = ""
 		}
 	}
+	if x.Private() {
+		plan = withBareHints(plan)
+	}
 	return prompt.JSON(plan)
+}
+
+// withBareHints leaves the columns out of a plan's charts. The chart editor fills them in, and after a pivot their names
+// are stored values.
+func withBareHints(plan domain.Plan) domain.Plan {
+	if plan.Chart != nil {
+		plan.Chart = &domain.ChartHint{Step: plan.Chart.Step, Mark: plan.Chart.Mark}
+	}
+	plan.Show = slices.Clone(plan.Show)
+	for i, block := range plan.Show {
+		plan.Show[i].ChartHint = domain.ChartHint{Step: block.Step, Mark: block.Mark}
+	}
+	return plan
 }
