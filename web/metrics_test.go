@@ -42,7 +42,9 @@ func TestAViewerQueriesMetricsByDeclaredDimensionsWithinTheQuota(t *testing.T) {
 	byColumn := object{"metrics": []string{"gross"}, "where": []object{{"field": "sale.id", "op": "=", "value": 1}}}
 	viewer.Do(post, metricsPath, byColumn).Refused(403, "declared dimensions")
 	assert.Equal(t, []any{[]any{120.0}}, s.Do(post, metricsPath, byColumn).Object()["rows"])
-	viewer.Do(post, metricsPath, object{"metrics": []string{"gros"}}).Refused(422, "the metrics are: gross, net")
+	misspelt := viewer.Do(post, metricsPath, object{"metrics": []string{"gros"}})
+	misspelt.Refused(422, "the metrics are: gross, net")
+	assert.Empty(t, misspelt.Header.Get("Quern-Warnings"))
 	viewer.Do(post, metricsPath, object{"metrics": []string{"gross"}, "filter": "x"}).Refused(422, `unknown key "filter"`)
 
 	s.Do(put, "/v1/admin/plans/default", object{"requests_per_minute": 1}).OK()

@@ -126,6 +126,10 @@ func (m *Model) valuesOf(dimension domain.Dimension, conditions ...string) (stri
 	}
 	r := m.rowsOf(f.table)
 	r.conditions = conditions
-	list := []string{as(r.write(fmt.Sprintf("dimension %q", f.name), r.root, f.sql), m.dialect.quote(f.name)), as("count(*)", m.dialect.quote("rows"))}
-	return strings.ReplaceAll(selectList(list)+"\n"+r.clauses()+groupBy(1), lineBreak, "\n"), r.err
+	list := []string{as(r.write("sql", r.root, f.sql), m.dialect.quote(f.name)), as("count(*)", m.dialect.quote("rows"))}
+	r.checkStrays()
+	if r.err != nil {
+		return "", fmt.Errorf("dimension %q: %w", f.name, r.err)
+	}
+	return strings.ReplaceAll(selectList(list)+"\n"+r.clauses()+groupBy(1), lineBreak, "\n"), nil
 }

@@ -155,6 +155,7 @@ func TestRefusesAndSaysWhatToDo(t *testing.T) {
 		{x: "table: flight, sql: sum(ticket.fare)", want: "declare the primary_key of ticket"},
 		{x: "table: flight, sql: 'count(*)) FROM airport, (SELECT (1'", want: "parentheses"},
 		{x: "table: flight, sql: SELECT count(*) FROM flight", want: "not a statement"},
+		{x: "table: ticket, sql: sum(km), time: flight.date", query: `{"metrics": ["x"], "by": ["year"]}`, want: "if flight.km is meant, write that"},
 		{x: "formula: x + 1", want: "leads back to itself"},
 		{x: "formula: km km", want: `cannot be read at "km"`},
 		{x: "formula: sum(km)", want: `cannot be read at "sum"`},

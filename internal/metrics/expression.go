@@ -13,6 +13,7 @@ import (
 type expression struct {
 	tokens tokens
 	refs   []reference
+	strays []string // bare names that its table has no column for
 }
 
 // reference is a column, as the tokens from first up to end spell it. Until parse places it, it begins at 0.
@@ -53,6 +54,9 @@ func (m *Model) parse(sql string, homes ...*table) (expression, error) {
 			ref, err = m.qualifiedColumn(path, homes)
 		case e.tokens.isOperand(first):
 			ref = bareColumn(path[0], homes)
+			if ref.column == nil {
+				e.strays = append(e.strays, path[0])
+			}
 		}
 		if err != nil {
 			return expression{}, err

@@ -170,6 +170,8 @@ func (t *table) column(name string) *sqlstep.Column {
 	return found
 }
 
+func (t *table) spell(column *sqlstep.Column) string { return t.SQLName + "." + column.SQLName }
+
 func (t *table) lacks(column string) error {
 	return fmt.Errorf("table %s has no column %.80q; its columns are: %s", t.SQLName, column,
 		choices(column, t.Columns, func(c sqlstep.Column) string { return c.Name }))

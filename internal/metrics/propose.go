@@ -59,8 +59,6 @@ func Propose(knowledge domain.Knowledge, catalog *sqlstep.Catalog, engine string
 	return p.proposal
 }
 
-func (t *table) spell(column *sqlstep.Column) string { return t.SQLName + "." + column.SQLName }
-
 // noun is what one of a table's rows is called.
 func (t *table) noun() string { return singular(tablePrefix.ReplaceAllString(snakeCase(t.Name), "")) }
 

@@ -16,6 +16,8 @@ type rows struct {
 	branches   []*branch
 	extraJoins []string
 	conditions []string
+	joined     []*table
+	strays     []string // of all the expressions that were written
 	err        error
 }
 
@@ -78,6 +80,7 @@ func (r *rows) step(from *node, h hop, branches *[]*branch) *node {
 		}
 	}
 	next := &node{table: h.target(), alias: r.aliasFor(h.target()), parent: from, hop: h, branch: from.branch}
+	r.joined = append(r.joined, next.table)
 	if h.isToOne() || from.branch != nil {
 		from.children = append(from.children, next)
 	} else {
@@ -89,6 +92,7 @@ func (r *rows) step(from *node, h hop, branches *[]*branch) *node {
 
 // write gives an expression that has one value for each row of a node.
 func (r *rows) write(what string, at *node, e expression) string {
+	r.strays = append(r.strays, e.strays...)
 	return e.write(func(_ int, ref reference) string {
 		p, err := r.model.pathToOne(at.table, ref.table)
 		r.fail(what, err)
@@ -142,6 +146,7 @@ func (r *rows) keep(c condition) {
 func (r *rows) filter(text string) {
 	e, err := r.model.parse(text, r.root.table)
 	r.fail("filter", err)
+	r.strays = append(r.strays, e.strays...)
 	var own []*branch
 	nodes := make([]*node, len(e.refs))
 	for i, ref := range e.refs {
@@ -170,6 +175,18 @@ func (r *rows) filter(text string) {
 		sql = r.exists(own[0], sql)
 	}
 	r.conditions = append(r.conditions, sql)
+}
+
+// checkStrays refuses a bare name that the database would find in a table that happens to be joined. Its meaning would
+// then change with the query.
+func (r *rows) checkStrays() {
+	for _, name := range r.strays {
+		for _, t := range r.joined {
+			if column := t.column(name); column != nil {
+				r.fail(fmt.Sprintf("its table has no column %.80q", name), fmt.Errorf("if %s is meant, write that", t.spell(column)))
+			}
+		}
+	}
 }
 
 // clauses gives the FROM and the WHERE.

@@ -69,6 +69,7 @@ func (c *compiler) build(s *scan) error {
 	if c.needsTime(s.measure) {
 		c.placeInTime(s, r)
 	}
+	r.checkStrays()
 	if r.err != nil {
 		return fmt.Errorf("metric %q: %w", s.metric.Name, r.err)
 	}

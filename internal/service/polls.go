@@ -97,6 +97,8 @@ func (s *Service) transientRun(ctx context.Context, caller Caller, submission st
 	run, err := s.runPoll(ctx, caller, submission)
 	if err == nil && run.Status == domain.Succeeded {
 		run.Outcome = held.finalOutcome()
+	} else {
+		run.Warnings = nil // The stored run says that its results have expired, but it never had any.
 	}
 	return run, err
 }
