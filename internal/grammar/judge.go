@@ -35,7 +35,7 @@ func (p *parser) judge(s *state) {
 	}
 	p.settleComparison(s)
 	p.heedNotes(s)
-	s.cutEnds = s.Grain != "" && !p.isWhole(s.Period, s.Grain)
+	s.cutEnds = s.Grain != "" && p.cuts(s.Period, s.Grain)
 }
 
 // heedNotes gives way to what admins have written for the model: a term, a metric that is only advice, or a remark on
@@ -61,9 +61,14 @@ func (p *parser) heedNotes(s *state) {
 	s.doubtIf(isRelative && mentions(notes, s.Period.During), "the source's knowledge says how to count that period")
 }
 
-// isWhole reports whether a period is over, and is made of whole units.
-func (p *parser) isWhole(asked Period, unit period.Grain) bool {
-	days, err := p.Calendar.Resolve(asked.From, asked.Until, asked.During)
-	begins := func(day time.Time) bool { return p.Calendar.Start(unit, day).Equal(day) }
-	return err == nil && !days.Until.IsZero() && !days.Until.After(p.Calendar.Today) && begins(days.Until) && (days.From.IsZero() || begins(days.From))
+// cuts reports whether a period begins or ends within a unit. A unit that is not over is left to the query's review.
+func (p *parser) cuts(asked Period, unit period.Grain) bool {
+	if asked.Month != 0 {
+		return unit != period.Day && unit != period.Month
+	}
+	days, _ := p.Calendar.Resolve(asked.From, asked.Until, asked.During) // The compiler refuses a wrong period.
+	isWithin := func(day time.Time) bool {
+		return !day.IsZero() && !day.After(p.Calendar.Today) && !p.Calendar.Start(unit, day).Equal(day)
+	}
+	return isWithin(days.From) || isWithin(days.Until)
 }
