@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -34,26 +35,26 @@ var (
 func (s stream) writeXLSX(w io.Writer, tempDir string) (err error) {
 	book := excelize.NewFile(excelize.Options{TmpDir: tempDir})
 	defer func() { err = errors.Join(err, book.Close()) }()
-	if err := s.fillSheet(book, sheetName); err != nil {
+	if err := s.fillSheet(worksheet{book: book}, sheetName); err != nil {
 		return err
 	}
 	// Left to itself, the library would build the whole archive in memory first.
 	return book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) }).Write(io.Discard)
 }
 
-// FillSheet writes the table into an empty sheet of a workbook as [XLSX] does, with instants in the table's zone.
+// FillSheet writes the table into an empty sheet of a workbook as [XLSX] does, but for a reader: instants are in the table's
+// zone, and a decimal's far digits are rounded off so that it stays a number.
 func (s *Stored) FillSheet(book *excelize.File, name string) error {
 	each := func(yield func(*Frame) error) error { return s.each(Selection{}, yield) }
-	return stream{head: s.head, atMost: s.rows(), each: each}.local().fillSheet(book, name)
+	return stream{head: s.head, atMost: s.rows(), each: each}.local().fillSheet(worksheet{book: book, rounds: true}, name)
 }
 
-func (s stream) fillSheet(book *excelize.File, name string) (err error) {
+func (s stream) fillSheet(sheet worksheet, name string) (err error) {
 	if s.atMost >= excelize.TotalRows || len(s.head.columns) > excelize.MaxColumns {
 		return fmt.Errorf("%w: it has %d rows and %d columns, and a sheet holds %d and %d",
 			ErrTooLargeForExcel, s.atMost, len(s.head.columns), excelize.TotalRows-1, excelize.MaxColumns)
 	}
-	sheet := worksheet{book: book}
-	if sheet.out, err = book.NewStreamWriter(name); err != nil {
+	if sheet.out, err = sheet.book.NewStreamWriter(name); err != nil {
 		return err
 	}
 	if err := s.each(sheet.add); err != nil {
@@ -72,6 +73,7 @@ type worksheet struct {
 	out    *excelize.StreamWriter
 	styles []int // of each column's cells; nil until the header is written
 	rows   int
+	rounds bool
 }
 
 func (s *worksheet) add(batch *Frame) (err error) {
@@ -88,7 +90,7 @@ func (s *worksheet) add(batch *Frame) (err error) {
 		for column, v := range batch.vectors {
 			cells[column] = nil
 			if !v.isNull(row) {
-				cells[column] = excelize.Cell{StyleID: s.styles[column], Value: v.excelValue(row)}
+				cells[column] = excelize.Cell{StyleID: s.styles[column], Value: s.value(v, row)}
 			}
 		}
 		s.rows++
@@ -97,6 +99,14 @@ func (s *worksheet) add(batch *Frame) (err error) {
 		}
 	}
 	return nil
+}
+
+func (s *worksheet) value(v *vector, row int) any {
+	const centsSurvive = 1e13 // Below it, Excel's fifteen digits reach to the hundredths.
+	if s.rounds && v.kind == Decimal && math.Abs(v.float(row)) < centsSurvive {
+		return v.float(row)
+	}
+	return v.excelValue(row)
 }
 
 func (f *Frame) checkExcelCells(rowsBefore int) error {

@@ -31,7 +31,7 @@ func TestExports(t *testing.T) {
 	database(t, s.Client, `CREATE TABLE towns AS SELECT * FROM unnest(ARRAY['`+strings.Join(cells, "','")+`']) WITH ORDINALITY t (town, n)`)
 	s.Do(put, "/v1/sources/db/knowledge", object{"time_zone": "Europe/Berlin", "locale": "de-DE"}).OK()
 	s.Do(put, "/v1/analyses/towns", object{"title": cells[1], "plan": object{
-		"steps":  []object{sql("df", "SELECT town, 1000 * n AS n, timestamptz '2025-06-30 22:30Z' AS at FROM towns ORDER BY n")},
+		"steps":  []object{sql("df", "SELECT town, 1000 * n AS n, timestamptz '2025-06-30 22:30Z' AS at, n / 3.0 / 1.0000 AS third FROM towns ORDER BY n")},
 		"answer": "{{df.town[1]}} and {{df.town[3]}} have {{df.n[3]}}.",
 		"show":   []object{{"kind": "table", "step": "df"}, {"kind": "chart", "step": "df", "mark": "bar", "x": "town", "y": "n"}},
 	}}).OK()
@@ -59,9 +59,10 @@ func TestExports(t *testing.T) {
 
 	t.Run("so it does in a PDF", func(t *testing.T) {
 		text := textOfPDF(t, viewer.Get("/v1/reports/r/result?format=pdf").OK().Body)
-		for _, want := range []string{title, answer, cells[0], cells[4], "division by zero", "1 / 1"} {
+		for _, want := range []string{title, answer, cells[0], cells[4], "division by zero"} {
 			assert.Contains(t, text, want)
 		}
+		assert.Regexp(t, `1 ?/ ?1\s*$`, text)
 		assert.Regexp(t, `(?m)^ *two +3\.000 .*\n *lines$`, text)
 	})
 
@@ -77,9 +78,9 @@ func TestExports(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, append([]string{"town"}, cells...), columns[0])
 		assert.Equal(t, "2025-07-01 00:30:00", columns[2][1])
-		kind, err := book.GetCellType(sheets[1], "B2")
+		kind, err := book.GetCellType(sheets[1], "D2")
 		require.NoError(t, err)
-		assert.Equal(t, excelize.CellTypeUnset, kind, "a cell with no type is a number")
+		assert.Equal(t, excelize.CellTypeUnset, kind, "a cell with no type is a number, though this one had twenty digits")
 		for _, sheet := range sheets {
 			for _, cell := range []string{"A1", "A3", "A4", "A5"} {
 				formula, err := book.GetCellFormula(sheet, cell)

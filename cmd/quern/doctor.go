@@ -13,6 +13,7 @@ import (
 	"github.com/lib/pq"
 
 	"quern/internal/local"
+	"quern/internal/report"
 	"quern/planner"
 	"quern/pyexec"
 	"quern/sqlstep"
@@ -22,7 +23,7 @@ import (
 var errNotYet = errors.New("not installed yet")
 
 func runDoctor(ctx context.Context, args []string) error {
-	flags := newFlags("doctor [FLAGS]", "Checks the runtimes, the jails, the store and the model, and says how to mend each failure.")
+	flags := newFlags("doctor [FLAGS]", "Checks the runtimes, the jails, the renderer, the store and the model, and says how to mend each failure.")
 	dataDir := dataDirFlag(flags)
 	if err := parseOnlyFlags(flags, args); err != nil {
 		return err
@@ -34,6 +35,7 @@ func runDoctor(ctx context.Context, args []string) error {
 		{"runtime", func() (string, error) { return checkRuntime(ctx) }},
 		{"analysis jail", func() (string, error) { return checkJail(ctx, local.Analysis, pyexec.Analysis) }},
 		{"workspace jail", func() (string, error) { return checkJail(ctx, local.Workspace, pyexec.Workspace) }},
+		{"renderer", func() (string, error) { return checkRenderer(ctx) }},
 		{"store", func() (string, error) { return checkStore(ctx, *dataDir) }},
 		{"model", func() (string, error) { return checkModel(ctx) }},
 	}
@@ -79,6 +81,19 @@ func checkJail(ctx context.Context, env local.Env, profile pyexec.Profile) (stri
 		return "", fmt.Errorf("a trial step failed: %w\nIf the runtime is damaged, remove %s and run `quern setup`", err, dir)
 	}
 	return pool.Describe(), nil
+}
+
+func checkRenderer(ctx context.Context) (string, error) {
+	dir, ok := local.Installed(local.Render)
+	if !ok {
+		return "", fmt.Errorf("its runtime is %w; `quern setup` gets it now", errNotYet)
+	}
+	renderer := report.NewRenderer()
+	defer renderer.Close()
+	if _, err := renderer.PDF(ctx, report.New("Trial", "")); err != nil {
+		return "", fmt.Errorf("a trial PDF failed: %w\nIf the runtime is damaged, remove %s and run `quern setup`", err, dir)
+	}
+	return "sets PDFs in a jail", nil
 }
 
 func checkStore(ctx context.Context, dataDir string) (string, error) {

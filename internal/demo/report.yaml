@@ -42,7 +42,7 @@ parts:
           purpose: Revenue in each month, and a year earlier
           query: {<<: *filtered, metrics: [revenue], by: [month], compare: previous_year}
       answer: >-
-        {{if len months > 0}}The last month, {{months.month[-1]|%B %Y}}, brought in {{months.revenue[-1]|$,.0f}}.{{else}}Nothing was sold.{{end}}
+        {{if len months > 0}}{{months.month[-1]|%B %Y}} brought in {{months.revenue[-1]|$,.0f}}.{{else}}Nothing was sold.{{end}}
       show:
         - {kind: chart, step: months, mark: bar, x: month, y: revenue, target: revenue_before, format: "$,.0f", title: Revenue by month}
 

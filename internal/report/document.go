@@ -20,7 +20,7 @@ const FullWidth = 12
 type Document struct {
 	Title       string `json:"title"`
 	Description string `json:"description,omitempty"`
-	// Filters are those that have one value in all the parts that have them.
+	// Filters are those that hold for every part with an answer. Any other is shown with its part.
 	Filters []Filter  `json:"filters"`
 	Parts   []Part    `json:"parts"`
 	MadeAt  time.Time `json:"made_at"`
@@ -70,14 +70,12 @@ type Table struct {
 // New puts parts under a title, and finds the filters that they share.
 func New(title, description string, parts ...Part) Document {
 	document := Document{Title: title, Description: description, Filters: []Filter{}, Parts: append([]Part{}, parts...), MadeAt: time.Now()}
-	var all []Filter
 	for _, part := range parts {
-		all = append(all, part.Filters...)
-	}
-	for _, filter := range all {
-		differs := func(other Filter) bool { return other.Name == filter.Name && other.Value != filter.Value }
-		if !slices.ContainsFunc(all, differs) && !slices.Contains(document.Filters, filter) {
-			document.Filters = append(document.Filters, filter)
+		for _, filter := range part.Filters {
+			lacks := func(other Part) bool { return other.Error == "" && !slices.Contains(other.Filters, filter) }
+			if part.Error == "" && !slices.ContainsFunc(parts, lacks) && !slices.Contains(document.Filters, filter) {
+				document.Filters = append(document.Filters, filter)
+			}
 		}
 	}
 	return document

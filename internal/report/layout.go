@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"quern/internal/domain"
 )
@@ -118,11 +119,13 @@ func (s *sheet) panelOf(part Part, document Document, on medium, pixels int) pan
 	if part.Title == document.Title {
 		p.Title = ""
 	}
-	if !part.ComputedAt.IsZero() && part.Error == "" {
+	// Where room is short, the time at the top stands for the parts that are as fresh.
+	isOlder := document.MadeAt.Sub(part.ComputedAt) > 5*time.Minute
+	if !part.ComputedAt.IsZero() && part.Error == "" && (on == screen || isOlder) {
 		p.Stamp = "Computed " + part.moment(part.ComputedAt)
 	}
 	if part.Verified {
-		p.Stamp += " · Verified"
+		p.Stamp = joined(" · ", []string{p.Stamp, "Verified"})
 	}
 	for _, warning := range part.Warnings {
 		p.Warnings = append(p.Warnings, warning.Message)

@@ -44,14 +44,15 @@ func TestAFilterStandsAtTheTopOnlyIfAllPartsAgree(t *testing.T) {
 		Part{Title: "North", Filters: []Filter{year, {"region", "north"}}}, Part{Title: "South", Filters: []Filter{{"region", "south"}, year}})
 	text := document.Text()
 	assert.Contains(t, text, " · Fiscal year: 2025\n\nNorth\n-----\nRegion: north\n\nSouth\n-----\nRegion: south\n")
+	assert.Empty(t, New("Mixed", "", Part{Filters: []Filter{year}}, Part{Title: "All years"}).Filters)
 }
 
 func TestTimesAreInTheSourcesZoneAndLocale(t *testing.T) {
 	at := time.Date(2025, 6, 30, 22, 30, 0, 0, time.UTC)
 	document := New("Umsatz", "", Part{Error: "gone"}, Part{ComputedAt: at, Locale: "de-DE", TimeZone: "Europe/Berlin"})
-	document.MadeAt = at
+	document.MadeAt = at.Add(time.Hour)
 	laidOut := layOut(document, paper)
-	assert.Equal(t, "01.07.2025, 00:30 CEST", laidOut.Made)
+	assert.Equal(t, "01.07.2025, 01:30 CEST", laidOut.Made)
 	assert.Equal(t, "Computed 01.07.2025, 00:30 CEST", laidOut.Rows[1][0].Stamp)
 }
 

@@ -60,6 +60,23 @@ func TestAMailDrawsEveryScriptAndOutlivesABadChart(t *testing.T) {
 	}
 }
 
+func TestAPDFIsSetWhateverIsEmpty(t *testing.T) {
+	empty := []domain.Block{
+		{Kind: domain.BlockText, Text: "##\n\n42.\n\n```\n```\n\n- \x00\x1b"},
+		{Kind: domain.BlockTiles, Note: "The table is empty."},
+		{Kind: domain.BlockTiles, Tiles: []domain.Tile{{}}},
+		{Kind: domain.BlockChart, Note: "There is nothing to draw."},
+		{Kind: domain.BlockTable, Excerpt: &domain.Excerpt{}},
+		{Kind: domain.BlockTable, Excerpt: &domain.Excerpt{Columns: []string{""}, Numeric: []bool{false}}},
+	}
+	renderer := newRenderer(t)
+	for _, document := range []Document{New("", ""), New("Empty", "", Part{Width: 4}, Part{Width: 4, Blocks: empty, Locale: "zh-Hant-TW"})} {
+		content, err := renderer.PDF(t.Context(), document)
+		require.NoError(t, err)
+		assert.Contains(t, string(content), "/Type/Pages/Count 1")
+	}
+}
+
 func TestWithoutItsProgramsTheRendererSaysWhyAndStillMakesAPlainPage(t *testing.T) {
 	t.Setenv("QUERN_CACHE_DIR", "/dev/null/cache")
 	renderer := newRenderer(t)

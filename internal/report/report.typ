@@ -74,7 +74,10 @@
 #let tile(t) = grid.cell(fill: rgb("#f6f5f1"), inset: 9pt, breakable: false, {
   set par(spacing: 6.5pt, leading: 0.45em)
   par(text(size: 8pt, fill: muted, t.label))
-  par(text(size: if t.text.clusters().len() > 11 { 11pt } else { 15pt }, weight: "semibold", t.text))
+  block(spacing: 6.5pt, layout(room => {
+    let value(size) = text(size: size, weight: "semibold", t.text)
+    value(calc.max(8pt, 15pt * calc.min(1, 0.99 * room.width / calc.max(1pt, measure(value(15pt)).width))))
+  }))
   if t.before != "" {
     par(small[#text(weight: "semibold", fill: tones.at(t.tone, default: ink), box(t.change)) #box(t.before)])
   }

@@ -136,7 +136,7 @@ func (s *Service) filtersShown(ctx context.Context, run store.Run) (filters []re
 		filter := report.Filter{Name: parameter.Name, Value: text}
 		switch {
 		case string(parameter.Default) == "null":
-			filter.Value = "not set"
+			continue // It filters nothing.
 		case parameter.Type == "date":
 			if day, err := s.calendarOf(ctx, run).Date(text); err == nil {
 				filter.Value = report.Day(day, run.Locale)

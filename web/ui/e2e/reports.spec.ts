@@ -89,7 +89,7 @@ test("a report is built from answers, arranged, filtered, and opened by a viewer
   expect(exported.toString()).toMatch(/It began .*>30<.* days ago/);
   await choose(page, "Days", "Ask a follow-up");
   await expect(page).toHaveURL(/\/c\//);
-  await expect(page.getByRole("article")).toContainText("It began 30 days ago.");
+  await expect(page.locator("article.run")).toContainText("It began 30 days ago.");
   expect(model.prompts).toHaveLength(1);
 
   await signInAs(page, operator, "viewer");

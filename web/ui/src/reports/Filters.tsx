@@ -49,7 +49,7 @@ export function Filters({ report, edit }: { report: Report; edit: Edit }) {
           key={filter.name}
           parameter={filter}
           label={columnTitle(filter.name)}
-          defaultValue={set[filter.name] ?? String(filter.default ?? "")}
+          defaultValue={Object.hasOwn(set, filter.name) ? set[filter.name] : String(filter.default ?? "")}
           required={isRequired(filter) && !filter.varies}
           placeholder={filter.varies ? "Each part's own" : isOptional(filter) ? "Any" : undefined}
         />
