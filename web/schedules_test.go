@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -109,6 +110,19 @@ func TestAWebhookIsSignedAndRetriedWithTheSameIDAndBody(t *testing.T) {
 	shown := string(read.Body) + string(s.Get("/v1/schedules/stock/deliveries").Body) + string(s.Get("/v1/audit").Body)
 	assert.NotContains(t, shown, "secret")
 	pgtest.Exec(t, s.storeURL, `DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM schedules s WHERE s::text || encode(sealed_to, 'escape') LIKE '%secret%'); END $$`)
+}
+
+func TestPausingEndsTheRetriesOfATime(t *testing.T) {
+	s := newServer(t)
+	database(t, s.Client, "")
+	saveAnalysis(s.Client, "one", "SELECT 1 AS n", "{{df.n}}")
+	hook := apitest.NewHook(t, slices.Repeat([]int{503}, 8)...)
+	putSchedule(s.Client, "one", hook.To()).OK()
+	pgtest.Exec(t, s.storeURL, `UPDATE schedules SET next_at = now()`)
+	s.Until("the first try has failed", func() bool { return len(hook.Received()) > 0 })
+	assert.Nil(t, s.Do(patch, "/v1/schedules/one", object{"paused": true}).Object()["next_at"])
+	ended := s.hurry(t, "one")
+	assert.Equal(t, []any{"skipped", "The schedule was paused."}, []any{ended["status"], ended["detail"]})
 }
 
 func TestAnAlertSendsWhenItsConditionTurnsTrue(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"quern/internal/report"
 	"quern/internal/store"
 )
@@ -31,7 +33,11 @@ const Email = "email"
 
 // Open gives every channel. With no mail server, mail can be addressed but not sent.
 func Open(server *MailServer, renderer *report.Renderer) Channels {
-	return Channels{Email: mailChannel{server: server, renderer: renderer}, "slack": slackChannel{}, "webhook": webhookChannel{}}
+	return Channels{
+		Email:     mailChannel{server: server, renderer: renderer, rendering: semaphore.NewWeighted(1)},
+		"slack":   slackChannel{},
+		"webhook": webhookChannel{},
+	}
 }
 
 // Rules say where a schedule may send.

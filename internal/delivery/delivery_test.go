@@ -74,14 +74,15 @@ func TestAPasswordTravelsInTheClearOnlyWhereTheURLSaysSo(t *testing.T) {
 		server, err := delivery.ParseMailServer(url, "quern@example.com")
 		require.NoError(t, err)
 		return delivery.Open(server, nil)[delivery.Email].Send(t.Context(), delivery.Parcel{
-			ID: "1", To: store.Recipient{ID: "a", Address: "ana@example.com"}, Body: delivery.Notice("Hello", "Text"),
+			ID: "1", To: store.Recipient{ID: "a", Address: "ana@example.com"}, Body: delivery.Notice("=?utf-8?q?a=0Ab?=", "Text"),
 			Rules: delivery.Rules{Audience: store.Audience{Members: []string{"ana@example.com"}}},
 		})
 	}
 	assert.ErrorContains(t, sendThrough("smtp://quern:p%40ss@"+inbox.Address), "STARTTLS")
 	assert.ErrorContains(t, sendThrough("smtp://quern:guess@"+inbox.Address+"?starttls=off"), "535")
 	assert.NoError(t, sendThrough("smtp://quern:p%40ss@"+inbox.Address+"?starttls=off"))
-	assert.Len(t, inbox.Received(), 1)
+	require.Len(t, inbox.Received(), 1)
+	assert.Contains(t, inbox.Received()[0].Subject, "?utf-8?q?a=0Ab?=", "a subject is not decoded twice")
 }
 
 func TestBadMailSettingsAreNamed(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wneessen/go-mail"
+	"golang.org/x/sync/semaphore"
 
 	"quern/internal/domain"
 	"quern/internal/refusal"
@@ -22,6 +23,8 @@ import (
 type mailChannel struct {
 	server   *MailServer
 	renderer *report.Renderer
+	// rendering lets one mail be made at a time, which leaves the renderer's other places to analysts' exports.
+	rendering *semaphore.Weighted
 }
 
 // ErrNoMailServer is why mail fails until the operator has named a server.
@@ -64,6 +67,10 @@ func (c mailChannel) Write(ctx context.Context, message Message) ([]byte, error)
 	if c.server == nil {
 		return Notice(message.headline(), message.Document.Text()), nil // Send will say why it cannot go.
 	}
+	if err := c.rendering.Acquire(ctx, 1); err != nil {
+		return nil, fmt.Errorf("wait for the renderer: %w", err)
+	}
+	defer c.rendering.Release(1)
 	pdf, err := c.renderer.PDF(ctx, message.Document)
 	if err != nil {
 		return nil, fmt.Errorf("make the PDF: %w", err)
@@ -114,7 +121,7 @@ func (c mailChannel) address(parcel Parcel) (*mail.Msg, error) {
 	}
 	message, from := mail.NewMsg(mail.WithNoDefaultUserAgent()), c.server.from
 	message.FromMailAddress(from)
-	message.Subject(written.Subject)
+	message.Subject(strings.ReplaceAll(written.Subject, "=?", "=\u200b?")) // A mail program would decode a cell's =?utf-8?q?…?=.
 	// A mailbox drops the second mail with the same id, which a crash just after sending would bring.
 	message.SetMessageIDWithValue(parcel.ID + "." + parcel.To.ID + from.Address[strings.LastIndex(from.Address, "@"):])
 	message.SetGenHeader("Auto-Submitted", "auto-generated")

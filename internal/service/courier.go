@@ -1,12 +1,10 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"time"
 
@@ -30,6 +28,10 @@ type try struct {
 // Deliver makes what is to be sent, unless an earlier try has, and sends it to those who have not had it.
 func (c courier) Deliver(ctx context.Context, attempt store.Attempt) error {
 	t := &try{Attempt: attempt}
+	if t.Cause == store.ByTime && t.Schedule.NextAt == nil && !t.Schedule.Stopped() {
+		t.Detail = "The schedule was paused."
+		return c.finish(context.WithoutCancel(ctx), t, store.Skipped, t.Schedule.FailureTold)
+	}
 	failure := c.open(ctx, t)
 	if failure == nil && t.Content == nil {
 		failure = c.compose(ctx, t)
@@ -170,58 +172,27 @@ func (c courier) settle(ctx context.Context, t *try, failure error) error {
 	if mendable && t.Cause != store.AsTest && t.Attempts <= len(retryAfter) {
 		return c.store.RetryLater(ctx, t.Attempt, retryAfter[t.Attempts-1])
 	}
+	if failure == nil && !t.has(store.Pending) && !t.has(store.Undelivered) {
+		return c.finish(ctx, t, store.Skipped, false)
+	}
+	c.log.Warn("a delivery failed", "delivery", t.ID, "tenant", t.TenantID, "schedule", t.Schedule.Name, "tries", t.Attempts)
+	return c.finish(ctx, t, store.Undelivered, t.Schedule.FailureTold || c.tell(ctx, t))
+}
+
+// finish gives the status unsent to the recipients who still wait, and to the delivery unless it reached all that it had to.
+func (c courier) finish(ctx context.Context, t *try, unsent store.DeliveryStatus, failureTold bool) error {
+	t.Status = unsent
+	if unsent == store.Skipped && t.has(store.Sent) {
+		t.Status = store.Sent
+	}
 	for i, receipt := range t.Receipts {
 		if receipt.Status == store.Pending {
-			t.Receipts[i].Status = store.Undelivered
+			t.Receipts[i].Status = unsent
 		}
 	}
-	var ending store.Ending
-	switch {
-	case failure != nil || t.has(store.Undelivered):
-		t.Status = store.Undelivered
-		ending = store.Ending{Rearm: t.Content != nil && !t.has(store.Sent), FailureTold: t.Schedule.FailureTold || c.tell(ctx, t)}
-		c.log.Warn("a delivery failed", "delivery", t.ID, "tenant", t.TenantID, "schedule", t.Schedule.Name, "tries", t.Attempts)
-	case t.has(store.Sent):
-		t.Status = store.Sent
-	default:
-		t.Status = store.Skipped
-	}
-	return c.store.FinishDelivery(ctx, t.Attempt, ending)
+	return c.store.FinishDelivery(ctx, t.Attempt, store.Ending{FailureTold: failureTold, Rearm: t.Content != nil && !t.has(store.Sent)})
 }
 
 func (t *try) has(status store.DeliveryStatus) bool {
 	return slices.ContainsFunc(t.Receipts, func(receipt store.Receipt) bool { return receipt.Status == status })
-}
-
-// tell mails a failure to the schedule's owner, or to the admins if that is a key or has left. It reports whether anyone got it.
-func (c courier) tell(ctx context.Context, t *try) (told bool) {
-	if t.Cause == store.AsTest {
-		return false
-	}
-	schedule, readers := t.Schedule, t.rules.Admins
-	if schedule.MemberID != nil && schedule.OwnerRole != Viewer {
-		readers = []string{schedule.OwnerName}
-	}
-	text := fmt.Sprintf("Schedule “%s” failed to send what was due on %s.\n\n", schedule.Name, t.DueAt.In(zoneOf(schedule)).Format("2 January 2006 at 15:04 MST"))
-	if !t.has(store.Sent) && t.Detail != "" {
-		text += t.Detail + "\n"
-	}
-	for _, receipt := range t.Receipts {
-		text += receipt.Shown + ": " + cmp.Or(receipt.Detail, string(receipt.Status)) + "\n"
-	}
-	text += "\nYou will not be told of further failures until it has worked again.\n" + c.link("schedules", schedule.Name)
-	body := delivery.Notice(fmt.Sprintf("Schedule “%s” has failed", schedule.Name), text)
-	for i, reader := range readers {
-		to := store.Recipient{ID: fmt.Sprint("notice", i), Address: reader}
-		told = c.channels[delivery.Email].Send(ctx, delivery.Parcel{ID: t.ID, To: to, Body: body, Rules: t.rules}) == nil || told
-	}
-	return told
-}
-
-// link is a page of the UI, or empty if the operator has not said where that is.
-func (s *Service) link(page, name string) string {
-	if s.publicURL == "" {
-		return ""
-	}
-	return s.publicURL + "/" + page + "/" + url.PathEscape(name)
 }
