@@ -53,21 +53,21 @@ func (s *Service) look(ctx context.Context, owner Caller, attempt store.Attempt)
 }
 
 func (s *Service) wholeDocument(ctx context.Context, owner Caller, sends store.ScheduleDefinition) (finding, error) {
-	run, page, name := s.analysisDocument, "analyses", sends.Analysis
+	run, name, link := s.analysisDocument, sends.Analysis, s.link("analyses", sends.Analysis)
 	if sends.Report != "" {
-		run, page, name = s.reportDocument, "reports", sends.Report
+		run, name, link = s.reportDocument, sends.Report, withFilters(s.link("reports", sends.Report), sends.Params)
 	}
 	// Parts are handed over a few at a time, so that none spends its wait in the queue.
 	document, err := run(ctx, owner, name, Viewing{Params: sends.Params, Fresh: true, AtOnce: 2})
 	if err != nil {
 		return finding{}, err
 	}
-	document.Link = s.filteredLink(page, name, sends.Params)
+	document.Link = link
 	return finding{document: &document}, checkWhole(document)
 }
 
-func (s *Service) filteredLink(page, name string, params map[string]json.RawMessage) string {
-	link, query := s.link(page, name), url.Values{}
+func withFilters(link string, params map[string]json.RawMessage) string {
+	query := url.Values{}
 	for parameter, value := range params {
 		text := string(value)
 		_ = json.Unmarshal(value, &text) // Numbers and booleans read as their JSON does.
@@ -135,7 +135,7 @@ func (s *Service) checkCondition(ctx context.Context, owner Caller, attempt stor
 	}
 	part.Analysis = analysis.Name
 	document = report.New(document.Title, "", part)
-	document.Note, document.Link = found.detail, s.filteredLink("analyses", analysis.Name, sends.Params)
+	document.Note, document.Link = found.detail, s.link("analyses", analysis.Name)
 	found.document = &document
 	return found, nil
 }

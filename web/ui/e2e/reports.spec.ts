@@ -1,4 +1,5 @@
 import type { APIRequestContext, Page } from "@playwright/test";
+import { startHook } from "./harness/hook";
 import { sql } from "./harness/model";
 import { ask, button, downloadFrom, expect, expectAccessible, signInAs, test } from "./harness/test";
 
@@ -27,7 +28,7 @@ async function layoutOf(operator: APIRequestContext, name: string) {
   return items.map((item: { heading: string; width: number }) => `${item.heading} ${item.width}`);
 }
 
-test("a report is built from answers, arranged, filtered, and opened by a viewer", async ({
+test("a report is built from answers, arranged, filtered, scheduled, and opened by a viewer", async ({
   page,
   model,
   operator,
@@ -87,6 +88,21 @@ test("a report is built from answers, arranged, filtered, and opened by a viewer
   await button(page, "Export report").click();
   const exported = await downloadFrom(page, page.getByRole("menuitem", { name: "Web page" }));
   expect(exported.toString()).toMatch(/It began .*>30<.* days ago/);
+
+  const [slack, form] = [await startHook(), page.getByRole("dialog")];
+  await button(page, "Schedule").click();
+  await expect(form.getByRole("status", { name: "Next times" })).toContainText("Every Monday at 8:30");
+  await form.getByLabel("Channel of recipient 1").selectOption("Slack");
+  await form.getByLabel("Address of recipient 1").fill(slack.url);
+  await button(form, "Save and send a test").click();
+  await expect(form).toContainText("Test: sent");
+  expect(JSON.parse(slack.bodies[0] ?? "").text).toContain(
+    "It began 30 days ago.\n&lt;b&gt;=1+1&lt;/b&gt; **x** leads with 7.",
+  );
+  await button(form, "Save").click();
+  await expect(form).toHaveCount(0);
+  await operator.delete("/v1/schedules/monday");
+
   await choose(page, "Days", "Ask a follow-up");
   await expect(page).toHaveURL(/\/c\//);
   await expect(page.locator("article.run")).toContainText("It began 30 days ago.");
@@ -96,7 +112,7 @@ test("a report is built from answers, arranged, filtered, and opened by a viewer
   await page.goto("/");
   await page.getByRole("link", { name: /^Monday/ }).click();
   await expect(part(page, "Days")).toContainText("It began 7 days ago.");
-  await expect(page.getByRole("slider").or(button(page, /^Move |Add a part/))).toHaveCount(0);
+  await expect(page.getByRole("slider").or(button(page, /^Move |Add a part|Schedule/))).toHaveCount(0);
   await button(part(page, question), "7").click();
   const origin = page.getByRole("region", { name: "Where this figure comes from" });
   await expect(origin.locator("td[aria-current]")).toHaveText("7");

@@ -8,6 +8,8 @@ import { MetricPage } from "./metrics/MetricPage";
 import { MetricsPage } from "./metrics/MetricsPage";
 import { ReportPage } from "./reports/ReportPage";
 import { ReportsPage } from "./reports/ReportsPage";
+import { SchedulePage } from "./schedules/SchedulePage";
+import { SchedulesPage } from "./schedules/SchedulesPage";
 import { SignIn } from "./session/SignIn";
 import { Crashed, NotFound } from "./shell/Fallbacks";
 import { Shell } from "./shell/Shell";
@@ -42,6 +44,8 @@ export const router = createBrowserRouter([
           { path: "analyses/:name", Component: AnalysisPage },
           { path: "metrics/:source?", Component: MetricsPage },
           { path: "metrics/:source/:metric", Component: MetricPage },
+          { path: "schedules", Component: SchedulesPage },
+          { path: "schedules/:name", Component: SchedulePage },
           { path: "skills", Component: SkillsPage },
           { path: "admin/:tab?", lazy: async () => ({ Component: (await import("./admin/AdminPage")).AdminPage }) },
           { path: "*", Component: NotFound },

@@ -1,4 +1,5 @@
 import { useParams } from "react-router";
+import { DeliverySettings } from "../schedules/DeliverySettings";
 import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
 import { Page, Tabs } from "../shell/Page";
@@ -15,6 +16,7 @@ const parts = [
   { path: "", label: "Usage", content: Usage },
   { path: "members", label: "Members", content: Members },
   { path: "keys", label: "API keys", content: Keys },
+  { path: "delivery", label: "Delivery", content: DeliverySettings },
   { path: "feedback", label: "Feedback", content: Feedback },
   { path: "plans", label: "Service plans", content: ServicePlans, operatorOnly: true },
   { path: "tenants", label: "Tenants", content: Tenants, operatorOnly: true },

@@ -31,6 +31,10 @@ export const limitGroups: Record<string, Limit[]> = {
     { field: "tokens_per_month", label: "Model tokens", unit: "a month", empty: "Unlimited" },
     { field: "stored_mb", label: "Stored data", unit: "MB", empty: "Unlimited" },
   ],
+  Schedules: [
+    { field: "schedules", label: "Schedules and alerts", unit: "" },
+    { field: "schedule_minutes", label: "Least time between two", unit: "minutes" },
+  ],
   Uploads: [
     { field: "upload_mb", label: "File size", unit: "MB" },
     { field: "unpacked_mb", label: "Unpacked size", unit: "MB" },

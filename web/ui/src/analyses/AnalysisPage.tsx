@@ -18,6 +18,7 @@ import { useAction } from "../design/useAction";
 import { AddToReport } from "../reports/AddToReport";
 import { ExportRun } from "../reports/ExportMenu";
 import { RunView } from "../run/RunView";
+import { ScheduleButton } from "../schedules/ScheduleButton";
 import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
 import { Page, Section } from "../shell/Page";
@@ -107,6 +108,7 @@ function Manage({ analysis, values }: { analysis: Analysis; values?: Values }) {
       >
         <span className="wide-only">Ask about it</span>
       </Button>
+      <ScheduleButton subject={{ analysis: analysis.name, params: values }} />
       {analysis.can_change && (
         <>
           <Button variant="quiet" icon={Pencil} onClick={() => setEditing(true)}>

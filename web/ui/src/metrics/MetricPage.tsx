@@ -2,6 +2,7 @@ import { ArrowLeft, Pencil } from "lucide-react";
 import { Link, useParams } from "react-router";
 import { Opener } from "../design/Opener";
 import { Loaded } from "../design/States";
+import { ScheduleButton } from "../schedules/ScheduleButton";
 import { useSession } from "../session/session";
 import { NotFound } from "../shell/Fallbacks";
 import { Page, Section } from "../shell/Page";
@@ -23,6 +24,7 @@ export function MetricPage() {
       <Link className="button quiet" to={metricsPath(source)}>
         <ArrowLeft aria-hidden /> <span className="wide-only">All metrics</span>
       </Link>
+      {metric && <ScheduleButton subject={{ unusual: { source, metric: name } }} />}
       {isAdmin && metric && (
         <>
           <Opener label="Edit" icon={Pencil} variant="quiet">

@@ -7,6 +7,7 @@ import { Confirm } from "../design/Confirm";
 import { FormDialog } from "../design/Dialog";
 import { Opener } from "../design/Opener";
 import { Empty, Loaded } from "../design/States";
+import { ScheduleButton } from "../schedules/ScheduleButton";
 import { NotFound } from "../shell/Fallbacks";
 import { Page } from "../shell/Page";
 import { Dependents } from "../sources/Dependents";
@@ -74,6 +75,7 @@ function Opened({ report, edit }: { report: Report; edit: Edit }) {
       <Button variant="quiet" icon={RefreshCw} onClick={() => setRound(round + 1)}>
         <span className="wide-only">Refresh</span>
       </Button>
+      <ScheduleButton subject={{ report: report.name, params: filters }} />
       <ExportMenu label="Export report" path={`/v1${reportPath(report.name)}/result`} query={filters} />
       {report.can_change && <Manage report={report} edit={edit} />}
     </>

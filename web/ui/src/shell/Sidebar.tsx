@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import {
   Bookmark,
   BookOpen,
+  CalendarClock,
   Database,
   KeyRound,
   LayoutDashboard,
@@ -20,6 +21,7 @@ import { Link, NavLink } from "react-router";
 import { ConversationList } from "../conversation/ConversationList";
 import { Menu, MenuItem } from "../design/Menu";
 import { setTheme } from "../design/theme";
+import { FailingSchedules } from "../schedules/FailingSchedules";
 import { ChangePassword } from "../session/ChangePassword";
 import { signOut, useSession } from "../session/session";
 import { Brand } from "./Brand";
@@ -73,6 +75,7 @@ export function Sidebar({ open, onClose }: { open: boolean; onClose: () => void 
     { to: "/reports", label: "Reports", icon: LayoutDashboard },
     { to: "/analyses", label: "Analyses", icon: Bookmark },
     { to: "/metrics", label: "Metrics", icon: Sigma },
+    ...(canRun ? [{ to: "/schedules", label: "Schedules", icon: CalendarClock }] : []),
     { to: "/sources", label: "Sources", icon: Database },
     { to: "/skills", label: "Skills", icon: Wrench },
     ...(isAdmin ? [{ to: "/admin", label: "Admin", icon: Shield }] : []),
@@ -99,6 +102,7 @@ export function Sidebar({ open, onClose }: { open: boolean; onClose: () => void 
           <li key={place.to}>
             <NavLink to={place.to} className="nav-item">
               <place.icon aria-hidden /> {place.label}
+              {place.to === "/schedules" && <FailingSchedules />}
             </NavLink>
           </li>
         ))}

@@ -7,6 +7,7 @@ import { Notice } from "../design/Notice";
 import { Loaded } from "../design/States";
 import { metricsPath } from "../metrics/definitions";
 import { reportPath } from "../reports/reports";
+import { schedulePath } from "../schedules/schedules";
 import { plural } from "../values/format";
 import "./sources.css";
 
@@ -39,7 +40,7 @@ interface Subject {
 }
 
 function Groups({ source = "", kept, ...resting }: Resting & Subject) {
-  const { analyses, reports, verified, conversations, metrics = [], other_conversations: others } = resting;
+  const { analyses, reports, schedules, verified, conversations, metrics = [], other_conversations: others } = resting;
   if (others === 0 && Object.values(resting).every((list) => !Array.isArray(list) || list.length === 0)) {
     if (kept) return <p className="muted">Nothing that is saved uses it yet.</p>;
     return <Notice tone="good">No saved analysis, report, verified question or conversation rests on it.</Notice>;
@@ -56,6 +57,10 @@ function Groups({ source = "", kept, ...resting }: Resting & Subject) {
           links={analyses.map(({ name, title }) => ({ to: analysisPath(name), text: title || name }))}
         />
         <Group title="Reports" links={reports.map(({ name, title }) => ({ to: reportPath(name), text: title }))} />
+        <Group
+          title="Schedules and alerts"
+          links={schedules.map(({ name, owner }) => ({ to: schedulePath(name), text: `${name} (${owner})` }))}
+        />
         <Group
           title="Verified questions"
           links={verified.map(({ source, question }) => ({ to: `${sourcePath(source)}/knowledge`, text: question }))}
