@@ -13,13 +13,16 @@ import (
 	"quern/pyexec"
 )
 
-// The prompt of the first release, for the same question about the same shop, is kept in testdata.
+// The prompt of the first release, for the same question about the same shop, is kept in testdata. It shows no verified
+// example, so none is offered here: those come with a source's knowledge, and either release shows one that is close.
 func TestALookupTakesOneCallAndItsPromptStaysShort(t *testing.T) {
+	knowledge := Knowledge()
+	knowledge.Verified = nil
 	model := modeltest.New(t)
 	model.Script(`{"steps": [{"name": "s", "code": "SELECT count(*) AS n FROM orders WHERE extract(year FROM ordered_at) = 2024"}], "answer": "{{s.n}}."}`)
 	outcome := planner.Run(t.Context(), planner.Request{
 		Question: "How many orders were placed in 2024?", Model: planner.NewModel(planner.ModelOptions{BaseURL: model.URL}),
-		Source: Name, Sources: []planner.Source{{Name: Name, DB: openShop(t), Knowledge: Knowledge()}},
+		Source: Name, Sources: []planner.Source{{Name: Name, DB: openShop(t), Knowledge: knowledge}},
 		Sandbox: new(pyexec.Session), // It is described to the model, and never used.
 	})
 	require.Equal(t, planner.Succeeded, outcome.Status, outcome.Error)
