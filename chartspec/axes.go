@@ -2,6 +2,7 @@ package chartspec
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 const (
 	plotHeight     = 300
+	fewBarsHeight  = 220
 	panelHeight    = 150
 	maxTimeTicks   = 12
 	maxUpright     = 8  // categories, and
@@ -30,9 +32,14 @@ func (l *layout) ticksAcross(most int) object {
 	return object{"expr": fmt.Sprintf("min(%d, max(2, ceil(%s / 90)))", most, l.widthSignal())}
 }
 
+// calendarUnit matches a title that dates on an axis already say.
+var calendarUnit = regexp.MustCompile(`(?i)^(date|day|month|quarter|year|period)$`)
+
 func axisTitle(f *field) any {
 	switch {
 	case f == nil || f.supplied && f.role != counter:
+		return nil
+	case f.role == instant && !f.showsZone() && calendarUnit.MatchString(f.title):
 		return nil
 	case f.showsZone():
 		return f.title + " (" + f.table.Zone().String() + ")"
@@ -72,7 +79,7 @@ func (p *plot) labelsAcross() object {
 	channel := labelChannel("x", axisTitle(p.x), p.keyLabels.order)
 	switch {
 	case p.isOrdered() || len(p.keyLabels.order) > maxCategories:
-		channel["type"], channel["axis"] = "ordinal", object{"labelAngle": 0, "labelOverlap": "parity", "labelSeparation": 8, "ticks": false, "labelPadding": 7}
+		channel["type"], channel["axis"] = "ordinal", object{"labelAngle": 0, "labelOverlap": "parity", "labelSeparation": 5, "ticks": false, "labelPadding": 7}
 	case p.labelsAreCrowded():
 		channel["axis"] = p.slantedIfNarrow(p.keyLabels.order)
 	}
@@ -127,12 +134,13 @@ func amountChannel(name string, f *field, largest float64, fromZero bool) object
 
 // guide formats an axis or a legend. It shortens large numbers to 250k, 3M and 2B, and has no tick finer than it can show.
 func (f *field) guide(largest float64) object {
-	guide, shortFrom, currency := object{}, 1e5, ""
+	guide, currency := object{}, ""
+	hasFormat := f.format != nil && f.format.D3() != ""
 	if f.Type == frame.Integer {
 		guide["tickMinStep"] = 1
 	}
-	if f.format != nil && f.format.D3() != "" {
-		guide["format"], shortFrom = f.format.D3(), 1e7
+	if hasFormat {
+		guide["format"] = f.format.D3()
 		if f.format.Currency() != "" {
 			currency = "$"
 		}
@@ -143,10 +151,13 @@ func (f *field) guide(largest float64) object {
 			guide["labelExpr"] = fmt.Sprintf("format(datum.value, '%s')", f.format.Trimmed().D3())
 		}
 	}
-	if largest >= shortFrom && largest < 1e15 {
+	if largest >= 1e5 && largest < 1e15 {
 		short := fmt.Sprintf("format(datum.value, '%s.12~s')", currency)
 		if f.locale.English() { // elsewhere a billion may be a thousand times more
 			short = "replace(" + short + ", 'G', 'B')"
+		}
+		if hasFormat && largest < 1e7 { // a format is followed where there is room for it
+			short = fmt.Sprintf("(containerSize()[0] || 600) < 480 ? %s : %s", short, guide["labelExpr"])
 		}
 		guide["labelExpr"] = short
 	}

@@ -8,6 +8,9 @@ var bar = &mark{
 	draw: drawBars,
 }
 
+// underInk is the opacity of a bar on which a tick or a whisker must show, in print too.
+const underInk = 0.65
+
 func drawBars(l *layout) drawing {
 	if l.x == nil || l.x.supplied && l.rows() > maxCategories { // bars of many bare numbers are their histogram
 		return drawBins(l)
@@ -30,8 +33,8 @@ func drawBars(l *layout) drawing {
 	c := p.newCanvas(true)
 	c.offset = sideBySide && (len(l.measures) > 1 || !l.repeats())
 	shape := object{"type": "bar"}
-	if c.has("target") {
-		shape["fillOpacity"] = 0.65 // so that a tick shows on its bar, in print too
+	if c.has("target") || c.has("low") {
+		shape["fillOpacity"] = underInk
 	}
 	encoding := c.encodeMeasure()
 	if isLong {
@@ -39,6 +42,9 @@ func drawBars(l *layout) drawing {
 		delete(encoding["x"].(object), "timeUnit")
 	} else {
 		c.spaceBands(encoding)
+	}
+	if !isLong && len(p.keyLabels.order) <= 3 {
+		c.height = min(c.height, fewBarsHeight)
 	}
 	c.add(newLayer(shape, encoding))
 	c.addTargetTicks()

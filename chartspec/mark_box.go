@@ -125,8 +125,9 @@ func drawBoxes(l *layout) drawing {
 	boxes := encode("q1", "q3")
 	c.spaceBands(boxes)
 	c.add(
-		filtered("!datum.outlier", newLayer(object{"type": "rule", "opacity": 0.7}, inInk(encode("low", "high")))),
-		filtered("!datum.outlier", newLayer(object{"type": "bar"}, boxes)),
+		filtered("!datum.outlier", newLayer(object{"type": "rule", "opacity": 0.7}, inInk(encode("low", "q1")))),
+		filtered("!datum.outlier", newLayer(object{"type": "rule", "opacity": 0.7}, inInk(encode("q3", "high")))),
+		filtered("!datum.outlier", newLayer(object{"type": "bar", "fillOpacity": underInk}, boxes)),
 		filtered("!datum.outlier", newLayer(object{"type": "tick", "thickness": 2, "opacity": 1}, inInk(encode("y", "")))),
 	)
 	if c.has("outlier") {

@@ -85,7 +85,7 @@ func drawWaterfall(l *layout) drawing {
 		d.values, p.keyLabels.order, largest = append(d.values, record), append(p.keyLabels.order, s.label), max(largest, math.Abs(s.to))
 	}
 	encode := func(field string, others object) object {
-		others["x"], others["y"] = p.xChannel(), amountChannel(field, amount, largest, true)
+		others["x"], others["y"] = p.stagesAcross(), amountChannel(field, amount, largest, true)
 		return others
 	}
 	bars := encode("y", object{
@@ -111,6 +111,26 @@ func drawWaterfall(l *layout) drawing {
 		newLayer(figures, encode("top", object{})),
 	}
 	return d
+}
+
+// stagesAcross gives each part of a long label, such as "country: Spain, channel: web", a line of its own.
+func (p *plot) stagesAcross() object {
+	channel := p.xChannel()
+	if p.isOrdered() {
+		return channel
+	}
+	channel["title"] = nil
+	if !p.labelsAreCrowded() {
+		return channel
+	}
+	var widest []string
+	for _, label := range p.keyLabels.order {
+		widest = append(widest, slices.MaxFunc(strings.Split(label, ", "), func(a, b string) int { return len(a) - len(b) }))
+	}
+	axis := p.slantedIfNarrow(widest)
+	axis["labelExpr"], axis["labelLimit"] = "split(datum.label, ', ')", 160
+	channel["axis"] = axis
+	return channel
 }
 
 func (p *plot) stageRecord(s stage) object {

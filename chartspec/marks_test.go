@@ -187,7 +187,7 @@ func TestSharesStayWhole(t *testing.T) {
 	for _, part := range p.shapes("rect") {
 		height += part.Height
 	}
-	require.InDelta(t, 2*plotHeight, height, 1e-6)
+	require.InDelta(t, 2*fewBarsHeight, height, 1e-6)
 	require.Equal(t, "(other)", p.Text["legend-label"][9])
 	require.Contains(t, p.Text["y-label"], "100%")
 	require.Equal(t, "13.3%", p.shapes("rect")[0].Tooltip["Share of total"], "14 of 105, with the small shops counted")
