@@ -11,8 +11,9 @@ test("an example question gets an answer with a drawn chart, and a figure leads 
   await expect(page.getByRole("region", { name: "Tables" })).toContainText("order_items");
   await expectAccessible(page);
   await page.getByRole("region", { name: "Example questions" }).getByRole("button").first().click();
+  await button(page, "Ask the model").click();
 
-  const run = page.getByRole("article");
+  const run = page.getByRole("article").nth(1);
   await expect(run).toContainText(/Revenue grows by \$[\d,]+ a month/);
   await expect(run.locator(".mark-line path").first()).toHaveAttribute("d", /^M([^L]+L){23}/);
   await run.getByRole("combobox", { name: "Chart type" }).selectOption("bar");

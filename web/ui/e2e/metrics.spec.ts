@@ -28,8 +28,8 @@ test("a metric is checked as it is typed, charted, explained and removed", async
   await page.goto("/metrics/demo");
   await button(page, "New metric").click();
   const form = page.getByRole("dialog");
-  await form.getByLabel("Name").fill("takings");
-  await form.getByLabel("Table").fill("orders");
+  await form.getByLabel("Name", { exact: true }).fill("takings");
+  await form.getByLabel("Table", { exact: true }).fill("orders");
   await form.getByLabel("Dated by").fill("orders.ordered_at");
   await form.getByLabel("Aggregate").fill("sum(totl)");
   await expect(form).toContainText(/does not run yet.*totl/s);
@@ -40,7 +40,7 @@ test("a metric is checked as it is typed, charted, explained and removed", async
 
   await page.locator(".mark-symbol.role-mark path").nth(26).click();
   const why = page.getByRole("dialog", { name: "Explain this change" });
-  await expect(why.getByLabel("Period")).toHaveValue("2025-03-01");
+  await expect(why.getByRole("combobox", { name: "Period" })).toHaveValue("2025-03-01");
   await expect(why.locator(".kpi").first()).toBeVisible();
   await button(why, "Close").click();
 

@@ -39,7 +39,7 @@ test("a report shows its blocks, a claim leads to its cell, and a changed chart 
   await button(run, "Adjust").click();
   await expectAccessible(page);
   const kept = page.waitForResponse((reply) => Boolean(reply.request().postData()?.includes("Takings")));
-  await run.getByLabel("Title").fill("Takings");
+  await run.getByRole("textbox", { name: "Title" }).fill("Takings");
   await page.keyboard.press("Enter");
   await kept;
   await page.reload();

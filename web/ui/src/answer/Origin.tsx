@@ -21,11 +21,19 @@ function Address({ figure }: { figure: Figure }) {
   );
 }
 
-function Condition({ claim, cell, onCell }: { claim: Claim; cell?: Figure; onCell: (cell?: Figure) => void }) {
+interface ConditionProps {
+  claim: Claim;
+  /** It encloses the branch that was clicked. */
+  outer: boolean;
+  cell?: Figure;
+  onCell: (cell?: Figure) => void;
+}
+
+function Condition({ claim, outer, cell, onCell }: ConditionProps) {
   return (
     <li className="stack tight">
       <p>
-        Written because <code className="condition">{claim.condition}</code>
+        {outer ? "And because" : "Written because"} <code className="condition">{claim.condition}</code>
       </p>
       {claim.cells.map((read, index) => (
         <p key={index} className="muted">
@@ -65,10 +73,11 @@ export function Origin({ run, steps, picked: { figure, claims }, onClose, onReru
       </div>
       {claims.length > 0 && (
         <ul className="conditions stack">
-          {claims.map((claim, index) => (
+          {claims.toReversed().map((claim, index) => (
             <Condition
               key={index}
               claim={claim}
+              outer={index > 0}
               cell={cell}
               onCell={(next) => setRead({ cell: next, under: claims })}
             />

@@ -134,7 +134,7 @@ export function Composer({ asker, placeholder, onStop, stopping = false }: Compo
       {!model.available && (
         <details className="no-model muted small">
           <summary>
-            No model is ready. Questions about metrics, saved analyses and your own code run without one.
+            No model is ready. Questions about metrics, saved analyses and your own code run without one. <u>Why?</u>
           </summary>
           <p>{model.reason}</p>
         </details>

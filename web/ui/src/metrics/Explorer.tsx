@@ -24,9 +24,9 @@ interface ViewProps {
   query: MetricQuery;
 }
 
-function Charted({ source, query }: ViewProps) {
+function Charted({ source, query, format }: ViewProps & { format?: string }) {
   const name = query.metrics[0] ?? "";
-  const plan = { steps: [{ name, kind: "metrics", query }], chart: { step: name } };
+  const plan = { steps: [{ name, kind: "metrics", query }], chart: { step: name, format } };
   const started = useQuery({
     queryKey: ["metric-run", source, query],
     staleTime: 60_000,
@@ -92,7 +92,7 @@ export function Explorer({ source, metric, knowledge }: { source: string; metric
         {dimensions.length > 0 && choice("by", "Split by", "Nothing", dimensions)}
       </div>
       {canRun ? (
-        <Charted source={source} query={query} />
+        <Charted source={source} query={query} format={metric.format} />
       ) : (
         <Tabulated source={source} query={query} locale={knowledge.locale || "en-US"} />
       )}

@@ -38,7 +38,7 @@ function Metrics({ source, metrics }: { source: string; metrics: Metric[] }) {
               {metric.balance && <Badge>Balance</Badge>}
               {metric.hidden && <Badge>Only for formulas</Badge>}
             </span>
-            <code className="muted clip">{metric.formula || metric.sql}</code>
+            <code className="muted clip">{metric.formula || `${metric.sql} of ${metric.table}`}</code>
             {metric.description && <span className="muted small">{metric.description}</span>}
           </Link>
         </li>

@@ -8,6 +8,7 @@ import { valuesOf } from "../design/Dialog";
 import { submitOnEnter } from "../design/Field";
 import { Notice } from "../design/Notice";
 import { useAction } from "../design/useAction";
+import { useSession } from "../session/session";
 
 /** Asks in the run's conversation, on the source that is chosen there. */
 export type Ask = (request: RunRequest) => Promise<unknown>;
@@ -85,6 +86,12 @@ export function Unfinished({ run, onAsk }: { run: Run; onAsk?: Ask }) {
     mutationFn: () => api.POST("/v1/runs/{id}/continue", byId(run.id)),
     onSuccess: () => refresh("runs"),
   });
+  const { model } = useSession();
+  // With no model, the message says what can be asked. Nothing has gone wrong.
+  const heading =
+    run.error?.class === "MODEL_ERROR" && !model.available
+      ? { title: "Not answered" }
+      : { title: run.error?.class, tone: "danger" as const };
   const actions = onAsk && !rewording && (
     <>
       {run.question && (
@@ -104,7 +111,7 @@ export function Unfinished({ run, onAsk }: { run: Run; onAsk?: Ask }) {
           The steps that finished are kept.
         </Notice>
       ) : (
-        <Notice tone="danger" title={run.error?.class} actions={actions}>
+        <Notice {...heading} actions={actions}>
           {run.error?.message}
         </Notice>
       )}
