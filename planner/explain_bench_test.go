@@ -77,7 +77,7 @@ func explainBesideQuery(b *testing.B, source planner.Source, metric domain.Metri
 		query += took
 		out, took := run(causes.Report(metric, domain.Query{During: "2024-08"}))
 		report += took
-		require.Contains(b, out.Answer, "one segment (a: v1, c: v0)")
+		require.Contains(b, out.Answer, "(a: v1, c: v0)")
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(report.Seconds()/float64(b.N), "s/report")

@@ -107,11 +107,14 @@ func (c cube) find(ctx context.Context) finding {
 	found = slices.DeleteFunc(found, func(c cause) bool { return c.impact < least })
 	slices.SortStableFunc(found, func(a, b cause) int { return cmp.Compare(b.impact, a.impact) })
 	found = found[:min(len(found), maxCauses)]
-	// The narrower go first, or one that lies within another would be left with no cells.
-	slices.SortStableFunc(found, func(a, b cause) int { return len(b.segment) - len(a.segment) })
 	result := finding{isChance: math.Abs(moved) <= chanceBound*deviation}
 	for _, one := range found {
-		result.causes = append(result.causes, one.segment)
+		// One that lies within another goes before it, or it would be left with no cells.
+		place := slices.IndexFunc(result.causes, one.within)
+		if place < 0 {
+			place = len(result.causes)
+		}
+		result.causes = slices.Insert(result.causes, place, one.segment)
 	}
 	return result
 }

@@ -12,7 +12,6 @@ import (
 
 // world makes up incidents. Every one has three to five fields with very uneven values, and a trend in all cells.
 type world struct {
-	name string
 	// rows is the range of a period's rows, and wobble how far a cell's level strays between periods, as a log.
 	rows   [2]float64
 	wobble float64
@@ -133,14 +132,54 @@ func (w world) trials(r *rand.Rand, expected, rate float64) (successes, trials p
 	return w.stored(part{hits, all, hits}), w.stored(part{all, all, all})
 }
 
+// ledger makes incidents of another kind: one stored row for each cell and period, sizes that have nothing to do with the
+// fields, and the same noise in per cent for large cells and small.
+func ledger(seed uint64, causes int, isRatio bool) incident {
+	const noise = 0.15
+	r := rand.New(rand.NewPCG(seed, 2))
+	in := incident{cube: cube{isRatio: isRatio, sizes: []int{7, 6, 5, 4, 3}}}
+	var shares [][]float64
+	for _, size := range in.sizes {
+		shares = append(shares, slices.Repeat([]float64{1 / float64(size-1)}, size))
+	}
+	in.plant(r, causes, shares)
+	strengths := []float64{0.3 + 0.4*r.Float64(), 0.3 + 0.4*r.Float64()}
+	sizes := distuv.Weibull{K: 0.5 + 0.5*r.Float64(), Lambda: 1000, Src: r}
+	around := func(amount float64) part {
+		total := math.Round(amount * max(0, 1+noise*r.NormFloat64()))
+		return part{total, 1, square(total)}
+	}
+	for number := range 6 * 5 * 4 * 3 * 2 {
+		var one cell
+		for _, size := range in.sizes {
+			one.values, number = append(one.values, int32(1+number%(size-1))), number/(size-1)
+		}
+		size, rate, growth := sizes.Rand(), 0.05+0.1*r.Float64(), 1.0
+		for j, planted := range in.planted {
+			if planted.holds(one.values) {
+				growth *= strengths[j]
+			}
+		}
+		one.numerator = change{around(size), around(size * growth)}
+		if isRatio {
+			one.denominator = change{around(size), around(size)}
+			one.numerator = change{around(rate * one.denominator.before.total), around(rate * growth * one.denominator.after.total)}
+		}
+		in.cells = append(in.cells, one)
+	}
+	return in
+}
+
+type generator func(seed uint64, causes int, isRatio bool) incident
+
 // score is the exact-match F1 of 200 incidents, and the share of 100 changes with no cause that get one.
-func (w world) score(t *testing.T, firstSeed uint64) (f1, alarms float64) {
+func score(t *testing.T, generate generator) (f1, alarms float64) {
 	var right, named, planted float64
 	for i := range 300 {
-		in := w.incident(firstSeed+uint64(i), i%3, i%2 == 0)
+		in := generate(uint64(i), i%3, i%2 == 0)
 		found := in.find(t.Context()).causes
 		if len(in.planted) == 0 {
-			alarms += float64(min(1, len(found))) / 100
+			alarms += float64(min(1, len(found)))
 			continue
 		}
 		named, planted = named+float64(len(found)), planted+float64(len(in.planted))
@@ -150,19 +189,47 @@ func (w world) score(t *testing.T, firstSeed uint64) (f1, alarms float64) {
 			}
 		}
 	}
-	return 2 * right / (named + planted), alarms
+	return 2 * right / (named + planted), alarms / 100
 }
 
 func TestPlantedCausesAreFoundAndNoiseIsNot(t *testing.T) {
-	for _, w := range []world{
-		{name: "events", rows: [2]float64{50_000, 1_000_000}, wobble: 0.1},
-		{name: "summed", rows: [2]float64{50_000, 1_000_000}, wobble: 0.1, summed: true},
+	rows := [2]float64{50_000, 1_000_000}
+	for name, generate := range map[string]generator{
+		"events": world{rows: rows, wobble: 0.1}.incident,
+		"unruly": world{rows: rows, wobble: 0.1, longTails: true, drift: 0.02, ragged: 0.3, summed: true}.incident,
+		"ledger": ledger,
 	} {
-		t.Run(w.name, func(t *testing.T) {
-			f1, alarms := w.score(t, 0)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f1, alarms := score(t, generate)
 			t.Logf("F1 %.3f, false alarms %.0f%%", f1, 100*alarms)
 			require.GreaterOrEqual(t, f1, 0.9)
 			require.LessOrEqual(t, alarms, 0.05)
 		})
+	}
+}
+
+// Twelve fields leave nearly every cell with one row, so that none has a rate in both periods.
+func TestACauseIsFoundAmongManyFieldsOfFewRows(t *testing.T) {
+	planted := segment{{9, 1}, {11, 2}}
+	for _, isRatio := range []bool{false, true} {
+		r := rand.New(rand.NewPCG(1, 3))
+		c := cube{sizes: slices.Repeat([]int{5}, 12), isRatio: isRatio}
+		for i := range 8000 {
+			var one cell
+			for range c.sizes {
+				one.values = append(one.values, 1+r.Int32N(4))
+			}
+			amount := 10 + r.Float64()
+			one.numerator.before, one.denominator.before = part{amount, 1, square(amount)}, part{1, 1, 1}
+			if i%2 == 0 {
+				if planted.holds(one.values) {
+					amount *= 3
+				}
+				one.numerator, one.denominator = change{after: part{amount, 1, square(amount)}}, change{after: part{1, 1, 1}}
+			}
+			c.cells = append(c.cells, one)
+		}
+		require.Equal(t, []segment{planted}, c.find(t.Context()).causes)
 	}
 }

@@ -72,7 +72,7 @@ func (c cube) promise(ctx context.Context) float64 {
 	for _, k := range contrasts {
 		s := newSearch(k)
 		points := s.rest(nil)
-		if best := s.best(ctx, points, anySegment); best != nil {
+		if best := s.best(ctx, points, nil); best != nil {
 			most = max(most, s.worth(points, best))
 		}
 	}

@@ -85,7 +85,8 @@ func (k *contrast) learnNoise(rest []int32, known noise) noise {
 		z := r.squared / n.variances[rest[i]]
 		second, fourth = second+z, fourth+z*z
 	}
-	n.kurtosis = max(0, quotient(fourth*float64(len(rest)), square(second))-3)
+	// Half its standard error is taken off, as a normal law's own would otherwise count half the time.
+	n.kurtosis = max(0, quotient(fourth*float64(len(rest)), square(second))-3-math.Sqrt(6/float64(len(rest))))
 	return n
 }
 
@@ -123,14 +124,23 @@ func chooseModel(residuals []residual) noiseModel {
 		// The steps run from where the common term is slight for the largest cell to where it rules the smallest.
 		for step, common := 0, max(least/4, most*1e-9); common <= 4*most; step, common = step+1, common*3 {
 			m := fit(sample, noiseModel{shape: shape, common: common})
-			score := leaning * float64(min(step, 3))
-			for _, r := range sample {
-				score -= math.Log(max(m.of(r.point), leastNoise)) / 2
-			}
-			if score > bestScore {
+			if score := leaning*float64(min(step, 3)) + m.likelihood(sample); score > bestScore {
 				best, bestScore = m, score
 			}
 		}
 	}
 	return fit(residuals, best)
+}
+
+// likelihood is the log-likelihood of a fitted model, but for a constant. It multiplies, as logarithms are slow.
+func (m noiseModel) likelihood(residuals []residual) (sum float64) {
+	const safe = 1e100
+	product := 1.0
+	for _, r := range residuals {
+		product *= max(m.of(r.point), leastNoise)
+		if product < 1/safe || product > safe {
+			sum, product = sum-math.Log(product)/2, 1
+		}
+	}
+	return sum - math.Log(product)/2
 }

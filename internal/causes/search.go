@@ -20,7 +20,11 @@ type search struct {
 // search gives the causes, and the standard deviation that chance gives to the whole change.
 func (k *contrast) search(ctx context.Context) (found []cause, deviation float64) {
 	s := newSearch(k)
-	chosen := s.grow(ctx)
+	chosen := s.grow(ctx, nil, func() noise { return s.noise })
+	if len(s.points) <= sampleSize {
+		// Causes that fill the few largest cells can pass for their noise, so the laws of chance get to propose some too.
+		chosen = s.grow(ctx, chosen, s.priorNoise)
+	}
 	for range 2 {
 		s.learn(chosen)
 		refined := s.prune(s.refine(ctx, s.merge(chosen)))
@@ -96,18 +100,17 @@ func without(all []segment, i int) []segment { return slices.Delete(slices.Clone
 
 func (s *search) learn(chosen []segment) { s.noise = s.learnNoise(s.rest(chosen), s.noise) }
 
-func anySegment(segment) bool { return true }
-
 // grow adds the best segment again and again, and keeps all up to the last that is real. It goes on past one that is not,
-// as a cause that is still to be found passes for noise, and so can hide the one before it.
-func (s *search) grow(ctx context.Context) []segment {
+// as a cause that is still to be found passes for noise, and so can hide the one before it. The best is
+// chosen by the noise that is assumed, and judged by the noise that is learnt without it.
+func (s *search) grow(ctx context.Context, path []segment, assumed func() noise) []segment {
 	const patience = 2
-	var path []segment
-	kept := 0
-	s.learn(nil)
+	kept := len(path)
+	s.learn(path)
 	for len(path) < maxCauses && len(path) < kept+patience {
 		points := s.rest(path)
-		next := s.best(ctx, points, anySegment)
+		s.noise = assumed()
+		next := s.best(ctx, points, nil)
 		if next == nil {
 			break
 		}
@@ -137,19 +140,18 @@ func (s *search) refine(ctx context.Context, chosen []segment) []segment {
 	chosen = slices.Clone(chosen)
 	for i := range len(chosen) {
 		points := s.rest(without(chosen, i))
-		if better := s.best(ctx, points, anySegment); better != nil {
+		if better := s.best(ctx, points, nil); better != nil {
 			chosen[i] = better
 		}
 		if len(chosen[i]) == maxConditions || len(chosen) == maxCauses {
 			continue
 		}
-		isPart := func(candidate segment) bool { return len(candidate) > len(chosen[i]) && candidate.within(chosen[i]) }
-		first := s.best(ctx, points, isPart)
+		first := s.best(ctx, points, chosen[i])
 		if first == nil {
 			continue
 		}
 		_, left := s.divide(points, first)
-		second := s.best(ctx, left, isPart)
+		second := s.best(ctx, left, chosen[i])
 		if second != nil && s.worth(points, first, second) > s.worth(points, chosen[i]) {
 			chosen = append(chosen, second)
 			chosen[i] = first

@@ -27,14 +27,29 @@ func (s *search) isReal(candidate segment, points []int32, strictness float64) b
 	}
 	// The segment's own points may be noisier than the others, and its peers may all differ from each other.
 	const trustedPoints = 10
-	doubt := max(1, (trustedPoints+scatter)/float64(trustedPoints+own.count-1), s.unrestOfPeers(candidate, outside))
+	drift, driftValues := s.drift(outside)
+	drifted := 1 + float64(len(candidate))*drift/(1/own.weight+1/rest.weight)
+	doubt := max(drifted, (trustedPoints+scatter)/float64(trustedPoints+own.count-1), s.unrestOfPeers(candidate, outside))
 	statistic := gain(own, rest) / doubt / max(1, variance/own.weight)
 
 	// Student's law stands both for noise that is known from few points, and for the long tails of a sum of few.
 	effectivePoints := square(own.weight) / squaredWeights
-	freedom := 1 / (1/s.noise.freedom + s.noise.kurtosis/(4*s.noise.kurtosis+6*effectivePoints))
+	freedom := 1 / (1/s.noise.freedom + s.noise.kurtosis/(4*s.noise.kurtosis+6*effectivePoints) + quotient(square(1-1/drifted), float64(driftValues)))
 	chance := mathext.RegIncBeta(freedom/2, 0.5, freedom/(freedom+statistic))
+	if holdsTheChange(own, rest, doubt) {
+		strictness /= 10
+	}
 	return chance*math.Exp(s.cost(candidate))*strictness < falseAlarms
+}
+
+// holdsTheChange reports whether the whole clearly moved, and without the segment did not. Chance seldom does that too,
+// so such a segment need not stand out as far.
+func holdsTheChange(own, rest tally, doubt float64) bool {
+	const clear, slight = 3 * 3, 2 * 2 // standard deviations, squared
+	weight := own.weight + rest.weight
+	whole := (own.shares + rest.shares) / weight
+	return 2*weight*divergence(whole, 0.5) > clear*doubt && 2*rest.weight*divergence(rest.mean(), 0.5) < slight*doubt &&
+		2*math.Abs(rest.mean()-0.5) < math.Abs(whole-0.5)
 }
 
 // unrestOfPeers is how many times more than their noise the other segments of the same fields differ. If every country

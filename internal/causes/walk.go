@@ -70,11 +70,12 @@ func (s *search) cost(of segment) (cost float64) {
 	return cost
 }
 
-// best looks at every segment of the points that allowed accepts, and gives nil if there is none.
-func (s *search) best(ctx context.Context, points []int32, allowed func(segment) bool) (best segment) {
+// best looks at every segment of the points that adds conditions to a parent, which may have none. It is nil if none will do.
+func (s *search) best(ctx context.Context, points []int32, parent segment) (best segment) {
 	all := s.sum(points, s.noise)
 	bestScore := math.Inf(-1)
-	s.walk(ctx, nil, points, s.fields, func(candidate segment, inside tally) {
+	points, _ = s.divide(points, parent)
+	s.walk(ctx, append(make(segment, 0, maxConditions), parent...), points, s.fields, func(candidate segment, inside tally) {
 		rest := all.without(inside)
 		// The chi-square bounds the gain, at no cost in logarithms.
 		bound := 2 * square(inside.mean()-rest.mean()) * inside.weight * rest.weight / all.weight / binomial(all.mean())
@@ -85,10 +86,11 @@ func (s *search) best(ctx context.Context, points []int32, allowed func(segment)
 		if math.Abs(inside.mean()-0.5) > math.Abs(rest.mean()-0.5) {
 			score++ // Of two halves that differ, the change lies in the one that moved more.
 		}
-		if score > bestScore && allowed(candidate) {
+		if score > bestScore {
 			best, bestScore = slices.Clone(candidate), score
 		}
 	})
+	slices.SortFunc(best, func(a, b condition) int { return a.field - b.field })
 	return best
 }
 
