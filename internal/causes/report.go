@@ -20,7 +20,8 @@ const (
 		`{{else}}` + theChange + unfinished + `{{if #.verdict == "segments"}}` + theSegments + `{{else}}` + noSegment + `{{end}}{{end}}`
 
 	theChange = `{{if #.change == 0}}held at {{#.after}} from {{#.period_before}} to {{#.period}}. ` +
-		`{{else}}{{if #.change > 0}}rose{{else}}fell{{end}} {{if #.mix == null and #.growth != null}}{{abs #.growth}}, {{end}}` +
+		`{{else}}{{if #.change > 0}}rose{{else}}fell{{end}} {{if #.mix == null and #.growth != null}}{{abs #.growth}}, ` +
+		`{{else if #.growth > -0.005 and #.growth < 0.005}}slightly, {{end}}` +
 		`from {{#.before}} ({{#.period_before}}) to {{#.after}} ({{#.period}}). {{end}}`
 
 	unfinished = `{{if #.unfinished_at != null}}` +
@@ -29,7 +30,7 @@ const (
 		`{{if #.before_so_far != null}}, and by the same day the earlier one had {{#.before_so_far}}{{end}}. {{end}}`
 
 	theSegments = `{{if #.share >= 0.95}}The change lies in {{else if #.share >= 0.5}}Most of the change lies in ` +
-		`{{else if #.share > 0}}A part of the change lies in {{else}}Against the whole stand{{if #.segments == 1}}s{{end}} {{end}}` +
+		`{{else if #.share > 0}}A part of the change lies in {{else}}It went differently in {{end}}` +
 		`{{if #.segments == 1}}one segment{{else}}{{#.segments}} segments, above all this one{{end}} ({{@.label}}). ` +
 		`{{if @.before == null}}It is new, at {{@.after}}{{else if @.after == null}}It stood at {{@.before}} and is gone` +
 		`{{else if #.led_by == "mix"}}Its weight in the whole has shifted, and it stands at {{@.after}}` +
