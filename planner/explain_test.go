@@ -110,6 +110,7 @@ func TestAReportHasAWaterfallAndRunsAgain(t *testing.T) {
 	require.Len(t, out.Blocks, 4)
 	assert.Equal(t, "-$360", out.Blocks[0].Tiles[1].Text)
 	assert.Contains(t, string(out.Blocks[1].Chart), `"-$360"`)
+	assert.Contains(t, string(out.Blocks[1].Chart), `"east, app"`)
 	assert.Empty(t, out.Blocks[1].Note)
 	assert.Equal(t, []string{"region: east, device: app", "$615", "$255", "-$360", "-58.5%"}, out.Blocks[2].Excerpt.Rows[0])
 	assert.Contains(t, out.Blocks[3].Text, "Fields searched: region, device. This shows where the change lies, not what caused it.")

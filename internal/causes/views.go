@@ -3,7 +3,9 @@ package causes
 import (
 	"cmp"
 	"math/big"
+	"slices"
 	"strings"
+	"unicode"
 
 	"quern/fault"
 	"quern/frame"
@@ -107,9 +109,26 @@ func growth(l line) any {
 func (e *Explanation) waterfallView() []column {
 	labels, amounts := []any{"Before"}, []any{e.figure(e.whole.before)}
 	for _, r := range e.rows {
-		labels, amounts = append(labels, r.label), append(amounts, e.figure(r.effect))
+		label := r.label
+		if short := r.valuesAlone(); short != "" && !slices.Contains(labels, any(short)) {
+			label = short
+		}
+		labels, amounts = append(labels, label), append(amounts, e.figure(r.effect))
 	}
 	return []column{{"segment", frame.Text, append(labels, "After")}, {"amount", e.figures, append(amounts, e.figure(e.whole.after))}}
+}
+
+// valuesAlone fits a segment of several fields under a bar. It is empty unless all its values are words.
+func (r row) valuesAlone() string {
+	var values []string
+	for _, filter := range r.filters {
+		text, _ := filter.Value.(string)
+		if len(r.filters) == 1 || !strings.ContainsFunc(text, unicode.IsLetter) {
+			return ""
+		}
+		values = append(values, text)
+	}
+	return strings.Join(values, ", ")
 }
 
 // summaryView is one row, with all that the report's words depend on.
