@@ -29,6 +29,9 @@ services:
       - QUERN_CORS_ORIGINS
       - QUERN_TRUSTED_PROXIES
       - QUERN_ALLOWED_FUNCTIONS
+      - QUERN_PUBLIC_URL
+      - QUERN_SMTP_URL
+      - QUERN_MAIL_FROM
       - HF_ENDPOINT
     # In the container, 127.0.0.1 is the container. A model or a database on the host has this name.
     extra_hosts: ["host.docker.internal:host-gateway"]
