@@ -12,7 +12,7 @@ import vl_convert
 FONTS = ["/runtime/fonts", *map(str, Path(sysconfig.get_path("purelib")).glob("noto_cjk_*"))]
 OUT = Path("out")
 LEAST_PANEL_PIXELS = 220
-LEAST_HEIGHT, HEIGHT_PER_WIDTH = 190, 0.36
+LEAST_HEIGHT, HEIGHT_PER_WIDTH = 190, 0.31
 # A PNG is drawn for a screen of double density.
 PNG_SCALE = 2
 

@@ -44,7 +44,7 @@ export function Menu({ label, icon, showLabel, children }: MenuProps) {
     <>
       {showLabel ? (
         <Button variant="quiet" {...trigger}>
-          {label}
+          <span className="wide-only">{label}</span>
         </Button>
       ) : (
         <IconButton label={label} {...trigger} />
