@@ -47,7 +47,7 @@ test("a report shows its blocks, a claim leads to its cell, and a changed chart 
 
   await button(run, "Save").click();
   await button(page.getByRole("dialog"), "Save").click();
-  await expect(page).toHaveURL(/analyses\/write-me-a-report/);
+  await button(page, "Ask about it").waitFor();
   await expect(page.locator(".mark-rect.role-mark path")).toHaveCount(24);
   await page.getByRole("combobox", { name: "Chart type" }).selectOption("area");
   await button(page, "Save the chart").click();
