@@ -5,8 +5,12 @@ import (
 	"context"
 	"time"
 
+	"quern/fault"
+	"quern/planner/internal/briefing"
+	"quern/planner/internal/executor"
 	"quern/planner/internal/llm"
 	"quern/planner/internal/model"
+	"quern/planner/internal/strategy"
 )
 
 // ModelOptions locate a model behind an OpenAI-compatible server.
@@ -19,6 +23,14 @@ type ModelOptions struct {
 	ContextChars int
 	Vision       bool          // the model takes images; otherwise it gets their text by OCR
 	Timeout      time.Duration // for one reply; 10 minutes if zero
+	// ReplyTokens caps a reply, thinking included. If zero, the cap follows the context, and grows for a model that thinks.
+	ReplyTokens int
+	// Small has the model led more firmly. If nil, it is whether ContextChars is under 50,000.
+	Small *bool
+	// InputPrice and OutputPrice are for a million tokens, and give each Turn its Cost.
+	InputPrice, OutputPrice float64
+	// Label is the name under which these options are kept. Errors then point to it, and not to environment variables.
+	Label string
 }
 
 // Model is a client that remembers which parameters its server takes. Share one between runs.
@@ -28,15 +40,50 @@ type Model struct {
 
 // NewModel does no I/O.
 func NewModel(options ModelOptions) *Model {
-	address := llm.Options{BaseURL: options.BaseURL, APIKey: options.APIKey, Model: options.Name, Timeout: cmp.Or(options.Timeout, 10*time.Minute)}
-	return &Model{server: model.NewServer(address, model.PolicyFor(options.ContextChars, options.Vision))}
+	address := llm.Options{
+		BaseURL: options.BaseURL, APIKey: options.APIKey, Model: options.Name, Timeout: cmp.Or(options.Timeout, 10*time.Minute), Label: options.Label,
+	}
+	policy := model.PolicyFor(model.Traits{
+		ContextChars: options.ContextChars, ReplyTokens: options.ReplyTokens, Vision: options.Vision, Small: options.Small,
+	})
+	return &Model{server: model.NewServer(address, policy, model.Prices{Input: options.InputPrice, Output: options.OutputPrice})}
 }
 
-// Check asks the model for a few tokens. A failure is a MODEL_ERROR that says what to mend.
+// Check sends the request of a real question, with its rules, schema and reply cap. A failure is a MODEL_ERROR that says what to mend.
 func (m *Model) Check(ctx context.Context) error {
-	_, err := m.server.Complete(ctx, llm.Request{Messages: []llm.Message{llm.User("Reply with OK.")}, MaxTokens: 16})
+	_, err := m.sound(ctx)
 	return err
 }
+
+// Try is Check, and also fails if the reply is not a plan.
+func (m *Model) Try(ctx context.Context) (Turn, error) {
+	turn, err := m.sound(ctx)
+	if err == nil && turn.Problem != "" {
+		err = fault.New(fault.ModelError, "the model answers, but not with a plan: %s", turn.Problem)
+	}
+	return turn, err
+}
+
+func (m *Model) sound(ctx context.Context) (turn Turn, err error) {
+	x := executor.New(ctx, executor.Config{Question: "In one sentence, what can you do for me?", ByModel: true})
+	defer x.Close()
+	brief, err := briefing.New(ctx, x, m.server.Policy(), briefing.Occasion{})
+	if err != nil {
+		return turn, err
+	}
+	keep := func(taken Turn) error {
+		turn = taken
+		return nil
+	}
+	err = strategy.Sound(ctx, x, strategy.Inquiry{Model: m.server, Briefing: brief, OnTurn: keep, OnNotice: func(string) {}})
+	return turn, err
+}
+
+// ListedModel is a model that a server offers: its Name, and its ContextTokens if the server tells them.
+type ListedModel = llm.Listed
+
+// List asks the server which models it offers.
+func (m *Model) List(ctx context.Context) ([]ListedModel, error) { return m.server.List(ctx) }
 
 // Complete asks for one reply in free text, outside the loop. It is the baseline that the loop is measured against.
 func (m *Model) Complete(ctx context.Context, system, user string) (string, Turn, error) {

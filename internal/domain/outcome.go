@@ -120,6 +120,8 @@ type Turn struct {
 	DurationMS       float64 `json:"duration_ms"`
 	Repair           bool    `json:"repair"`  // this turn spent a repair
 	Problem          string  `json:"problem"` // why the reply was not a valid plan, if so
+	// Cost is in US dollars, at the prices that the model had then.
+	Cost float64 `json:"cost,omitempty"`
 }
 
 // Figure ties a piece of the answer to the cell that it came from.

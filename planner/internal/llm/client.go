@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
@@ -18,12 +17,6 @@ import (
 	"quern/fault"
 )
 
-const (
-	maxRetries     = 4
-	firstBackOff   = 250 * time.Millisecond
-	longestBackOff = 30 * time.Second
-)
-
 // ErrContextFull is in the chain of a failure that a shorter prompt would avoid.
 var ErrContextFull = errors.New("the prompt does not fit the model's context")
 
@@ -32,6 +25,10 @@ type Options struct {
 	BaseURL, APIKey, Model string
 	Timeout                time.Duration // for one HTTP call
 	MaxTokens              int
+	// MostTokens is what MaxTokens may grow to for a model that thinks.
+	MostTokens int
+	// Label is the name under which these options are kept. Without one, errors point to environment variables.
+	Label string
 }
 
 // Message is one turn of a chat.
@@ -57,7 +54,6 @@ type Request struct {
 	Messages    []Message
 	Schema      json.RawMessage // the reply's JSON schema; nil for free text
 	Temperature float64
-	MaxTokens   int // overrides the client's
 	// OnText asks for the reply as a stream, and is given all its text so far. After a retry, the text starts anew.
 	OnText func(soFar string)
 }
@@ -68,40 +64,51 @@ type Reply struct {
 	CutOff                         bool // it ended at the token limit
 	Model                          string
 	PromptTokens, CompletionTokens int
+	Cost                           float64 // set by a caller who knows the prices
 }
 
 // Client is safe for concurrent use.
 type Client struct {
 	options Options
 	api     *openai.Client
+	pause   func(context.Context, time.Duration)
 
 	mu     sync.Mutex
 	model  string
 	quirks quirks
+	tokens int // the cap that a reply starts with
 }
 
 // New does no I/O.
 func New(options Options) *Client {
 	config := openai.DefaultConfig(options.APIKey)
-	options.BaseURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(options.BaseURL, config.BaseURL), "/"), "/chat/completions")
-	config.BaseURL = options.BaseURL
-	config.HTTPClient = newTransport()
-	return &Client{options: options, api: openai.NewClientWithConfig(config), model: options.Model}
+	options.BaseURL = cmp.Or(options.BaseURL, config.BaseURL)
+	address, query, _ := strings.Cut(options.BaseURL, "?")
+	config.BaseURL = strings.TrimSuffix(strings.TrimRight(address, "/"), "/chat/completions")
+	config.HTTPClient = newTransport(query, options.APIKey)
+	return &Client{options: options, api: openai.NewClientWithConfig(config), pause: pause, model: options.Model, tokens: options.MaxTokens}
 }
 
 // Complete returns a reply, ctx's error, or a MODEL_ERROR that holds no secret. It retries while the server is busy.
+// The Reply counts the tokens of every attempt, even beside an error.
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	c.mu.Lock()
-	known := c.quirks
+	known, room := c.quirks, allowance{tokens: c.tokens, ceiling: c.options.MostTokens}
 	c.mu.Unlock()
 	tried := known
+	var reply Reply
 	for retries := 0; ; {
-		reply, failed := c.attempt(ctx, request, tried)
+		got, failed := c.attempt(ctx, request, tried, room.tokens)
+		reply = got.reply().after(reply)
 		switch {
 		case ctx.Err() != nil:
 			return Reply{}, ctx.Err()
+		case failed == nil && reply.CutOff && got.thought() && room.grow():
+			c.mu.Lock()
+			c.tokens = max(c.tokens, room.tokens)
+			c.mu.Unlock()
 		case failed == nil:
-			if request.OnText != nil && reply.PromptTokens == 0 { // Quotas need the count, which some servers leave out of streams.
+			if request.OnText != nil && got.usage.PromptTokens == 0 { // Quotas need the count, which some servers leave out of streams.
 				tried.noStream = true
 			}
 			if tried != known { // Only a fix that worked is remembered.
@@ -109,50 +116,54 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 				c.quirks = tried
 				c.mu.Unlock()
 			}
-			return reply, nil
+			return reply, c.unusable(got, room.tokens)
+		case room.lower(failed):
 		case failed.contextFull():
-			return Reply{}, errors.Join(c.explain(failed), ErrContextFull)
+			return reply, errors.Join(c.explain(failed, 1), ErrContextFull)
 		case tried.adapt(failed, request):
-		case failed.passing() && retries < maxRetries:
-			pause(ctx, backOff(retries, failed.retryAfter))
+		case retries < failed.retries():
+			c.pause(ctx, backOff(retries, failed.retryAfter))
 			retries++
 		default:
-			return Reply{}, c.explain(failed)
+			return reply, c.explain(failed, retries+1)
 		}
 	}
 }
 
-func (c *Client) attempt(ctx context.Context, request Request, q quirks) (Reply, *failure) {
+// after adds the tokens of the attempts before.
+func (r Reply) after(earlier Reply) Reply {
+	r.PromptTokens += earlier.PromptTokens
+	r.CompletionTokens += earlier.CompletionTokens
+	return r
+}
+
+func (c *Client) attempt(ctx context.Context, request Request, q quirks, tokens int) (*gathered, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
 	ctx, call := withCall(ctx)
 	model, err := c.modelName(ctx)
+	got := &gathered{model: model}
 	if err != nil {
-		return Reply{}, call.failure(err)
+		return got, call.failure(err)
 	}
 	body := openai.ChatCompletionRequest{Model: model, Messages: chatMessages(request.Messages, q)}
-	q.apply(&body, request.Schema, cmp.Or(request.MaxTokens, c.options.MaxTokens))
+	q.apply(&body, request.Schema, tokens)
 	if !q.noTemperature {
 		call.temperature = &request.Temperature
 	}
-	var response openai.ChatCompletionResponse
+	call.status = 0 // It may be that of the list of models.
 	if q.streams(request) {
-		response, err = c.stream(ctx, body, call, request.OnText)
-	} else {
-		response, err = c.api.CreateChatCompletion(ctx, body)
+		err = c.stream(ctx, body, call, got, request.OnText)
+	} else if _, err = c.api.CreateChatCompletion(ctx, body); call.status == http.StatusOK {
+		err = got.add(call.body, call)
+	}
+	if err == nil && !got.hasChoice {
+		err = errNoChoices
 	}
 	if err != nil {
-		return Reply{}, call.failure(err)
+		return got, call.failure(err)
 	}
-	if len(response.Choices) == 0 {
-		return Reply{}, call.failure(errNoChoices)
-	}
-	choice := response.Choices[0]
-	return Reply{
-		Text: textOf(choice.Message), CutOff: choice.FinishReason == openai.FinishReasonLength,
-		Model:        cmp.Or(response.Model, model),
-		PromptTokens: response.Usage.PromptTokens, CompletionTokens: response.Usage.CompletionTokens,
-	}, nil
+	return got, nil
 }
 
 // Name is the model's name, if it is known yet.
@@ -211,28 +222,4 @@ func chatMessage(message Message) openai.ChatCompletionMessage {
 		parts = append(parts, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: url}})
 	}
 	return openai.ChatCompletionMessage{Role: message.Role, MultiContent: parts}
-}
-
-func textOf(message openai.ChatCompletionMessage) string {
-	text := message.Content
-	for _, part := range message.MultiContent {
-		text += part.Text
-	}
-	return cmp.Or(text, message.Refusal)
-}
-
-// backOff obeys the server's Retry-After. Otherwise it doubles, with jitter so that parallel runs do not return together.
-func backOff(retries int, asked *time.Duration) time.Duration {
-	if asked != nil {
-		return min(*asked, longestBackOff)
-	}
-	wait := firstBackOff << retries
-	return wait + rand.N(wait/2)
-}
-
-func pause(ctx context.Context, wait time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(wait):
-	}
 }

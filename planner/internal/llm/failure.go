@@ -1,17 +1,19 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/sashabaranov/go-openai"
 
 	"quern/fault"
 )
@@ -34,6 +36,9 @@ func (c *call) failure(err error) *failure {
 			f.said = message
 		}
 	}
+	if f.retryAfter == nil {
+		f.retryAfter = waitAskedIn(f.said)
+	}
 	return f
 }
 
@@ -42,13 +47,17 @@ func messageIn(value any) string {
 	var parts []string
 	switch value := value.(type) {
 	case string:
+		var quoted map[string]any // OpenRouter passes on its provider's whole reply as text.
+		if json.Unmarshal([]byte(value), &quoted) == nil {
+			return cmp.Or(messageIn(quoted), value)
+		}
 		return value
 	case []any:
 		for _, item := range value {
 			parts = append(parts, messageIn(item))
 		}
 	case map[string]any:
-		for _, key := range []string{"error", "message", "detail", "msg", "param", "loc"} {
+		for _, key := range []string{"error", "message", "detail", "msg", "param", "loc", "metadata", "raw", "reasons"} {
 			parts = append(parts, messageIn(value[key]))
 		}
 	}
@@ -60,26 +69,37 @@ func (f *failure) mentions(phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 }
 
-func (f *failure) contextFull() bool {
-	return f.status == http.StatusRequestEntityTooLarge || f.status == http.StatusBadRequest &&
-		!f.mentions("max_tokens", "max_completion_tokens") &&
-		f.mentions("context length", "context size", "context window", "prompt is too long", "too many tokens")
+func (f *failure) refused() bool {
+	return f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity
 }
 
-// passing reports whether the same call may well work in a moment.
-func (f *failure) passing() bool {
-	if f.status == 0 {
-		return errors.Is(f.err, io.EOF) || errors.Is(f.err, io.ErrUnexpectedEOF) ||
-			errors.Is(f.err, syscall.ECONNRESET) || errors.Is(f.err, syscall.EPIPE)
+// setting names an option where its owner can change it.
+func (c *Client) setting(variable, field string) string {
+	if c.options.Label == "" {
+		return variable
 	}
-	return f.status == http.StatusTooManyRequests || f.status == http.StatusRequestTimeout || f.status >= 500
+	return fmt.Sprintf("the %s of model %q", field, c.options.Label)
 }
 
-func (c *Client) explain(f *failure) *fault.Error {
+// unusable says why a reply that came whole holds no answer, where asking again would change nothing.
+func (c *Client) unusable(got *gathered, tokens int) error {
+	switch {
+	case got.finish == openai.FinishReasonContentFilter:
+		return fault.New(fault.ModelError, "the content filter at %s withheld the model's reply", c.publicURL())
+	case got.refusal.Len() > 0 || got.finish == "refusal":
+		return fault.New(fault.ModelError, "the model declined to answer: %s", cmp.Or(c.withoutSecrets(got.refusal.String()), "it gave no reason"))
+	case got.finish == openai.FinishReasonLength && got.onlyThought():
+		return fault.New(fault.ModelError, "the model spent all %d tokens of its reply on thinking: raise %s, or take a model that thinks less",
+			tokens, c.setting("QUERN_MODEL_REPLY", "reply cap"))
+	}
+	return nil
+}
+
+func (c *Client) explain(f *failure, tries int) *fault.Error {
 	if known, ok := errors.AsType[*fault.Error](f.err); ok {
 		return known
 	}
-	server, said := c.publicURL(), c.withoutSecrets(f.said)
+	server, said, address := c.publicURL(), c.withoutSecrets(f.said), c.setting("OPENAI_BASE_URL", "address")
 	switch {
 	case errors.Is(f.err, context.DeadlineExceeded):
 		return fault.New(fault.ModelError, "the model at %s did not reply within %s", server, c.options.Timeout)
@@ -88,15 +108,16 @@ func (c *Client) explain(f *failure) *fault.Error {
 		if inner, ok := errors.AsType[*url.Error](cause); ok {
 			cause = inner.Err
 		}
-		return fault.New(fault.ModelError, "cannot reach the model at %s (check OPENAI_BASE_URL): %s", server, c.withoutSecrets(cause.Error()))
+		return fault.New(fault.ModelError, "cannot reach the model at %s (check %s): %s", server, address, c.withoutSecrets(cause.Error()))
 	case f.status == http.StatusUnauthorized: // Its body often quotes a part of the key.
-		return fault.New(fault.ModelError, "the model at %s refused the API key (HTTP 401): check OPENAI_API_KEY", server)
+		return fault.New(fault.ModelError, "the model at %s refused the API key (HTTP 401): check %s", server, c.setting("OPENAI_API_KEY", "key"))
 	case f.status == http.StatusNotFound:
-		return fault.New(fault.ModelError, "%s has no such model or route (HTTP 404): check QUERN_MODEL, and that OPENAI_BASE_URL ends in /v1: %s", server, said)
+		return fault.New(fault.ModelError, "%s has no such model or route (HTTP 404): check %s, and that %s ends in /v1: %s",
+			server, c.setting("QUERN_MODEL", "name at the server"), address, said)
 	case f.status < http.StatusBadRequest:
-		return fault.New(fault.ModelError, "%s did not answer with a chat completion (check OPENAI_BASE_URL): %s", server, said)
-	case f.passing():
-		return fault.New(fault.ModelError, "the model at %s still failed after %d tries (HTTP %d): %s", server, maxRetries+1, f.status, said)
+		return fault.New(fault.ModelError, "%s did not answer with a chat completion (check %s): %s", server, address, said)
+	case tries > 1:
+		return fault.New(fault.ModelError, "the model at %s still failed after %d tries (HTTP %d): %s", server, tries, f.status, said)
 	default:
 		return fault.New(fault.ModelError, "the model at %s refused the request (HTTP %d): %s", server, f.status, said)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"regexp"
 
 	"github.com/sashabaranov/go-openai"
@@ -60,10 +59,12 @@ func (q quirks) apply(body *openai.ChatCompletionRequest, schema json.RawMessage
 
 // adapt changes the request in answer to a refusal, and reports whether there was anything left to change.
 func (q *quirks) adapt(f *failure, request Request) bool {
-	refused := f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity
+	refused := f.refused()
 	blamesFormat := f.mentions("response_format", "json_schema", "json_object", "grammar")
 	_, brokeOff := errors.AsType[*brokenStream](f.err)
 	switch {
+	case f.mentions("content_filter", "content management policy") || refused && capTooLarge.MatchString(f.said): // The form is not at fault.
+		return false
 	case q.streams(request) && (brokeOff && !errors.Is(f.err, context.DeadlineExceeded) || (refused || f.status >= 500) && blamesStream.MatchString(f.said)):
 		q.noStream = true
 	case errors.Is(f.err, openai.ErrReasoningModelMaxTokensDeprecated) && q.limit < noLimit,

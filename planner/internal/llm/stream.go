@@ -1,55 +1,51 @@
 package llm
 
 import (
-	"cmp"
+	"bufio"
+	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"io"
-	"strings"
+	"net/http"
 
 	"github.com/sashabaranov/go-openai"
 )
 
-// stream gathers a streamed reply into the response that a plain call would have given.
-func (c *Client) stream(ctx context.Context, body openai.ChatCompletionRequest, call *call, onText func(string)) (whole openai.ChatCompletionResponse, err error) {
+// stream gathers a streamed reply. It reads the events itself: go-openai loses the cause of an error among them, and gives
+// up on a server that sends many keep-alive comments.
+func (c *Client) stream(ctx context.Context, body openai.ChatCompletionRequest, call *call, got *gathered, onText func(string)) error {
 	body.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
-	chunks, err := c.api.CreateChatCompletionStream(ctx, body)
+	opened, err := c.api.CreateChatCompletionStream(ctx, body)
 	if err != nil {
-		return whole, err
+		return err
 	}
-	defer func() { _ = chunks.Close() }()
-	if !call.streamed { // The server passed over the wish, and sent its reply in one piece.
-		return whole, json.Unmarshal(call.body, &whole)
+	defer func() { _ = opened.Close() }()
+	if call.events == nil { // The server passed over the wish, and sent its reply in one piece.
+		return got.add(call.body, call)
 	}
-	var text, refusal strings.Builder
-	var finish openai.FinishReason
-	for {
-		chunk, err := chunks.Recv()
-		if errors.Is(err, io.EOF) {
+	lines := bufio.NewScanner(call.events)
+	lines.Buffer(nil, maxResponseBytes)
+	for lines.Scan() {
+		data, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
+		if data = bytes.TrimSpace(data); !isData || len(data) == 0 {
+			continue
+		}
+		if string(data) == "[DONE]" {
 			break
 		}
-		if err != nil {
-			return whole, &brokenStream{err}
+		if err := got.add(data, call); err != nil && call.status != http.StatusOK {
+			return err
+		} else if err != nil {
+			return &brokenStream{err}
 		}
-		whole.Model = cmp.Or(chunk.Model, whole.Model)
-		if chunk.Usage != nil {
-			whole.Usage = *chunk.Usage
-		}
-		if len(chunk.Choices) > 0 {
-			choice := chunk.Choices[0]
-			text.WriteString(choice.Delta.Content)
-			refusal.WriteString(choice.Delta.Refusal)
-			finish = cmp.Or(choice.FinishReason, finish)
-			onText(text.String())
-		}
+		onText(got.text.String())
 	}
-	if finish == "" && whole.Usage.PromptTokens == 0 {
-		return whole, &brokenStream{io.ErrUnexpectedEOF}
+	if err := lines.Err(); err != nil {
+		return &brokenStream{err}
 	}
-	message := openai.ChatCompletionMessage{Content: text.String(), Refusal: refusal.String()}
-	whole.Choices = []openai.ChatCompletionChoice{{Message: message, FinishReason: finish}}
-	return whole, nil
+	if got.finish == "" && got.usage.PromptTokens == 0 {
+		return &brokenStream{io.ErrUnexpectedEOF}
+	}
+	return nil
 }
 
 // brokenStream is a reply that began and did not end. Half a reply is never used.

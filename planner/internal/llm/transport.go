@@ -11,7 +11,10 @@ import (
 	"time"
 )
 
-const maxResponseBytes = 8 << 20
+const (
+	maxResponseBytes = 8 << 20
+	maxStreamBytes   = 64 << 20 // Each token comes wrapped in an event.
+)
 
 // call carries what go-openai loses: a temperature of zero on the way out, and the headers and raw body on the way back.
 type call struct {
@@ -19,7 +22,7 @@ type call struct {
 	status      int
 	retryAfter  *time.Duration
 	body        []byte
-	streamed    bool // the body is a stream of events, and was not kept
+	events      io.Reader // in place of body, if the reply is a stream
 }
 
 type callKey struct{}
@@ -29,20 +32,28 @@ func withCall(ctx context.Context) (context.Context, *call) {
 	return context.WithValue(ctx, callKey{}, c), c
 }
 
-type transport struct{ client *http.Client }
+type transport struct {
+	client *http.Client
+	query  string // of the base URL, which go-openai would append the route to
+	apiKey string
+}
 
-func newTransport() transport {
+func newTransport(query, apiKey string) transport {
 	pool := &http.Transport{Proxy: http.ProxyFromEnvironment}
 	if standard, ok := http.DefaultTransport.(*http.Transport); ok {
 		pool = standard.Clone()
 	}
 	pool.MaxIdleConnsPerHost = 64
-	return transport{&http.Client{Transport: pool}}
+	return transport{client: &http.Client{Transport: pool}, query: query, apiKey: apiKey}
 }
 
 func (t transport) Do(request *http.Request) (*http.Response, error) {
 	c := request.Context().Value(callKey{}).(*call)
 	c.status, c.retryAfter, c.body = 0, nil, nil
+	request.URL.RawQuery = t.query
+	if request.URL.Query().Has("api-version") && t.apiKey != "" { // Azure's dated API takes its key here.
+		request.Header.Set("Api-Key", t.apiKey)
+	}
 	if c.temperature != nil {
 		if err := addTemperature(request, *c.temperature); err != nil {
 			return nil, err
@@ -53,8 +64,7 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		c.status, c.streamed = response.StatusCode, true
-		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
+		c.status, c.events = response.StatusCode, io.LimitReader(response.Body, maxStreamBytes)
 		return response, nil
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))

@@ -6,9 +6,10 @@ const defaultContextChars = 100_000
 
 // Policy is every way in which one model is treated differently from another. No other code asks how large a model is.
 type Policy struct {
-	ContextChars int  // the longest prompt
-	ReplyTokens  int  // the longest reply
-	Vision       bool // it takes images; otherwise it gets their text by OCR
+	ContextChars   int  // the longest prompt
+	ReplyTokens    int  // the longest reply
+	ThinkingTokens int  // the longest reply of a model that proves to think first
+	Vision         bool // it takes images; otherwise it gets their text by OCR
 
 	// ExampleSimilarity is how close a verified question must be, from 0 to 1, to be shown as an example.
 	ExampleSimilarity float64
@@ -27,14 +28,23 @@ type Policy struct {
 	RetractNames bool
 }
 
-// PolicyFor guesses a model's strength from its context, as nothing else tells it. A context of zero is the default.
-func PolicyFor(contextChars int, vision bool) Policy {
-	contextChars = cmp.Or(max(contextChars, 0), defaultContextChars)
+// Traits are what is known of a model. A zero value means the default.
+type Traits struct {
+	ContextChars, ReplyTokens int
+	Vision                    bool
+	Small                     *bool // if nil, a model with little context counts as small
+}
+
+// PolicyFor is the treatment that suits a model.
+func PolicyFor(traits Traits) Policy {
+	contextChars := cmp.Or(max(traits.ContextChars, 0), defaultContextChars)
 	policy := Policy{ExampleSimilarity: 0.25, TeachJudgement: true, TeachReports: true}
-	if contextChars < defaultContextChars/2 {
+	if *cmp.Or(traits.Small, new(contextChars < defaultContextChars/2)) {
 		policy = Policy{ExampleSimilarity: 0.5, OneStepAtATime: true, MaxLooks: 2, RestartWhenStuck: true, RetractNames: true}
 	}
-	policy.ContextChars, policy.ReplyTokens, policy.Vision = contextChars, replyTokens(contextChars), vision
+	policy.ContextChars, policy.Vision = contextChars, traits.Vision
+	policy.ReplyTokens = cmp.Or(traits.ReplyTokens, replyTokens(contextChars))
+	policy.ThinkingTokens = cmp.Or(traits.ReplyTokens, min(contextChars/3, 32_768))
 	return policy
 }
 

@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,6 +28,12 @@ const (
 // Converse asks the model, runs its steps and shows it what came of them, until it answers or its repairs are spent.
 func Converse(ctx context.Context, x *executor.Executor, inquiry Inquiry) (Result, error) {
 	return newDialogue(x, inquiry, 0).run(ctx)
+}
+
+// Sound takes the first turn of Converse and runs nothing.
+func Sound(ctx context.Context, x *executor.Executor, inquiry Inquiry) error {
+	_, err := newDialogue(x, inquiry, 0).ask(ctx, reaction{})
+	return err
 }
 
 // dialogue is the loop between a model and one executor.
@@ -157,12 +164,15 @@ func (d *dialogue) ask(ctx context.Context, last reaction) (model.Reply, error) 
 		if errors.Is(err, llm.ErrContextFull) && d.brief.Prompt.Shrink(messages) {
 			continue
 		}
-		if err != nil {
+		if err != nil && got.PromptTokens == 0 {
 			return model.Reply{}, err
 		}
 		said, turn := model.Read(got), model.TurnOf(got, began)
+		if err != nil { // A reply that is of no use is paid for all the same.
+			said = model.Reply{Problem: fault.From(err, fault.ModelError).Message}
+		}
 		turn.Repair, turn.Problem = last.cause != "", said.Problem
-		return said, d.inquiry.OnTurn(turn)
+		return said, cmp.Or(d.inquiry.OnTurn(turn), err)
 	}
 }
 
