@@ -54,8 +54,8 @@ func (c cell) compare(other cell) int {
 	return cmp.Or(cmp.Compare(c.kind, other.kind), cmp.Compare(c.number, other.number), cmp.Compare(c.text, other.text))
 }
 
-// comparison is the rule of Defog's SQL-Eval: with repeated rows dropped, each gold column must be
-// some column of the result. Names do not count, and further columns are allowed.
+// comparison follows Defog's SQL-Eval: each gold column must be some column of the result. Names do not count, and further
+// columns are allowed. Repeated rows are dropped once those columns have been picked.
 type comparison struct {
 	ordered   bool
 	tolerance float64
@@ -75,61 +75,109 @@ func (c comparison) same(gold, got cell) bool {
 	return math.Abs(gold.number-got.number) <= c.tolerance*cmp.Or(math.Abs(gold.number), 1e-3)
 }
 
-func (c comparison) matches(gold, result *frame.Frame) bool {
-	want, got := distinctRows(gold), distinctRows(result)
-	if len(want) != len(got) || result.Truncated() {
+func (c comparison) sameRow(gold, got []cell) bool { return slices.EqualFunc(gold, got, c.same) }
+
+func byCells(a, b []cell) int { return slices.CompareFunc(a, b, cell.compare) }
+
+func (c comparison) matches(right gold, result *frame.Frame) bool {
+	if result.Truncated() {
 		return false
 	}
-	if len(want) == 0 {
-		return true
+	if right.table.NumRows() == 0 || result.NumRows() == 0 {
+		return right.table.NumRows() == result.NumRows()
 	}
-	candidates := make([][]int, len(want[0]))
-	for goldColumn := range candidates {
-		for column := range got[0] {
-			if c.sameRows(project(want, []int{goldColumn}), project(got, []int{column})) {
-				candidates[goldColumn] = append(candidates[goldColumn], column)
+	s := search{comparison: c, right: right, want: rowsOf(right.table), got: rowsOf(result)}
+	for goldColumn := range s.want[0] {
+		var candidates []int
+		for column := range s.got[0] {
+			if c.sameValues(project(s.want, []int{goldColumn}), project(s.got, []int{column})) {
+				candidates = append(candidates, column)
 			}
 		}
-		if len(candidates[goldColumn]) == 0 {
+		if len(candidates) == 0 {
 			return false
 		}
+		s.candidates = append(s.candidates, candidates)
 	}
-	return c.assign(want, got, candidates, nil)
+	return s.assign(nil)
 }
 
-// assign searches for one result column for each gold column, such that whole rows agree. Columns
+// search looks for one result column for each gold column, such that whole rows agree. Columns
 // that agree one by one are not enough: two of them may pair their values differently.
-func (c comparison) assign(want, got [][]cell, candidates [][]int, chosen []int) bool {
-	prefix := make([][]cell, len(want))
-	for i, row := range want {
+type search struct {
+	comparison
+	right      gold
+	want, got  [][]cell
+	candidates [][]int // for each gold column
+}
+
+func (s search) assign(chosen []int) bool {
+	if len(chosen) == len(s.candidates) {
+		return s.sameTable(distinct(project(s.got, chosen)))
+	}
+	prefix := make([][]cell, len(s.want))
+	for i, row := range s.want {
 		prefix[i] = row[:len(chosen)]
 	}
-	if !c.sameRows(prefix, project(got, chosen)) {
-		return false
-	}
-	return len(chosen) == len(candidates) || slices.ContainsFunc(candidates[len(chosen)], func(column int) bool {
-		return !slices.Contains(chosen, column) && c.assign(want, got, candidates, append(slices.Clip(chosen), column))
+	return s.sameValues(prefix, project(s.got, chosen)) && slices.ContainsFunc(s.candidates[len(chosen)], func(column int) bool {
+		return !slices.Contains(chosen, column) && s.assign(append(slices.Clip(chosen), column))
 	})
 }
 
-// sameRows may reorder its arguments.
-func (c comparison) sameRows(want, got [][]cell) bool {
-	sameRow := func(a, b []cell) bool { return slices.EqualFunc(a, b, c.same) }
-	if c.ordered {
-		return slices.EqualFunc(want, got, sameRow)
+// sameTable compares each run of rows that may come in any order. It may reorder got.
+func (s search) sameTable(got [][]cell) bool {
+	var runs [][][]cell
+	seen, rank := map[string]bool{}, 0
+	for i, row := range s.want {
+		if seen[keyOf(row)] {
+			continue
+		}
+		seen[keyOf(row)] = true
+		if len(runs) == 0 || s.ordered && s.right.rank(i) != rank {
+			runs, rank = append(runs, nil), s.right.rank(i)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], row)
 	}
-	byCells := func(a, b []cell) int { return slices.CompareFunc(a, b, cell.compare) }
+	if len(seen) != len(got) {
+		return false
+	}
+	for _, run := range runs {
+		if !s.sameRows(run, got[:len(run)]) {
+			return false
+		}
+		got = got[len(run):]
+	}
+	return true
+}
+
+// sameRows pairs the rows off, in any order. It may reorder its arguments.
+func (c comparison) sameRows(want, got [][]cell) bool {
 	slices.SortFunc(want, byCells)
 	slices.SortFunc(got, byCells)
 	// A row's partner is nearly always next. Numbers that differ within the tolerance may have moved it.
 	for i, row := range want {
-		partner := slices.IndexFunc(got[i:], func(other []cell) bool { return sameRow(row, other) })
+		partner := slices.IndexFunc(got[i:], func(other []cell) bool { return c.sameRow(row, other) })
 		if partner < 0 {
 			return false
 		}
 		got[i], got[i+partner] = got[i+partner], got[i]
 	}
 	return true
+}
+
+// sameValues reports whether each side has every row of the other, however often. It may reorder its arguments.
+func (c comparison) sameValues(want, got [][]cell) bool {
+	slices.SortFunc(want, byCells)
+	slices.SortFunc(got, byCells)
+	return allAmong(want, got, c.sameRow) && allAmong(got, want, func(got, gold []cell) bool { return c.sameRow(gold, got) })
+}
+
+func allAmong(rows, sorted [][]cell, same func(row, other []cell) bool) bool {
+	return !slices.ContainsFunc(rows, func(row []cell) bool {
+		isPartner := func(other []cell) bool { return same(row, other) }
+		at, _ := slices.BinarySearchFunc(sorted, row, byCells)
+		return !slices.ContainsFunc(sorted[max(at-1, 0):min(at+1, len(sorted))], isPartner) && !slices.ContainsFunc(sorted, isPartner)
+	})
 }
 
 // maxSummaryRows keeps an expected value from being found by chance among raw rows.
@@ -140,7 +188,7 @@ func (c comparison) contains(tables []*frame.Frame, expected []any) bool {
 	var cells []cell
 	for _, table := range tables {
 		if table.NumRows() <= maxSummaryRows {
-			cells = append(cells, slices.Concat(distinctRows(table)...)...)
+			cells = append(cells, slices.Concat(rowsOf(table)...)...)
 		}
 	}
 	return !slices.ContainsFunc(expected, func(value any) bool {
@@ -149,22 +197,33 @@ func (c comparison) contains(tables []*frame.Frame, expected []any) bool {
 	})
 }
 
-func distinctRows(table *frame.Frame) [][]cell {
-	var rows [][]cell
-	seen, width := map[string]bool{}, len(table.Columns())
-	for i := range table.NumRows() {
-		row := make([]cell, width)
-		var key []byte
-		for column := range row {
-			row[column] = cellAt(table, i, column)
-			key = fmt.Appendf(key, "%d %v %q", row[column].kind, row[column].number, row[column].text)
-		}
-		if !seen[string(key)] {
-			seen[string(key)] = true
-			rows = append(rows, row)
+func rowsOf(table *frame.Frame) [][]cell {
+	rows, width := make([][]cell, table.NumRows()), len(table.Columns())
+	for i := range rows {
+		for column := range width {
+			rows[i] = append(rows[i], cellAt(table, i, column))
 		}
 	}
 	return rows
+}
+
+func keyOf(row []cell) string {
+	var key []byte
+	for _, c := range row {
+		key = fmt.Appendf(key, "%d %v %q", c.kind, c.number, c.text)
+	}
+	return string(key)
+}
+
+// distinct keeps the first of each row, in place.
+func distinct(rows [][]cell) [][]cell {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(rows, func(row []cell) bool {
+		key := keyOf(row)
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
 }
 
 func project(rows [][]cell, columns []int) [][]cell {

@@ -28,12 +28,16 @@ func TestMatches(t *testing.T) {
 	for _, c := range []struct {
 		name      string
 		gold, got rows
+		ranks     []int
 		question  Question
 		want      bool
 	}{
 		{name: "other order, further column", gold: rows{{"a", 1}, {"b", 2}}, got: rows{{2.0, "x", "b"}, {1.0, "y", "a"}}, want: true},
 		{name: "order counts", gold: rows{{"a"}, {"b"}}, got: rows{{"b"}, {"a"}}, question: Question{Ordered: true}},
 		{name: "repeated rows", gold: rows{{"a"}, {"a"}}, got: rows{{"a"}}, want: true},
+		{name: "repeated in the gold's columns only", gold: rows{{"a"}, {"a"}}, got: rows{{1, "a"}, {2, "a"}}, want: true},
+		{name: "tied rows", gold: rows{{"a"}, {"b"}, {"c"}}, ranks: []int{0, 1, 1}, got: rows{{"a"}, {"c"}, {"b"}}, question: Question{Ordered: true}, want: true},
+		{name: "out of its tie", gold: rows{{"a"}, {"b"}, {"c"}}, ranks: []int{0, 1, 1}, got: rows{{"b"}, {"a"}, {"c"}}, question: Question{Ordered: true}},
 		{name: "a further row", gold: rows{{"a"}}, got: rows{{"a"}, {"b"}}},
 		{name: "a missing column", gold: rows{{1, 1}}, got: rows{{1}}},
 		{name: "values paired wrongly", gold: rows{{"a", 1}, {"b", 2}}, got: rows{{"a", 2}, {"b", 1}}},
@@ -45,17 +49,17 @@ func TestMatches(t *testing.T) {
 		{name: "rounded within tolerance", gold: rows{{0.3333}}, got: rows{{0.33}}, question: Question{Tolerance: 0.01}, want: true},
 		{name: "a count off by one", gold: rows{{1_000_000}}, got: rows{{1_000_001}}},
 	} {
-		require.Equal(t, c.want, c.question.comparison().matches(tableOf(t, c.gold), tableOf(t, c.got)), c.name)
+		require.Equal(t, c.want, c.question.comparison().matches(gold{tableOf(t, c.gold), c.ranks}, tableOf(t, c.got)), c.name)
 	}
 }
 
 func TestMatchesDespiteShufflingButNotAfterAChange(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		width := rapid.IntRange(1, 4).Draw(t, "width")
-		gold := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 2).AsAny(), width, width), 1, 8).Draw(t, "gold")
+		want := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 2).AsAny(), width, width), 1, 8).Draw(t, "gold")
 		order := rapid.Permutation([]int{0, 1, 2, 3}[:width]).Draw(t, "columns")
 		var got rows
-		for _, row := range rapid.Permutation(gold).Draw(t, "rows") {
+		for _, row := range rapid.Permutation(want).Draw(t, "rows") {
 			var shuffled []any
 			for _, column := range order {
 				shuffled = append(shuffled, row[column])
@@ -63,9 +67,9 @@ func TestMatchesDespiteShufflingButNotAfterAChange(t *testing.T) {
 			got = append(got, shuffled)
 		}
 		compare := Question{}.comparison()
-		require.True(t, compare.matches(tableOf(t, gold), tableOf(t, got)))
+		require.True(t, compare.matches(gold{table: tableOf(t, want)}, tableOf(t, got)))
 		got[0][0] = 9
-		require.False(t, compare.matches(tableOf(t, gold), tableOf(t, got)))
+		require.False(t, compare.matches(gold{table: tableOf(t, want)}, tableOf(t, got)))
 	})
 }
 

@@ -124,7 +124,7 @@ func (o Options) score(ctx context.Context, mode Mode, question Question, all []
 		return Result{}, err
 	}
 	source.Knowledge = withoutQuestions(source.Knowledge, all)
-	gold, err := goldTables(ctx, source, question)
+	golds, err := goldResults(ctx, source, question)
 	if err != nil {
 		return Result{}, err
 	}
@@ -135,10 +135,10 @@ func (o Options) score(ctx context.Context, mode Mode, question Question, all []
 	tried := ask(ctx, source, question)
 	result := Result{
 		ID: question.ID, Mode: mode, Category: question.Category, Question: question.text(),
-		Correct: question.accepts(tried, gold), Code: tried.code, Answer: tried.answer, Seconds: time.Since(started).Seconds(),
+		Correct: question.accepts(tried, golds), Code: tried.code, Answer: tried.answer, Seconds: time.Since(started).Seconds(),
 		WithoutModel: tried.withoutModel,
 	}
-	result.describe(question, gold, tried)
+	result.describe(question, golds, tried)
 	return result, o.outage(ctx, tried.failure)
 }
 
@@ -155,18 +155,22 @@ func (o Options) outage(ctx context.Context, failure *fault.Error) error {
 	return nil
 }
 
-func goldTables(ctx context.Context, source planner.Source, question Question) (tables []*frame.Frame, err error) {
+func goldResults(ctx context.Context, source planner.Source, question Question) (golds []gold, err error) {
 	for _, sql := range question.Gold {
 		table, err := query(ctx, source, sql)
 		if err != nil {
 			return nil, fmt.Errorf("its gold query fails: %w", err)
 		}
-		tables = append(tables, table)
+		if question.Ordered {
+			golds = append(golds, withTies(ctx, source, sql, table)...)
+		} else {
+			golds = append(golds, gold{table: table})
+		}
 	}
-	return tables, nil
+	return golds, nil
 }
 
-func (q Question) accepts(tried attempt, gold []*frame.Frame) bool {
+func (q Question) accepts(tried attempt, golds []gold) bool {
 	switch {
 	case tried.invented:
 		return false
@@ -175,19 +179,19 @@ func (q Question) accepts(tried attempt, gold []*frame.Frame) bool {
 	case len(q.Expected) > 0:
 		return q.comparison().contains(tried.tables, q.Expected)
 	}
-	return slices.ContainsFunc(gold, func(want *frame.Frame) bool {
+	return slices.ContainsFunc(golds, func(want gold) bool {
 		return slices.ContainsFunc(tried.tables, func(got *frame.Frame) bool { return q.comparison().matches(want, got) })
 	})
 }
 
-func (r *Result) describe(question Question, gold []*frame.Frame, tried attempt) {
+func (r *Result) describe(question Question, golds []gold, tried attempt) {
 	switch {
 	case question.unanswerable():
 		r.Gold = "the data cannot answer this"
 	case len(question.Expected) > 0:
 		r.Gold = fmt.Sprint(question.Expected)
 	default:
-		r.Gold, r.GoldRows = question.Gold[0], preview(gold[0])
+		r.Gold, r.GoldRows = question.Gold[0], preview(golds[0].table)
 	}
 	if len(tried.tables) > 0 {
 		r.Rows = preview(tried.tables[len(tried.tables)-1])
@@ -230,7 +234,7 @@ func (o Options) askPlanner(ctx context.Context, source planner.Source, question
 	tried.invented = slices.ContainsFunc(outcome.Warnings, func(w planner.Warning) bool {
 		return w.Code == "UNGROUNDED_FIGURE" || w.Code == "MISLABELLED_FIGURE"
 	})
-	tried.declined = outcome.Error == nil && len(tried.tables) == 0
+	tried.declined = outcome.Status == planner.Succeeded && len(tried.tables) == 0 // To ask back is not to decline.
 	return tried
 }
 
