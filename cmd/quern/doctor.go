@@ -144,16 +144,18 @@ func checkModel(ctx context.Context) (string, error) {
 		if settings.file, downloaded = local.DownloadedModel(); !downloaded {
 			return "", fmt.Errorf("the local model is %w; `quern setup --model` gets it now.\n%s", errNotYet, howToConnectModel)
 		}
+		settings.small = cmp.Or(settings.small, new(true))
 	}
 	options, stop, err := settings.connect(ctx, os.Stderr)
 	defer stop()
 	if err != nil {
 		return "", err
 	}
-	options.Timeout = time.Minute
 	place := "on this machine"
 	if settings.remote() {
 		place = "at " + cmp.Or(sqlstep.Redact(options.BaseURL), "OpenAI")
+		options.Timeout = cmp.Or(options.Timeout, 3*time.Minute)
 	}
-	return cmp.Or(options.Name, "the server's first model") + " answers " + place, planner.NewModel(options).Check(ctx)
+	turn, err := planner.NewModel(options).Try(ctx)
+	return fmt.Sprintf("%s answers %s, in %.1f s", cmp.Or(options.Name, turn.Model), place, turn.DurationMS/1000), err
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"quern/internal/local"
 	"quern/internal/runtimes"
 	"quern/internal/service"
 	"quern/internal/store"
@@ -78,10 +79,12 @@ func runServe(ctx context.Context, args []string) error {
 	defer data.close()
 
 	log := newLogger()
+	gauge := &local.Gauge{Writer: os.Stderr}
 	parts := runtimes.New(runtimes.Options{
-		OpenPool:  runtimes.InstallPool(pyexec.Options{Logger: log}, os.Stderr),
-		OpenModel: func(ctx context.Context) (*planner.Model, func(), error) { return openModel(ctx, os.Stderr) },
-		Logger:    log,
+		OpenPool:   runtimes.InstallPool(pyexec.Options{Logger: log}, os.Stderr),
+		OpenModel:  func(ctx context.Context) (*planner.Model, func(), error) { return openModel(ctx, gauge) },
+		ModelGauge: gauge,
+		Logger:     log,
 	})
 	defer parts.Close()
 	quern, err := service.Start(ctx, service.Options{

@@ -14,12 +14,13 @@ import (
 	"time"
 
 	"quern/internal/local"
+	"quern/internal/runtimes"
 	"quern/planner"
 	"quern/sqlstep"
 )
 
 const howToConnectModel = "To connect a model, set OPENAI_BASE_URL, OPENAI_API_KEY and QUERN_MODEL for any OpenAI-compatible server, " +
-	"or QUERN_MODEL_FILE to a GGUF file"
+	"or QUERN_MODEL_FILE to a GGUF file. A server's operator can also connect one under Admin, Models"
 
 // defaultDataDir is where Quern keeps what cannot be downloaded again.
 func defaultDataDir() string {
@@ -46,7 +47,9 @@ func sourceOptions() sqlstep.Options {
 // modelSettings is what the environment says about the model.
 type modelSettings struct {
 	baseURL, apiKey, name, file string
-	contextTokens               int
+	contextTokens, replyTokens  int
+	inputPrice, outputPrice     float64
+	small                       *bool
 	timeout                     time.Duration
 	vision, localAllowed        bool
 }
@@ -71,7 +74,28 @@ func readModelSettings() (modelSettings, error) {
 		}
 		s.timeout = time.Duration(seconds) * time.Second
 	}
-	return s, errors.Join(visionErr, localErr, s.validate())
+	return s, errors.Join(visionErr, localErr, s.readTraits(value), s.validate())
+}
+
+func (s *modelSettings) readTraits(value func(name string) string) error {
+	if text := value("QUERN_MODEL_REPLY"); text != "" {
+		if s.replyTokens, _ = strconv.Atoi(text); s.replyTokens < 256 || s.contextTokens > 0 && s.replyTokens > s.contextTokens/2 {
+			return fmt.Errorf("QUERN_MODEL_REPLY is %q; it must be the most tokens of a reply, from 256 to half the context", text)
+		}
+	}
+	for name, price := range map[string]*float64{"QUERN_MODEL_INPUT_PRICE": &s.inputPrice, "QUERN_MODEL_OUTPUT_PRICE": &s.outputPrice} {
+		var err error
+		*price, err = strconv.ParseFloat(cmp.Or(value(name), "0"), 64)
+		if inRange := *price >= 0 && *price <= 100_000; err != nil || !inRange {
+			return fmt.Errorf("%s is %q; it must be the US dollars that a million tokens cost, such as 0.15", name, value(name))
+		}
+	}
+	if value("QUERN_MODEL_SMALL") == "" {
+		return nil
+	}
+	small, err := envSwitch("QUERN_MODEL_SMALL", false)
+	s.small = &small
+	return err
 }
 
 func (s modelSettings) validate() error {
@@ -109,10 +133,11 @@ func (s modelSettings) remote() bool { return s.file == "" && (s.baseURL != "" |
 
 // connect returns the options of the configured model, after starting it if it is local. stop is never nil.
 func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options planner.ModelOptions, stop func(), err error) {
+	options = planner.ModelOptions{Timeout: s.timeout, ReplyTokens: s.replyTokens, Small: s.small, InputPrice: s.inputPrice, OutputPrice: s.outputPrice}
 	if s.remote() {
-		return planner.ModelOptions{
-			BaseURL: s.baseURL, APIKey: s.apiKey, Name: s.name, Vision: s.vision, ContextChars: promptChars(s.contextTokens), Timeout: s.timeout,
-		}, func() {}, nil
+		options.BaseURL, options.APIKey, options.Name, options.Vision = s.baseURL, s.apiKey, s.name, s.vision
+		options.ContextChars = runtimes.PromptChars(s.contextTokens, s.replyTokens)
+		return options, func() {}, nil
 	}
 	if !s.localAllowed && s.file == "" {
 		return options, func() {}, errors.New("there is no model, as QUERN_LOCAL_MODEL is off. " + howToConnectModel)
@@ -123,13 +148,13 @@ func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options
 	if err != nil {
 		return options, func() {}, fmt.Errorf("there is no model: %w. %s", err, howToConnectModel)
 	}
-	return planner.ModelOptions{
-		BaseURL: server.BaseURL, APIKey: server.APIKey, Name: server.Name, ContextChars: promptChars(server.ContextTokens), Timeout: s.timeout,
-	}, server.Stop, nil
+	options.BaseURL, options.APIKey, options.Name = server.BaseURL, server.APIKey, server.Name
+	options.ContextChars = runtimes.PromptChars(server.ContextTokens, s.replyTokens)
+	if s.file == "" {
+		options.Small = cmp.Or(s.small, new(true))
+	}
+	return options, server.Stop, nil
 }
-
-// promptChars leaves a quarter of the context for the reply, and takes a token for three characters.
-func promptChars(contextTokens int) int { return contextTokens * 3 / 4 * 3 }
 
 // openModel returns the model that the environment names, or else the local one, which may take
 // minutes to download. stop is never nil.

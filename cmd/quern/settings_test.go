@@ -10,7 +10,8 @@ import (
 
 // setModelEnv replaces all model settings with the given NAME=VALUE words.
 func setModelEnv(t *testing.T, settings string) {
-	for _, name := range strings.Fields("OPENAI_BASE_URL OPENAI_API_KEY QUERN_MODEL QUERN_MODEL_FILE QUERN_MODEL_CONTEXT QUERN_MODEL_VISION QUERN_LOCAL_MODEL") {
+	for _, name := range strings.Fields("OPENAI_BASE_URL OPENAI_API_KEY QUERN_MODEL QUERN_MODEL_FILE QUERN_MODEL_CONTEXT QUERN_MODEL_VISION QUERN_LOCAL_MODEL " +
+		"QUERN_MODEL_SMALL QUERN_MODEL_REPLY QUERN_MODEL_INPUT_PRICE") {
 		t.Setenv(name, "")
 	}
 	for _, setting := range strings.Fields(settings) {
@@ -26,6 +27,9 @@ func TestBadModelSettingsAreNamed(t *testing.T) {
 		"QUERN_MODEL=qwen":                                    "says where it runs",
 		"OPENAI_BASE_URL=http://127.0.0.1 QUERN_MODEL_FILE=a": "unset one",
 		"QUERN_MODEL_CONTEXT=32k":                             `QUERN_MODEL_CONTEXT is "32k"`,
+		"QUERN_MODEL_SMALL=7b":                                "QUERN_MODEL_SMALL is",
+		"QUERN_MODEL_REPLY=8000 QUERN_MODEL_CONTEXT=8192":     "half the context",
+		"QUERN_MODEL_INPUT_PRICE=NaN":                         "a million tokens",
 		"QUERN_MODEL_VISION=maybe":                            "must be on or off",
 		"QUERN_LOCAL_MODEL=off":                               "To connect a model",
 		"QUERN_MODEL_FILE=absent.gguf":                        "absent.gguf: no such file",

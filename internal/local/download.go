@@ -96,9 +96,13 @@ func (d download) resume(ctx context.Context, part *os.File, progress io.Writer)
 		return size, fmt.Errorf("the server answered %s", response.Status)
 	}
 
-	meter := &meter{stalled: stalled}
-	meter.bytes.Store(size)
 	total := size + max(response.ContentLength, 0)
+	meter := &meter{total: total, stalled: stalled}
+	meter.bytes.Store(size)
+	if gauge, ok := progress.(*Gauge); ok {
+		gauge.current.Store(meter)
+		defer gauge.current.Store(nil)
+	}
 	say(progress, "Downloading %s (%d MB)", filepath.Base(d.path), total/megabyte)
 	defer every(5*time.Second, func() { say(progress, "  %d of %d MB", meter.bytes.Load()/megabyte, total/megabyte) })()
 	_, err = io.Copy(io.MultiWriter(part, meter), response.Body)
@@ -119,9 +123,35 @@ func (d download) verify(part *os.File) error {
 	return nil
 }
 
+// Gauge is a writer of progress that can also be asked how far a download is.
+type Gauge struct {
+	io.Writer
+	current atomic.Pointer[meter]
+}
+
+// Download is the progress of one file.
+type Download struct {
+	Bytes int64 `json:"bytes"`
+	Total int64 `json:"total"`
+}
+
+// Download is nil unless one is under way. A nil Gauge has none.
+func (g *Gauge) Download() *Download {
+	if g == nil {
+		return nil
+	}
+	meter := g.current.Load()
+	if meter == nil {
+		return nil
+	}
+	bytes := meter.bytes.Load()
+	return &Download{Bytes: bytes, Total: max(meter.total, bytes)}
+}
+
 // meter counts bytes, and holds off the stall timer while they arrive.
 type meter struct {
 	bytes   atomic.Int64
+	total   int64
 	stalled *time.Timer
 }
 

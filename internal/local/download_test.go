@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -51,6 +53,21 @@ func TestDownloadResumesABrokenConnection(t *testing.T) {
 	require.NoError(t, file.fetch(t.Context(), nil))
 	require.Equal(t, "bytes=30000-", resumedAt.Load())
 	requireWeights(t, file.path)
+}
+
+func TestAGaugeShowsADownloadWhileItLasts(t *testing.T) {
+	gauge := &Gauge{Writer: io.Discard}
+	file := downloadFrom(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", fmt.Sprint(len(weights)))
+		_, _ = w.Write(weights[:30_000])
+		assert.NoError(t, http.NewResponseController(w).Flush())
+		assert.EventuallyWithT(t, func(t *assert.CollectT) {
+			assert.Equal(t, &Download{Bytes: 30_000, Total: 100_000}, gauge.Download())
+		}, 30*time.Second, 5*time.Millisecond)
+		_, _ = w.Write(weights[30_000:])
+	})
+	require.NoError(t, file.fetch(t.Context(), gauge))
+	require.Nil(t, gauge.Download())
 }
 
 func TestDownloadFinishesAnEarlierAttempt(t *testing.T) {

@@ -117,9 +117,11 @@ func (s *ModelServer) command(life context.Context, log io.Writer) *exec.Cmd {
 	// One slot: requests queue instead of sharing the context, and each reuses the last prompt's prefix.
 	cmd := exec.CommandContext(life, s.program, "--model", s.file, "--alias", s.Name,
 		"--host", loopback, "--port", strconv.Itoa(s.port), "--ctx-size", strconv.Itoa(s.ContextTokens),
-		"--parallel", "1", "--cache-ram", "1024", "--offline", "--no-webui", "--no-slots")
+		"--parallel", "1", "--cache-ram", "1024", "--offline", "--no-slots")
 	tuning := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !tuningVariable.MatchString(entry) })
 	cmd.Env = append(tuning, "LLAMA_API_KEY="+s.APIKey) // Arguments are visible to other users.
+	// The switch has had two names, and a build refuses a flag that it does not know, but not a variable.
+	cmd.Env = append(cmd.Env, "LLAMA_ARG_NO_WEBUI=1", "LLAMA_ARG_NO_UI=1")
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 	return cmd

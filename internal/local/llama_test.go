@@ -97,6 +97,11 @@ func TestModelServer(t *testing.T) {
 	require.Equal(t, http.StatusUnauthorized, completionStatus(server, "wrong"))
 	require.Equal(t, http.StatusOK, completionStatus(server, server.APIKey))
 
+	page, err := http.Get(strings.TrimSuffix(server.BaseURL, "v1"))
+	require.NoError(t, err)
+	require.NoError(t, page.Body.Close())
+	require.NotContains(t, page.Header.Get("Content-Type"), "html", "its own chat page is off")
+
 	killed := childNamed(t, "llama-server")
 	require.NoError(t, unix.Kill(killed, unix.SIGKILL))
 	require.Eventually(t, func() bool {

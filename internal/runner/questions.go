@@ -13,7 +13,7 @@ func (r *Runner) allowForNoModel(ctx context.Context, run store.Run, request *pl
 	if run.Request.TokensSpent {
 		request.OpenModel, request.ModelUnavailable = nil, "the team's model tokens for this month are spent (tokens_per_month)."
 	}
-	if !request.TryWithoutModel || r.runtimes.ModelAvailability().Available {
+	if !request.TryWithoutModel || r.runtimes.ModelAvailability(run.Limits.Model).Available {
 		return nil
 	}
 	analyses, err := r.store.AllAnalyses(ctx, run.TenantID)

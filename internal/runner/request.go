@@ -56,6 +56,11 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 		}
 	}
 	r.runtimes.Equip(&request, claim.Limits, sandbox)
+	if name := claim.Limits.Model; name != "" {
+		request.OpenModel = func(ctx context.Context) (*planner.Model, error) {
+			return r.runtimes.ConnectedModel(ctx, r.store, name)
+		}
+	}
 	if len(asked.SavedFiles) > 0 {
 		request.Sandbox = keepsNoFiles{sandbox}
 	}

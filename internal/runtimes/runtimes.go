@@ -22,7 +22,9 @@ import (
 type Options struct {
 	OpenModel func(context.Context) (model *planner.Model, stop func(), err error)
 	OpenPool  func(context.Context, pyexec.Profile) (pool *pyexec.Pool, stop func(), err error)
-	Logger    *slog.Logger
+	// ModelGauge, if set, is where OpenModel writes its progress.
+	ModelGauge *local.Gauge
+	Logger     *slog.Logger
 }
 
 // InstallPool gives an OpenPool that installs a profile's runtime if need be, and starts it with the rest of options.
@@ -44,26 +46,20 @@ func InstallPool(options pyexec.Options, progress io.Writer) func(context.Contex
 
 // Runtimes opens each part in the background. One that cannot be had fails only the runs that need it.
 type Runtimes struct {
-	model  *lazy.Value[*planner.Model]
+	model  *defaultModel
 	pools  map[pyexec.Profile]*lazy.Value[*pyexec.Pool]
 	cancel context.CancelFunc
 
-	mu    sync.Mutex
-	stops []func()
+	mu        sync.Mutex
+	stops     []func()
+	connected map[string]connectedModel // by name
 }
 
 // New opens nothing yet.
 func New(options Options) *Runtimes {
 	lifetime, cancel := context.WithCancel(context.Background())
-	r := &Runtimes{cancel: cancel, pools: map[pyexec.Profile]*lazy.Value[*pyexec.Pool]{}}
-	r.model = lazy.New(lifetime, lazy.Never, func(ctx context.Context) (*planner.Model, error) {
-		model, stop, err := options.OpenModel(ctx)
-		if err != nil && ctx.Err() == nil {
-			options.Logger.Warn("there is no model: only plans, saved analyses, verified questions and plain questions about metrics run", "cause", err)
-		}
-		r.atClose(stop)
-		return model, err
-	})
+	r := &Runtimes{cancel: cancel, pools: map[pyexec.Profile]*lazy.Value[*pyexec.Pool]{}, connected: map[string]connectedModel{}}
+	r.model = newDefaultModel(lifetime, time.Minute, options, r.atClose)
 	for _, profile := range []pyexec.Profile{pyexec.Analysis, pyexec.Workspace} {
 		r.pools[profile] = lazy.New(lifetime, time.Minute, func(ctx context.Context) (*pyexec.Pool, error) {
 			pool, stop, err := options.OpenPool(ctx, profile)
@@ -111,11 +107,13 @@ func (r *Runtimes) AwaitPool(ctx context.Context, profile pyexec.Profile) {
 	_, _ = r.pools[profile].Get(ctx)
 }
 
-// Equip gives a request its limits, its sandbox and the way to the model, for which only a run that needs it waits.
+// Equip gives a request its limits, its sandbox and the way to the default model, for which only a run that needs it waits.
 func (r *Runtimes) Equip(request *planner.Request, limits store.Limits, sandbox *Sandbox) {
 	request.Limits = PlannerLimits(limits)
 	request.Sandbox, request.Profile, request.Files = sandbox, sandbox.Profile, sandbox.Files
-	request.OpenModel = func(ctx context.Context) (*planner.Model, error) { return await(ctx, r.model, sandbox.Notify, modelLoading) }
+	request.OpenModel = func(ctx context.Context) (*planner.Model, error) {
+		return await(ctx, r.model.Value, sandbox.Notify, modelLoading)
+	}
 }
 
 // PlannerLimits is a service plan as the planner takes it.
@@ -147,25 +145,13 @@ func await[T any](ctx context.Context, part *lazy.Value[T], notify func(string),
 	return part.Get(ctx)
 }
 
-const modelLoading = "The local model is being downloaded or loaded. A question asked now waits for it."
-
 // Availability says whether a part can be used, and if not why.
 type Availability struct {
 	Available bool   `json:"available"`
 	Name      string `json:"name"`
 	Reason    string `json:"reason"`
-}
-
-// ModelAvailability reports on the model without calling it.
-func (r *Runtimes) ModelAvailability() Availability {
-	model, done, err := r.model.Peek()
-	switch {
-	case !done:
-		return Availability{Reason: modelLoading}
-	case err != nil:
-		return Availability{Reason: messageOf(err)}
-	}
-	return Availability{Available: true, Name: model.Name()}
+	// Download is set while the part is being downloaded.
+	Download *local.Download `json:"download,omitempty"`
 }
 
 // SandboxAvailability reports on a kind of sandbox. One that has not been needed yet counts as available.

@@ -35,6 +35,7 @@ var useCases = map[service.Role][]string{
 		"PutKnowledge", "RevokeKey", "SetFeedbackHandled", "SetMailDomains", "TestConnection", "UpdateMember", "Usage",
 	},
 	service.Operator: {
+		"DefaultModel", "DeleteModel", "ListServerModels", "Model", "Models", "PutModel", "TestDefaultModel", "TestModel",
 		"DeleteServicePlan", "Metrics", "Pressures", "PutServicePlan", "PutTenant", "ServicePlan", "ServicePlans", "Tenant", "Tenants",
 		"UsageByTenant", "WholeAuditLog",
 	},

@@ -131,6 +131,6 @@ func (s *Service) Session(ctx context.Context, caller Caller) (Session, error) {
 		Tenant: caller.Tenant, Name: caller.Name, Role: caller.Role, Scope: caller.Scope, Operator: caller.Operator, Member: caller.MemberID != nil,
 		CanConnect:  caller.Operator || caller.Has(Admin) && len(tenant.AllowedHosts) > 0,
 		ServicePlan: ServicePlan{Name: caller.ServicePlan, Limits: caller.Limits},
-		Model:       s.runtimes.ModelAvailability(), Sandbox: s.runtimes.SandboxAvailability(pyexec.Profile(caller.Limits.Sandbox)),
+		Model:       s.runtimes.ModelAvailability(caller.Limits.Model), Sandbox: s.runtimes.SandboxAvailability(pyexec.Profile(caller.Limits.Sandbox)),
 	}, err
 }

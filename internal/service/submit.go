@@ -120,7 +120,7 @@ func (s *Service) ContinueRun(ctx context.Context, caller Caller, id string, how
 	request := run.Request
 	request.Continues, request.Replaces, request.Transient, request.TokensSpent = &run.ID, nil, false, false
 	needsMending := run.Error != nil && (run.Error.Class.Repairable() || run.Error.Class == fault.PlanFailure)
-	if request.Plan == nil || needsMending && s.runtimes.ModelAvailability().Available {
+	if request.Plan == nil || needsMending && s.runtimes.ModelAvailability(caller.Limits.Model).Available {
 		request.Question, request.Plan = cmp.Or(request.Topic(), "Finish what these steps set out to do."), nil
 	}
 	return viewed(s.submit(ctx, caller, store.Submission{Request: request, ConversationID: run.ConversationID}, how))

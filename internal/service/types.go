@@ -12,6 +12,7 @@ type (
 	AuditEntry   = store.AuditEntry
 	Conversation = store.Conversation
 	MemberChange = store.MemberChange
+	Model        = store.Model
 	Parameter    = store.Parameter
 	Pressure     = store.Pressure
 	ServicePlan  = store.ServicePlan

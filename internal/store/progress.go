@@ -76,7 +76,7 @@ func (s *Store) RecordNotice(ctx context.Context, claim Claim, text string) erro
 		storable(text))
 }
 
-// RecordTurn commits a model call with its event, and charges its tokens to the tenant.
+// RecordTurn commits a model call with its event, and charges its tokens and cost to the tenant.
 func (s *Store) RecordTurn(ctx context.Context, claim Claim, turn domain.Turn) error {
 	turn.Model, turn.Problem = storable(turn.Model), storable(turn.Problem)
 	body, err := jsonText(turn)
@@ -84,11 +84,11 @@ func (s *Store) RecordTurn(ctx context.Context, claim Claim, turn domain.Turn) e
 		return failed("encode a turn", err)
 	}
 	return record(ctx, s.db, claim, `, turns = turns || $3::jsonb`, `charged AS (
-			INSERT INTO usage AS u (tenant_id, month, tokens) SELECT tenant_id, `+thisMonth+`, $4 FROM r
-			ON CONFLICT (tenant_id, month) DO UPDATE SET tokens = u.tokens + excluded.tokens
+			INSERT INTO usage AS u (tenant_id, month, tokens, cost) SELECT tenant_id, `+thisMonth+`, $4, $5 FROM r
+			ON CONFLICT (tenant_id, month) DO UPDATE SET tokens = u.tokens + excluded.tokens, cost = u.cost + excluded.cost
 		)
 		INSERT INTO events (run_id, seq, tenant_id, owner, kind, turn) SELECT id, last_event, tenant_id, owner, 'turn', $3 FROM r`,
-		body, turn.PromptTokens+turn.CompletionTokens)
+		body, turn.PromptTokens+turn.CompletionTokens, turn.Cost)
 }
 
 // Finish ends a claimed run. sandboxFor is how long this replica keeps the conversation's sandbox, and zero if it has none.

@@ -9,6 +9,9 @@ import (
 	"quern/internal/refusal"
 )
 
+// plansLock guards service plans, and the models that they name.
+const plansLock = "service plans"
+
 // Limits are what a service plan allows. A nil limit is no limit, except that QueryTimeoutSeconds then follows TimeoutSeconds.
 type Limits struct {
 	TimeoutSeconds      float64  `json:"timeout_seconds"`
@@ -34,6 +37,8 @@ type Limits struct {
 	QueuedRuns          *int     `json:"queued_runs"`
 	Schedules           int      `json:"schedules"`
 	ScheduleMinutes     int      `json:"schedule_minutes"`
+	// Model names a connected model. Empty is the default one.
+	Model string `json:"model,omitempty"`
 }
 
 // DefaultLimits fill in whatever a service plan leaves out.
@@ -84,12 +89,15 @@ func (s *Store) ServicePlans(ctx context.Context, paging Paging) (List[ServicePl
 // PutServicePlan creates or replaces a plan, if check accepts the limits that it has now, which are nil for a new one.
 // Runs that were already accepted keep their limits.
 func (s *Store) PutServicePlan(ctx context.Context, plan ServicePlan, check func(current *Limits) error) error {
-	return s.locked(ctx, "save a service plan", "service plans", func(tx *sqlx.Tx) error {
+	return s.locked(ctx, "save a service plan", plansLock, func(tx *sqlx.Tx) error {
 		current, err := optional[Limits](ctx, tx, "a service plan", `SELECT limits FROM service_plans WHERE name = $1`, plan.Name)
 		if err != nil {
 			return err
 		}
 		if err := check(current); err != nil {
+			return err
+		}
+		if err := checkModelExists(ctx, tx, plan.Model); err != nil {
 			return err
 		}
 		_, err = tx.ExecContext(ctx, `

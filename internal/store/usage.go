@@ -14,6 +14,7 @@ type Usage struct {
 	ServicePlan string   `json:"plan" db:"service_plan"`
 	Runs        int64    `json:"runs"`
 	Tokens      int64    `json:"tokens"`
+	Cost        float64  `json:"cost"` // in US dollars
 	TokenQuota  *int64   `json:"tokens_per_month" db:"token_quota"`
 	Failures    Failures `json:"failures"`
 	// StoredBytes and QueuedRuns are as they stand now.
@@ -31,6 +32,7 @@ func (f *Failures) Scan(column any) error { return scanJSON(column, f) }
 
 const selectUsage = `
 	SELECT t.name AS tenant, t.service_plan, coalesce(u.runs, 0) AS runs, coalesce(u.tokens, 0) AS tokens,
+		coalesce(u.cost, 0) AS cost,
 		(p.limits->>'tokens_per_month')::bigint AS token_quota,
 		(p.limits->>'stored_mb')::bigint AS stored_quota, (p.limits->>'queued_runs')::bigint AS queue_quota,
 		(SELECT coalesce(sum(bytes), 0) FROM stored_bytes WHERE tenant_id = t.id) AS stored_bytes,

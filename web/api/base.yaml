@@ -89,6 +89,7 @@ components:
       additionalProperties: false
       properties:
         name: {type: string}
+        model: {type: string, nullable: true, maxLength: 100, description: "The connected model that answers. Null, empty or left out is the default one"}
         timeout_seconds: {type: number, minimum: 0.1, maximum: 300, default: 30, description: Wall clock of a code step}
         memory_mb: {type: integer, minimum: 16, maximum: 1048576, default: 512}
         cpu_cores: {type: number, minimum: 0.05, maximum: 256, default: 1}

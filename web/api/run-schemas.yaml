@@ -151,6 +151,7 @@ components:
         completion_tokens: {type: integer}
         duration_ms: {type: number}
         repair: {type: boolean}
+        cost: {type: number, description: "In US dollars, if the model has prices"}
         problem: {type: string, description: Why its reply was refused}
     Failure:
       type: object

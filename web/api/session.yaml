@@ -59,3 +59,10 @@ components:
         available: {type: boolean}
         name: {type: string}
         reason: {type: string, description: Why it is not available and how to mend that}
+        download:
+          type: object
+          description: Only while it is being downloaded.
+          required: [bytes, total]
+          properties:
+            bytes: {type: integer, format: int64}
+            total: {type: integer, format: int64}

@@ -203,12 +203,13 @@ components:
     Usage:
       type: object
       description: In this calendar month (UTC).
-      required: [tenant, plan, runs, tokens, tokens_per_month, failures, stored_bytes, stored_mb, queued_runs, max_queued_runs]
+      required: [tenant, plan, runs, tokens, cost, tokens_per_month, failures, stored_bytes, stored_mb, queued_runs, max_queued_runs]
       properties:
         tenant: {type: string}
         plan: {type: string}
         runs: {type: integer, format: int64}
         tokens: {type: integer, format: int64}
+        cost: {type: number, description: "In US dollars, at the prices that each call's model had then"}
         tokens_per_month: {type: integer, format: int64, nullable: true}
         stored_bytes: {type: integer, format: int64, description: "Its tables, files and uploads now"}
         stored_mb: {type: integer, format: int64, nullable: true, description: The limit on those}

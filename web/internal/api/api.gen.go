@@ -679,6 +679,46 @@ type MetricQuery struct {
 	} `json:"where"`
 }
 
+// Model A model behind an OpenAI-compatible server.
+//
+// Example: {"api_key":"its-key","base_url":"https://llm.example.com/v1","context_tokens":32768,"model":"large"}
+type Model struct {
+	// APIKey Never shown again. Left out, the stored key stays if the host does. Empty removes it
+	APIKey  *string `json:"api_key,omitempty"`
+	BaseURL string  `json:"base_url"`
+
+	// ContextTokens Left out, prompts take up to 100,000 characters
+	ContextTokens *int `json:"context_tokens,omitempty"`
+
+	// HasKey Ignored in a request
+	HasKey *bool `json:"has_key,omitempty"`
+
+	// InputPrice US dollars for a million tokens of prompt
+	InputPrice *float32 `json:"input_price,omitempty"`
+
+	// Model Its name at the server. Only a list needs none
+	Model *string `json:"model,omitempty"`
+	Name  *string `json:"name,omitempty"`
+
+	// OutputPrice US dollars for a million tokens of reply
+	OutputPrice *float32 `json:"output_price,omitempty"`
+
+	// Plans The service plans that name it. Ignored in a request
+	Plans *[]string `json:"plans,omitempty"`
+
+	// ReplyTokens The cap on a reply. Left out, it follows the context, and grows for a model that thinks
+	ReplyTokens *int `json:"reply_tokens,omitempty"`
+
+	// Small It is led more firmly
+	Small *bool `json:"small,omitempty"`
+
+	// TimeoutSeconds For one reply. 600 if left out
+	TimeoutSeconds *int `json:"timeout_seconds,omitempty"`
+
+	// Vision It takes images
+	Vision *bool `json:"vision,omitempty"`
+}
+
 // NewAnalysis Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
 //
 // Example: {"plan":{"answer":"There are {{counted.n}} orders.","steps":[{"code":"SELECT count(*) AS n FROM orders","kind":"sql","name":"counted"}]},"source":"demo","title":"Orders"}
@@ -946,10 +986,13 @@ type ServicePlan struct {
 	DiskMb *int `json:"disk_mb,omitempty"`
 
 	// MaxColumns Columns of an uploaded table
-	MaxColumns *int    `json:"max_columns,omitempty"`
-	MaxRows    *int    `json:"max_rows,omitempty"`
-	MemoryMb   *int    `json:"memory_mb,omitempty"`
-	Name       *string `json:"name,omitempty"`
+	MaxColumns *int `json:"max_columns,omitempty"`
+	MaxRows    *int `json:"max_rows,omitempty"`
+	MemoryMb   *int `json:"memory_mb,omitempty"`
+
+	// Model The connected model that answers. Null, empty or left out is the default one
+	Model *string `json:"model"`
+	Name  *string `json:"name,omitempty"`
 
 	// OutputMb All that a code step prints and its table
 	OutputMb *int `json:"output_mb,omitempty"`
@@ -1099,6 +1142,24 @@ type ListAllAuditParams struct {
 
 	// Limit Items on a page
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ListModelsParams defines parameters for ListModels.
+type ListModelsParams struct {
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// PutModelParams defines parameters for PutModel.
+type PutModelParams struct {
+	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+
+	// IfNoneMatch `*` only creates: if the name is taken, the reply is 412
+	IfNoneMatch *IfNoneMatch `json:"If-None-Match,omitempty"`
 }
 
 // ListServicePlansParams defines parameters for ListServicePlans.
@@ -1727,6 +1788,15 @@ type GetTimetableParams struct {
 	TimeZone *string `form:"time_zone,omitempty" json:"time_zone,omitempty"`
 }
 
+// ListServerModelsJSONRequestBody defines body for ListServerModels for application/json ContentType.
+type ListServerModelsJSONRequestBody = Model
+
+// TestModelJSONRequestBody defines body for TestModel for application/json ContentType.
+type TestModelJSONRequestBody = Model
+
+// PutModelJSONRequestBody defines body for PutModel for application/json ContentType.
+type PutModelJSONRequestBody = Model
+
 // PutServicePlanJSONRequestBody defines body for PutServicePlan for application/json ContentType.
 type PutServicePlanJSONRequestBody = ServicePlan
 
@@ -1855,6 +1925,30 @@ type ServerInterface interface {
 	// ListAllAudit Every tenant's audit log
 	// (GET /v1/admin/audit)
 	ListAllAudit(c *fiber.Ctx, params ListAllAuditParams) error
+	// GetDefaultModel This replica's model for service plans that name none
+	// (GET /v1/admin/default-model)
+	GetDefaultModel(c *fiber.Ctx) error
+	// TestDefaultModel Send the default model the request of a real question
+	// (POST /v1/admin/default-model/tests)
+	TestDefaultModel(c *fiber.Ctx) error
+	// ListServerModels Ask a server which models it offers
+	// (POST /v1/admin/model-lists)
+	ListServerModels(c *fiber.Ctx) error
+	// TestModel Send a model the request of a real question, and save nothing
+	// (POST /v1/admin/model-tests)
+	TestModel(c *fiber.Ctx) error
+	// ListModels List connected models
+	// (GET /v1/admin/models)
+	ListModels(c *fiber.Ctx, params ListModelsParams) error
+	// DeleteModel Remove a model that no service plan names
+	// (DELETE /v1/admin/models/{name})
+	DeleteModel(c *fiber.Ctx, name Name) error
+	// GetModel Read a connected model
+	// (GET /v1/admin/models/{name})
+	GetModel(c *fiber.Ctx, name Name) error
+	// PutModel Connect or change a model
+	// (PUT /v1/admin/models/{name})
+	PutModel(c *fiber.Ctx, name Name, params PutModelParams) error
 	// ListServicePlans List service plans
 	// (GET /v1/admin/plans)
 	ListServicePlans(c *fiber.Ctx, params ListServicePlansParams) error
@@ -2302,6 +2396,248 @@ func (siw *ServerInterfaceWrapper) ListAllAudit(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.ListAllAudit(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetDefaultModel operation middleware
+func (siw *ServerInterfaceWrapper) GetDefaultModel(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetDefaultModel(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// TestDefaultModel operation middleware
+func (siw *ServerInterfaceWrapper) TestDefaultModel(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.TestDefaultModel(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListServerModels operation middleware
+func (siw *ServerInterfaceWrapper) ListServerModels(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListServerModels(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// TestModel operation middleware
+func (siw *ServerInterfaceWrapper) TestModel(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.TestModel(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListModels operation middleware
+func (siw *ServerInterfaceWrapper) ListModels(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListModelsParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListModels(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// DeleteModel operation middleware
+func (siw *ServerInterfaceWrapper) DeleteModel(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.DeleteModel(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetModel operation middleware
+func (siw *ServerInterfaceWrapper) GetModel(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetModel(c, name)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutModel operation middleware
+func (siw *ServerInterfaceWrapper) PutModel(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Params("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter name: %w", err).Error())
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutModelParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-Match: %w", err).Error())
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	// ------------- Optional header parameter "If-None-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-None-Match")]; found {
+		var IfNoneMatch IfNoneMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-None-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-None-Match", valueList[0], &IfNoneMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-None-Match: %w", err).Error())
+		}
+
+		params.IfNoneMatch = &IfNoneMatch
+
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutModel(c, name, params)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -6838,6 +7174,22 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/readyz", wrapper.GetReadiness)
 
 	router.Get(options.BaseURL+"/v1/admin/audit", wrapper.ListAllAudit)
+
+	router.Get(options.BaseURL+"/v1/admin/default-model", wrapper.GetDefaultModel)
+
+	router.Post(options.BaseURL+"/v1/admin/default-model/tests", wrapper.TestDefaultModel)
+
+	router.Post(options.BaseURL+"/v1/admin/model-lists", wrapper.ListServerModels)
+
+	router.Post(options.BaseURL+"/v1/admin/model-tests", wrapper.TestModel)
+
+	router.Get(options.BaseURL+"/v1/admin/models", wrapper.ListModels)
+
+	router.Delete(options.BaseURL+"/v1/admin/models/:name", wrapper.DeleteModel)
+
+	router.Get(options.BaseURL+"/v1/admin/models/:name", wrapper.GetModel)
+
+	router.Put(options.BaseURL+"/v1/admin/models/:name", wrapper.PutModel)
 
 	router.Get(options.BaseURL+"/v1/admin/plans", wrapper.ListServicePlans)
 

@@ -7,6 +7,7 @@ import { Audit } from "./Audit";
 import { Feedback } from "./Feedback";
 import { Keys } from "./Keys";
 import { Members } from "./Members";
+import { Models } from "./Models";
 import { ServicePlans } from "./ServicePlans";
 import { Tenants } from "./Tenants";
 import { Usage } from "./Usage";
@@ -18,6 +19,7 @@ const parts = [
   { path: "keys", label: "API keys", content: Keys },
   { path: "delivery", label: "Delivery", content: DeliverySettings },
   { path: "feedback", label: "Feedback", content: Feedback },
+  { path: "models", label: "Models", content: Models, operatorOnly: true },
   { path: "plans", label: "Service plans", content: ServicePlans, operatorOnly: true },
   { path: "tenants", label: "Tenants", content: Tenants, operatorOnly: true },
   { path: "audit", label: "Audit log", content: Audit },

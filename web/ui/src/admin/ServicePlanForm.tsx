@@ -1,13 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, body, byName, refresh, type Schemas } from "../api/client";
 import { versioned } from "../api/versions";
-import { SelectField } from "../design/Field";
+import { Options, SelectField } from "../design/Field";
 import { Badge, ErrorNotice } from "../design/Notice";
 import { SaveBar } from "../design/SaveBar";
 import { Loaded } from "../design/States";
 import { toast } from "../design/Toast";
 import { useEdits } from "../design/useEdits";
 import { plural } from "../values/format";
+import { useModels } from "./connectedModels";
 import { type Limit, limitGroups, type ServicePlan, withLabel } from "./limits";
 
 function rounded(value: number | null) {
@@ -41,11 +42,15 @@ type Edits = Partial<Record<keyof ServicePlan, string>>;
 function typed(edits: Edits): ServicePlan {
   const limitOf = (text: string) => (text ? Number(text) : null);
   return Object.fromEntries(
-    Object.entries(edits).map(([field, text]) => [field, field === "sandbox" ? text : limitOf(text)]),
+    Object.entries(edits).map(([field, text]) => [
+      field,
+      field === "sandbox" || field === "model" ? text : limitOf(text),
+    ]),
   );
 }
 
 export function ServicePlanForm({ name }: { name: string }) {
+  const models = useModels();
   const pressure = useQuery({
     queryKey: ["pressure", name],
     queryFn: async () => (await body(api.GET("/v1/admin/plans/{name}/pressure", byName(name)))).items,
@@ -55,7 +60,7 @@ export function ServicePlanForm({ name }: { name: string }) {
     queryFn: () => versioned(api.GET(route, byName(name))),
     async write(base, changed: Edits, headers) {
       await api.PUT(route, { ...byName(name), headers, body: { ...base, ...typed(changed) } });
-      await refresh("service-plans", "session", "usage", "skills");
+      await refresh("service-plans", "session", "usage", "skills", "models");
       toast("Saved. It applies to the next run.");
     },
   });
@@ -91,7 +96,11 @@ export function ServicePlanForm({ name }: { name: string }) {
         save();
       }}
     >
-      <ErrorNotice error={pressure.error} />
+      <ErrorNotice error={pressure.error ?? models.error} />
+      <SelectField label="Model" {...control("model")}>
+        <option value="">The default model</option>
+        <Options values={models.data?.map((model) => model.name ?? "") ?? []} />
+      </SelectField>
       <SelectField label="Sandbox" {...control("sandbox")}>
         <option value="analysis">Analysis: Python only, and it can start no program</option>
         <option value="workspace">Workspace: adds shell, JavaScript and document tools</option>

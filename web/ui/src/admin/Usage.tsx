@@ -5,7 +5,7 @@ import { Records } from "../design/Records";
 import { Loaded } from "../design/States";
 import { useSession } from "../session/session";
 import { Section } from "../shell/Page";
-import { formatBytes, formatCount } from "../values/format";
+import { formatBytes, formatCost, formatCount } from "../values/format";
 
 type TenantUsage = Schemas["Usage"];
 
@@ -36,18 +36,19 @@ function Report({ tenants }: { tenants: TenantUsage[] }) {
     .sort((a, b) => b.count - a.count);
   const failed = sum(failures.map(({ count }) => count));
   const totals = {
-    Runs: sum(tenants.map(({ runs }) => runs)),
-    "Failed runs": failed,
-    "Model tokens": sum(tenants.map(({ tokens }) => tokens)),
+    Runs: formatCount(sum(tenants.map(({ runs }) => runs))),
+    "Failed runs": formatCount(failed),
+    "Model tokens": formatCount(sum(tenants.map(({ tokens }) => tokens))),
+    "Model cost": formatCost(sum(tenants.map(({ cost }) => cost))),
   };
   return (
     <>
-      <Section title="This month" hint="The calendar month, in UTC.">
+      <Section title="This month" hint="The calendar month, in UTC. Cost counts the models that have prices.">
         <dl className="totals">
           {Object.entries(totals).map(([label, total]) => (
             <div key={label} className="card padded">
               <dt className="muted small">{label}</dt>
-              <dd>{formatCount(total)}</dd>
+              <dd>{total}</dd>
             </div>
           ))}
         </dl>
@@ -61,6 +62,7 @@ function Report({ tenants }: { tenants: TenantUsage[] }) {
             { title: "Runs", numeric: true, cell: (usage) => formatCount(usage.runs) },
             { title: "Failed", numeric: true, cell: (usage) => formatCount(sum(Object.values(usage.failures))) },
             { title: "Tokens", numeric: true, cell: (usage) => formatCount(usage.tokens) },
+            { title: "Cost", numeric: true, cell: (usage) => formatCost(usage.cost) },
             { title: "Token quota", cell: (usage) => <Quota {...usage} /> },
             { title: "Stored now", numeric: true, cell: storage },
             { title: "Waiting now", numeric: true, cell: (usage) => formatCount(usage.queued_runs) },

@@ -3,7 +3,7 @@ import { ApiError, type Schemas } from "../api/client";
 export type ServicePlan = Schemas["ServicePlan"];
 
 export interface Limit {
-  field: Exclude<keyof ServicePlan, "name" | "sandbox">;
+  field: Exclude<keyof ServicePlan, "name" | "sandbox" | "model">;
   label: string;
   unit: string;
   /** What an empty value means, for a limit that may be left empty. */

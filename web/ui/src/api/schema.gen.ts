@@ -92,6 +92,121 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/default-model": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** This replica's model for service plans that name none */
+        get: operations["getDefaultModel"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/default-model/tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send the default model the request of a real question */
+        post: operations["testDefaultModel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/model-lists": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask a server which models it offers
+         * @description With no `api_key`, it takes the key of the saved model called `name`.
+         */
+        post: operations["listServerModels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/model-tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a model the request of a real question, and save nothing
+         * @description With no `api_key`, it takes the key of the saved model called `name`. A failure is a 422 that gives the cause.
+         */
+        post: operations["testModel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List connected models */
+        get: operations["listModels"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/models/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        /** Read a connected model */
+        get: operations["getModel"];
+        /**
+         * Connect or change a model
+         * @description It is not called. It answers on the service plans that name it, from the next run.
+         */
+        put: operations["putModel"];
+        post?: never;
+        /** Remove a model that no service plan names */
+        delete: operations["deleteModel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/plans": {
         parameters: {
             query?: never;
@@ -1709,6 +1824,13 @@ export interface components {
         };
         Availability: {
             available: boolean;
+            /** @description Only while it is being downloaded. */
+            download?: {
+                /** Format: int64 */
+                bytes: number;
+                /** Format: int64 */
+                total: number;
+            };
             name: string;
             /** @description Why it is not available and how to mend that */
             reason: string;
@@ -2175,6 +2297,41 @@ export interface components {
                 /** @description Text, a number or a boolean; for `in` and `not in`, a list */
                 value?: unknown;
             }[] | null;
+        };
+        /**
+         * @description A model behind an OpenAI-compatible server.
+         * @example {
+         *       "api_key": "its-key",
+         *       "base_url": "https://llm.example.com/v1",
+         *       "context_tokens": 32768,
+         *       "model": "large"
+         *     }
+         */
+        Model: {
+            /** @description Never shown again. Left out, the stored key stays if the host does. Empty removes it */
+            api_key?: string;
+            base_url: string;
+            /** @description Left out, prompts take up to 100,000 characters */
+            context_tokens?: number;
+            /** @description Ignored in a request */
+            has_key?: boolean;
+            /** @description US dollars for a million tokens of prompt */
+            input_price?: number;
+            /** @description Its name at the server. Only a list needs none */
+            model?: string;
+            name?: string;
+            /** @description US dollars for a million tokens of reply */
+            output_price?: number;
+            /** @description The service plans that name it. Ignored in a request */
+            plans?: string[];
+            /** @description The cap on a reply. Left out, it follows the context, and grows for a model that thinks */
+            reply_tokens?: number;
+            /** @description It is led more firmly */
+            small?: boolean;
+            /** @description For one reply. 600 if left out */
+            timeout_seconds?: number;
+            /** @description It takes images */
+            vision?: boolean;
         };
         /**
          * @description Either `run`, or `plan` with its `source`. With both, the plan replaces the run's.
@@ -2654,6 +2811,8 @@ export interface components {
             max_rows?: number;
             /** @default 512 */
             memory_mb?: number;
+            /** @description The connected model that answers. Null, empty or left out is the default one */
+            model?: string | null;
             name?: string;
             /**
              * @description All that a code step prints and its table
@@ -2864,6 +3023,8 @@ export interface components {
         /** @description One call of the model. */
         Turn: {
             completion_tokens: number;
+            /** @description In US dollars, if the model has prices */
+            cost?: number;
             duration_ms: number;
             model: string;
             /** @description Why its reply was refused */
@@ -2931,6 +3092,8 @@ export interface components {
         };
         /** @description In this calendar month (UTC). */
         Usage: {
+            /** @description In US dollars, at the prices that each call's model had then */
+            cost: number;
             /** @description Failed runs by error class. One whose repairs ran out against a limit counts under that limit */
             failures: {
                 [key: string]: number;
@@ -3246,6 +3409,212 @@ export interface operations {
                         next_cursor: components["schemas"]["NextCursor"];
                     };
                 };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getDefaultModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The environment's model, or else the local one */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Availability"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    testDefaultModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It replied with a plan */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Turn"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listServerModels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Model"];
+            };
+        };
+        responses: {
+            /** @description By name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: {
+                            /** @description If the server tells it */
+                            context_tokens?: number;
+                            name: string;
+                        }[];
+                        next_cursor: components["schemas"]["NextCursor"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    testModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Model"];
+            };
+        };
+        responses: {
+            /** @description It replied with a plan */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Turn"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listModels: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Items on a page */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Model"][];
+                        next_cursor: components["schemas"]["NextCursor"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The model */
+            200: {
+                headers: {
+                    ETag: components["headers"]["ETag"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Model"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    putModel: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+                "If-Match"?: components["parameters"]["IfMatch"];
+                /** @description `*` only creates: if the name is taken, the reply is 412 */
+                "If-None-Match"?: components["parameters"]["IfNoneMatch"];
+            };
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Model"];
+            };
+        };
+        responses: {
+            /** @description The model */
+            200: {
+                headers: {
+                    ETag: components["headers"]["ETag"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Model"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             default: components["responses"]["Problem"];
         };

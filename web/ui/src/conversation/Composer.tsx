@@ -5,9 +5,9 @@ import { Options } from "../design/Field";
 import { DropTarget, FilePicker } from "../design/FilePicker";
 import { Badge, ErrorNotice, Notice } from "../design/Notice";
 import { useAction } from "../design/useAction";
-import { useSession } from "../session/session";
 import { holdsTables, UploadDialog } from "../uploads/UploadDialog";
 import { useCompletions } from "./Completions";
+import { NoModel } from "./NoModel";
 import { OwnCode } from "./OwnCode";
 import { useDraft, useSwitches } from "./preferences";
 import type { Asker } from "./useAsk";
@@ -38,7 +38,6 @@ interface ComposerProps {
 }
 
 export function Composer({ asker, placeholder, onStop, stopping = false }: ComposerProps) {
-  const { model } = useSession();
   const { text: question, setText: setQuestion, clear } = useDraft(asker.conversationId ?? "new");
   const [files, setFiles] = useState<File[]>([]);
   const { options, toggleChart, toggleThorough } = useSwitches();
@@ -131,14 +130,7 @@ export function Composer({ asker, placeholder, onStop, stopping = false }: Compo
           )}
         </div>
       </form>
-      {!model.available && (
-        <details className="no-model muted small">
-          <summary>
-            No model is ready. Questions about metrics, saved analyses and your own code run without one. <u>Why?</u>
-          </summary>
-          <p>{model.reason}</p>
-        </details>
-      )}
+      <NoModel />
       <DropTarget
         title="Drop files here"
         onFiles={(added) => (added.every(holdsTables) ? setDropped(added) : addFiles(added))}

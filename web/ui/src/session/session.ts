@@ -6,6 +6,12 @@ export type Session = Schemas["Session"];
 
 export const SessionContext = createContext<Session | null>(null);
 
+/** How soon to ask again about a model that may still be downloading. */
+export function pollWhileUnavailable(model?: Schemas["Availability"]) {
+  if (!model || model.available) return false;
+  return model.download ? 2000 : 10_000;
+}
+
 /** The caller, or null when nobody is signed in. */
 export function useSessionQuery() {
   return useQuery({
@@ -15,8 +21,7 @@ export function useSessionQuery() {
         if (error instanceof ApiError && error.status === 401) return null;
         throw error;
       }),
-    // The local model may still be downloading.
-    refetchInterval: ({ state }) => (state.data?.model.available === false ? 10_000 : false),
+    refetchInterval: ({ state }) => pollWhileUnavailable(state.data?.model),
   });
 }
 

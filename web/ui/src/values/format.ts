@@ -65,3 +65,9 @@ export function slug(text: string) {
   const words = plain.match(/[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]*/gu) ?? [];
   return [...words.slice(0, 6).join("-")].slice(0, 48).join("").replace(/-$/, "");
 }
+
+/** US dollars. One call costs less than a cent, so such an amount keeps two digits of its own. */
+export function formatCost(dollars: number) {
+  const digits = dollars > 0 && dollars < 0.01 ? { maximumSignificantDigits: 2 } : {};
+  return dollars.toLocaleString("en", { style: "currency", currency: "USD", ...digits });
+}
