@@ -33,7 +33,7 @@ var (
 	_                  = map[planner.ChartHint]chartspec.Hint{}
 	_                  = map[chartspec.Hint]planner.Metric{}
 	_                  = map[planner.Metric]planner.Join{}
-	_                  = web.Options{Store: nil, Worker: nil, Logger: slog.Default(), CORSOrigins: nil, TrustedProxies: nil} //nolint:staticcheck // released fields
+	_                  = web.Options{Store: nil, Worker: nil, Logger: slog.Default(), CORSOrigins: nil, TrustedProxies: nil}
 )
 
 func TestAProgramOfTheFirstReleaseStillWorks(t *testing.T) {

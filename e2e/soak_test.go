@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -217,7 +218,7 @@ func readSlowly(client apitest.Client, run apitest.Run, n int, givesUp bool) err
 		}
 	}
 	if rows != largeRows {
-		return fmt.Errorf("the download of run %d ended after %d rows: %v", n, rows, lines.Err())
+		return errors.Join(fmt.Errorf("the download of run %d ended after %d rows", n, rows), lines.Err())
 	}
 	return nil
 }

@@ -110,7 +110,7 @@ func (d *directAttempt) follow(ctx context.Context, match direct.Match) (strateg
 	}
 	plan.Steps = nil
 	if step := executor.Last(x.Own(), executor.HasTable); match.Unworded && step != nil {
-		plan = direct.WordTable(plan, step.Name, x.ShownColumns(step, step.Result.Columns), int(step.Result.RowCount))
+		plan = direct.WordTable(plan, step.Name, x.ShownColumns(step, step.Result.Columns), step.Result.RowCount)
 	}
 	return strategy.Follow(ctx, x, plan, match.WrittenFor, d.request.Chart)
 }
