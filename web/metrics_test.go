@@ -157,6 +157,34 @@ func TestAMetricReadsOnlyWhatTheCallersRoleMay(t *testing.T) {
 	north.Do(post, metricsPath, object{"metrics": []string{"gross"}, "by": []string{"sale.id"}}).Refused(403, "declared dimensions")
 }
 
+func TestARoleGetsNoStandInForWhatItCannotSee(t *testing.T) {
+	s := newServer(t)
+	owner := pgtest.Database(t, `
+		CREATE TABLE region (id int PRIMARY KEY, name text);
+		CREATE TABLE buyer (id int PRIMARY KEY, region int REFERENCES region);
+		CREATE TABLE shop (id int PRIMARY KEY, region int REFERENCES region);
+		CREATE TABLE till (id int PRIMARY KEY, shop int REFERENCES shop);
+		CREATE TABLE sale (buyer int REFERENCES buyer, till int REFERENCES till);
+		CREATE SCHEMA archive; CREATE TABLE archive.buyer (id int);
+		INSERT INTO region VALUES (1, 'north'), (2, 'south');
+		INSERT INTO buyer VALUES (1, 1); INSERT INTO shop VALUES (1, 2); INSERT INTO till VALUES (1, 1); INSERT INTO sale VALUES (1, 1);
+		CREATE ROLE paths_clerk; CREATE ROLE paths_gateway LOGIN IN ROLE paths_clerk;
+		GRANT USAGE ON SCHEMA archive TO paths_clerk;
+		GRANT SELECT ON region, shop, till, sale, archive.buyer TO paths_clerk; GRANT SELECT ON buyer TO paths_gateway`)
+	s.AddSource("db", pgtest.As(owner, "paths_gateway"))
+	s.Do(put, knowledgePath, object{
+		"metrics":    []object{{"name": "sales", "table": "sale", "sql": "count(*)"}, {"name": "buyers", "table": "buyer", "sql": "count(*)"}},
+		"dimensions": []object{{"name": "region", "table": "region", "sql": "name"}, {"name": "shop", "table": "shop", "sql": "id"}},
+	}).OK()
+
+	clerk := s.Key(object{"role": "viewer", "database_role": "paths_clerk"})
+	salesBy := func(field string) object { return object{"metrics": []string{"sales"}, "by": []string{field}} }
+	assert.Equal(t, []any{[]any{"north", 1.0}}, s.Do(post, metricsPath, salesBy("region")).Object()["rows"])
+	clerk.Do(post, metricsPath, salesBy("region")).Refused(422, "from sale to region needs a table or a column that your database role may not read")
+	clerk.Do(post, metricsPath, object{"metrics": []string{"buyers"}}).Refused(422, "may not read the table")
+	assert.Equal(t, []any{[]any{1.0, 1.0}}, clerk.Do(post, metricsPath, salesBy("shop")).Object()["rows"])
+}
+
 func TestAChangedDefinitionEndsASharedResultAndLeavesEarlierRunsAlone(t *testing.T) {
 	s, _ := serverWithMetrics(t)
 	analysis := plan(object{"source": "db", "max_age_seconds": 3600}, object{"name": "m", "kind": "metrics", "query": object{"metrics": []string{"net"}}})

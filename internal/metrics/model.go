@@ -24,6 +24,7 @@ type Model struct {
 	byName     map[string][]*table // by the bare name in lower case
 	keys       []domain.TableNote  // those that declare a primary key
 	unusable   []error             // why each of some declared joins cannot be followed
+	whole      *Model              // the same with no role; may be nil
 }
 
 type table struct {
@@ -143,7 +144,7 @@ func (m *Model) tableAt(path []string) (*table, error) {
 	})
 	for _, isBetter := range []func(*table) bool{
 		func(t *table) bool { return t.Name == name },
-		func(t *table) bool { return m.dialect.lastName(t.SQLName) == t.SQLName },
+		m.needsNoSchema,
 	} {
 		if slices.ContainsFunc(found, isBetter) {
 			found = slices.DeleteFunc(found, func(t *table) bool { return !isBetter(t) })
@@ -154,10 +155,12 @@ func (m *Model) tableAt(path []string) (*table, error) {
 	case 0:
 		return nil, fmt.Errorf("%w %.80q; the tables are: %s", errNoTable, strings.Join(path, "."), choices(name, m.tables, sqlName))
 	case 1:
-		return found[0], nil
+		return found[0], m.checkTableIsMeant(path, found[0])
 	}
 	return nil, fmt.Errorf("several tables are called %.80q; write one of: %s", name, choices(name, found, sqlName))
 }
+
+func (m *Model) needsNoSchema(t *table) bool { return m.dialect.lastName(t.SQLName) == t.SQLName }
 
 // column returns nil for an unknown name. Case matters only between columns that differ in nothing else.
 func (t *table) column(name string) *sqlstep.Column {

@@ -79,22 +79,36 @@ func mostPreferred(paths []path) []path {
 	return slices.DeleteFunc(paths[:min(len(paths), enough)], func(p path) bool { return preferred(p) < most })
 }
 
-// path finds the one way between two tables. A short cut through a shared parent is no surer than a longer, direct way.
-func (m *Model) path(from, to *table) (path, error) {
+// likeliestPaths gives the ways that could be meant. A short cut through a shared parent is no surer than a longer, direct way.
+func likeliestPaths(from, to *table) []path {
 	found := shortestPaths(from, to, anyHop)
+	if rivals := shortestPaths(from, to, direct); len(rivals) > 0 && len(rivals[0]) > len(found[0]) {
+		return mostPreferred(append(rivals, found...))
+	}
+	return found
+}
+
+func pathsToOne(from, to *table) []path { return shortestPaths(from, to, toOne) }
+
+// path finds the one way between two tables.
+func (m *Model) path(from, to *table) (path, error) {
+	if err := m.checkWaysAreOpen(from, to, likeliestPaths); err != nil {
+		return nil, err
+	}
+	found := likeliestPaths(from, to)
 	if len(found) == 0 {
 		missing := fmt.Errorf("no join leads from %s to %s; declare one under joins, with left, right and on", from.SQLName, to.SQLName)
 		return nil, errors.Join(append([]error{missing}, m.unusable[:min(len(m.unusable), 3)]...)...)
-	}
-	if rivals := shortestPaths(from, to, direct); len(rivals) > 0 && len(rivals[0]) > len(found[0]) {
-		found = mostPreferred(append(rivals, found...))
 	}
 	return only(found)
 }
 
 // pathToOne finds the one way on which a row has at most one partner.
 func (m *Model) pathToOne(from, to *table) (path, error) {
-	if found := shortestPaths(from, to, toOne); len(found) > 0 {
+	if err := m.checkWaysAreOpen(from, to, pathsToOne); err != nil {
+		return nil, err
+	}
+	if found := pathsToOne(from, to); len(found) > 0 {
 		return only(found)
 	}
 	p, err := m.path(from, to)

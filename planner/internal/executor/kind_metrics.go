@@ -51,7 +51,15 @@ func modelOf(ctx context.Context, source *Source) (*metrics.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return metrics.NewModel(source.Knowledge, catalog, source.DB.Engine()), nil
+	model := metrics.NewModel(source.Knowledge, catalog, source.DB.Engine())
+	if source.Role != "" {
+		whole, err := source.DB.Catalog(ctx, "")
+		if err != nil {
+			return nil, err
+		}
+		model.HoldTo(metrics.NewModel(source.Knowledge, whole, source.DB.Engine()))
+	}
+	return model, nil
 }
 
 // metricOptions takes a nil zone for UTC: the knowledge then names a wrong one, which the query will report.
