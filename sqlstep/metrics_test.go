@@ -42,7 +42,12 @@ func computesMetrics(t *testing.T, source *sqlstep.Source) {
 	}
 	catalog, err := source.Catalog(t.Context(), "")
 	require.NoError(t, err)
-	model := metrics.NewModel(domain.Knowledge{Metrics: []domain.Metric{{Name: "n", Table: "events", SQL: "count(*)", Time: "moment"}}}, catalog, source.Engine())
+	model := metrics.NewModel(domain.Knowledge{Metrics: []domain.Metric{
+		{Name: "n", Table: "events", SQL: "count(*)", Time: "moment"}, {Name: "so_far", Formula: "n", Window: "all"},
+	}}, catalog, source.Engine())
+	if source.Engine() != "trino" { // It refuses a series of more than 10,000.
+		endsALongSeries(t, source, model)
+	}
 	statement, err := model.Compile(domain.Query{Metrics: []string{"n"}, By: []string{"fiscal_quarter"}, From: "2024-02-01", Until: "2024-12-01"},
 		metrics.Options{Calendar: period.Calendar{FiscalStart: time.February}})
 	require.NoError(t, err)
@@ -59,4 +64,14 @@ func computesMetrics(t *testing.T, source *sqlstep.Source) {
 	doubts := statement.Doubts(func(text string) *frame.Frame { return query(t, source, sql(text)) })
 	require.Len(t, doubts, 1)
 	assert.Contains(t, doubts[0].Message, "the data ends on 2024-11-30")
+}
+
+func endsALongSeries(t *testing.T, source *sqlstep.Source, model *metrics.Model) {
+	for grain, from := range map[string]string{"month": "1100-01-01", "day": "1740-01-01"} {
+		statement, err := model.Compile(
+			domain.Query{Metrics: []string{"so_far"}, By: []string{grain}, From: from, Until: "2024-12-02", Order: []string{"-" + grain}, Limit: 1},
+			metrics.Options{Calendar: period.At(time.Now(), time.UTC, 0)})
+		require.NoError(t, err)
+		assert.Contains(t, rows(t, source, sql(statement.SQL)), `"2024-12-01"`, grain)
+	}
 }

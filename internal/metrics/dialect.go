@@ -96,18 +96,22 @@ func (d dialect) series(bounds string, grain period.Grain) string {
 func countedSeries(bounds string, grain period.Grain) string {
 	const digits = "(SELECT 0 AS n UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3 UNION ALL SELECT 4 " +
 		"UNION ALL SELECT 5 UNION ALL SELECT 6 UNION ALL SELECT 7 UNION ALL SELECT 8 UNION ALL SELECT 9)"
+	const daysOfAllDates = 9000 * 366
 	span := grain.Span()
-	places, size, unit := 4, span.Months, "MONTH"
+	size, unit, leastDays := span.Months, "MONTH", 28
 	if span.Months == 0 {
-		places, size, unit = 5, span.Days, "DAY"
+		size, unit, leastDays = span.Days, "DAY", 1
 	}
-	from, terms := bounds, []string{}
-	for place := range places {
+	from := bounds
+	var terms, conditions []string
+	for place := 0; size*leastDays < daysOfAllDates; place, size = place+1, 10*size {
 		from += fmt.Sprintf("\nCROSS JOIN %s AS d%d", digits, place)
-		terms, size = append(terms, fmt.Sprintf("%d * d%d.n", size, place)), 10*size
+		terms = append(terms, fmt.Sprintf("%d * d%d.n", size, place))
+		// Each digit is bounded by itself too, so that a short series does not pay for the places of a long one.
+		conditions = append(conditions, fmt.Sprintf("%d * d%d.n <= DATEDIFF(last_day, first_day)", size*leastDays, place))
 	}
 	starts := fmt.Sprintf("first_day + INTERVAL (%s) %s", strings.Join(terms, " + "), unit)
-	return "SELECT " + starts + " AS starts\nFROM " + from + "\nWHERE " + starts + " <= last_day"
+	return "SELECT " + starts + " AS starts\nFROM " + from + where(append(conditions, starts+" <= last_day"))
 }
 
 // divide keeps the fraction, which whole numbers lose on most engines and decimals on some, and gives null for a zero divisor.
