@@ -47,6 +47,7 @@ func (c Calendar) Start(g Grain, date time.Time) time.Time {
 var (
 	relativeDate = regexp.MustCompile(`^(today|yesterday|tomorrow|[a-z_]+_start)((?:[+-]\d{1,4}[dwmqy]){0,4})$`)
 	move         = regexp.MustCompile(`([+-]\d+)([dwmqy])`)
+	movedByDays  = regexp.MustCompile(`(?i)^\s*(today|yesterday|tomorrow|week_start)\s*-\s*\d+[dw]\s*$`)
 	lostPlus     = regexp.MustCompile(`([a-z]) (\d)`) // In a URL, a plus is read as a space.
 	moveUnits    = map[string]Grain{"d": Day, "w": Week, "m": Month, "q": Quarter, "y": Year}
 	nearDays     = map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -91,7 +92,9 @@ func (c Calendar) relative(text string) time.Time {
 // Range is the days from From up to, but without, Until. A zero end is open.
 type Range struct {
 	From, Until time.Time
-	partOf      Grain // of a range such as month_to_date, whose previous period is the same part of the month before
+	// step leads to the previous period, where the ends do not tell: month_to_date goes back a month, and last_30_days goes
+	// back 30 days, even if those are a whole month.
+	step Span
 }
 
 // Resolve reads a query's two ends, or the period that stands for both. All may be empty.
@@ -116,6 +119,9 @@ func (c Calendar) Resolve(from, until, during string) (r Range, err error) {
 	if r.IsBounded() && (r.Until.Before(r.From) || from == until) {
 		return Range{}, fmt.Errorf("until (%s) must come after from (%s), as it is the first day that is left out",
 			r.Until.Format(time.DateOnly), r.From.Format(time.DateOnly))
+	}
+	if r.IsBounded() && movedByDays.MatchString(from) {
+		r.step = r.inDays()
 	}
 	return r, nil
 }
@@ -153,7 +159,7 @@ func (c Calendar) named(name string) Range {
 	}
 	unit, toDate := strings.CutSuffix(name, "_to_date")
 	if grain, known := ParseGrain(unit); known && toDate {
-		return Range{From: c.Start(grain, c.Today), Until: c.Today.AddDate(0, 0, 1), partOf: grain}
+		return Range{From: c.Start(grain, c.Today), Until: c.Today.AddDate(0, 0, 1), step: grain.Span()}
 	}
 	which, rest, _ := strings.Cut(name, "_")
 	distance, isNear := nearPeriods[which]
@@ -163,7 +169,7 @@ func (c Calendar) named(name string) Range {
 	if span, err := ParseSpan(rest); err == nil && which == "last" {
 		_, unit, _ := strings.Cut(rest, "_")
 		until := c.Start(Grain(strings.TrimSuffix(unit, "s")), c.Today)
-		return Range{From: span.Back(until), Until: until}
+		return Range{From: span.Back(until), Until: until, step: Span{Days: span.Days}}
 	}
 	return Range{}
 }
@@ -210,10 +216,16 @@ func (r Range) Distance(compare string, grain Grain) (Span, error) {
 		return Week.Span().Times(52), nil
 	case compare == PreviousYear:
 		return Year.Span(), nil
-	case grain != "" || r.partOf != "":
-		return cmp.Or(grain, r.partOf).Span(), nil
+	case grain != "":
+		return grain.Span(), nil
+	case !r.step.IsZero():
+		return r.step, nil
 	case r.From.Day() == 1 && r.Until.Day() == 1:
 		return Span{Months: 12*(r.Until.Year()-r.From.Year()) + int(r.Until.Month()-r.From.Month())}, nil
 	}
-	return Span{Days: int((r.Until.Unix() - r.From.Unix()) / (24 * 60 * 60))}, nil
+	return r.inDays(), nil
+}
+
+func (r Range) inDays() Span {
+	return Span{Days: int((r.Until.Unix() - r.From.Unix()) / (24 * 60 * 60))}
 }

@@ -53,6 +53,20 @@ func TestReadsPeriodsAndFindsThoseBefore(t *testing.T) {
 	}
 }
 
+func TestDaysThatHappenToBeAMonthAreComparedWithAsManyDays(t *testing.T) {
+	firstOfMay := period.Calendar{Today: time.Date(2025, time.May, 1, 0, 0, 0, 0, time.UTC)}
+	for ends, want := range map[[3]string]period.Span{
+		{"", "", "last_30_days"}: {Days: 30}, {"today-30d", "today", ""}: {Days: 30},
+		{"", "", "last_month"}: {Months: 1}, {"month_start-1m", "month_start", ""}: {Months: 1},
+	} {
+		r, err := firstOfMay.Resolve(ends[0], ends[1], ends[2])
+		require.NoError(t, err)
+		distance, err := r.Distance(period.PreviousPeriod, "")
+		require.NoError(t, err)
+		assert.Equal(t, want, distance, ends)
+	}
+}
+
 func TestRefusesAPeriodThatIsNotOne(t *testing.T) {
 	for want, ends := range map[string][3]string{
 		"is not a period": {"", "", "last_0_days"}, "either": {"today", "", "2024"},
