@@ -83,7 +83,7 @@ func TestAReportsWordsFollowTheFinding(t *testing.T) {
 		whyPlan("early"): "That comes mostly from an unfinished period: it counts only up to 14 June, and by the same day the earlier one had 384. " +
 			"No segment stands out.",
 		whyPlan("people"): "from 240 (May 2024) to 195 (June 2024). The change lies in one segment (region: north). " +
-			"There the figure went from 60 to 15, while elsewhere it held at 180.",
+			"There the figure went from 60 to 15.",
 		whyPlan("conversion"):  "Conversion fell from 20.0% (May 2024) to 15.0% (June 2024). The change lies in one segment (region: (none)).",
 		whyPlan("bounce_rate"): "There the figure went from 80.0% to 100.0%, while elsewhere it held at 80.0%.",
 		whyPlan("basket"):      "The change lies in one segment (device: till). Its weight in the whole has shifted, and it stands at 50.00",

@@ -202,6 +202,9 @@ func (e *Explanation) recount(ctx context.Context, source Source) (err error) {
 	}
 	e.rows = slices.DeleteFunc(e.rows, func(r row) bool { return r.isPartial })
 	e.rest().line = e.whole
+	if len(e.causes()) > 0 {
+		e.rest().label = "What is left of the whole"
+	}
 	for i, cause := range e.causes() {
 		q := e.query
 		q.Where = slices.Concat(q.Where, cause.filters)

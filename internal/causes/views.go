@@ -151,6 +151,10 @@ func (e *Explanation) summaryView() []column {
 	if e.usual != nil {
 		usualLow, usualHigh = e.usual.low, e.usual.high
 	}
+	var elsewhere line
+	if e.Scan.Additive { // The rest of a distinct count lacks the values that are both in a cause and elsewhere.
+		elsewhere = e.rest().line
+	}
 	now, before := e.Scan.Period, e.Scan.Before
 	return []column{
 		text("verdict", e.verdict),
@@ -163,8 +167,8 @@ func (e *Explanation) summaryView() []column {
 		one("segments", frame.Integer, len(e.causes())),
 		one("share", frame.Float, e.share()),
 		text("led_by", e.ledBy()),
-		figure("rest_before", e.rest().before),
-		figure("rest_after", e.rest().after),
+		figure("rest_before", elsewhere.before),
+		figure("rest_after", elsewhere.after),
 		text("period", nameOf(now)),
 		text("period_before", nameOf(before)),
 		text("empty_period", e.emptyPeriod),
