@@ -34,7 +34,8 @@ type Reading struct {
 	// Caveat is set if this is only the likeliest meaning, and says what was assumed.
 	Caveat string
 
-	cutEnds bool // the first or the last period of a series may be only a part of one
+	cutEnds  bool // the first or the last period of a series may be only a part of one
+	isLatest bool // with no period, the first metric is a balance or a window as it stands now
 }
 
 // Filter keeps, or leaves out, some values of a dimension.

@@ -66,6 +66,18 @@ func TestReadsAQuestionAsAQuery(t *testing.T) {
 	}
 }
 
+func TestAWindowOrABalanceIsNotSaidToBeForAllDates(t *testing.T) {
+	v := vocabulary()
+	v.Knowledge.Metrics = append(v.Knowledge.Metrics,
+		domain.Metric{Name: "stock", Table: "counts", SQL: "sum(units)", Time: "day", Balance: "last"},
+		domain.Metric{Name: "recent", Formula: "revenue", Window: "3 months"}, domain.Metric{Name: "pace", Formula: "recent / 3"})
+	for question, isOfAllDates := range map[string]bool{"order value": true, "stock": false, "recent by country": false, "pace": false} {
+		reading, err := v.Read(question)
+		require.NoError(t, err, question)
+		assert.Equal(t, isOfAllDates, strings.Contains(reading.Plan().Answer, "for all dates"), question)
+	}
+}
+
 func TestAnyDoubtIsARefusal(t *testing.T) {
 	for question, doubt := range map[string]string{
 		"cost":                               "not every word",

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"quern/internal/domain"
+	"quern/internal/metrics"
 	"quern/internal/period"
 )
 
@@ -36,6 +37,9 @@ func (p *parser) judge(s *state) {
 	p.settleComparison(s)
 	p.heedNotes(s)
 	s.cutEnds = s.Grain != "" && p.cuts(s.Period, s.Grain)
+	s.isLatest = slices.ContainsFunc(metrics.Uses(p.Knowledge, domain.Query{Metrics: []string{s.Metrics[0].Name}}).Metrics, func(part domain.Metric) bool {
+		return part.Balance != "" || part.Window != "" && part.Window != "all"
+	})
 }
 
 // heedNotes gives way to what admins have written for the model: a term, a metric that is only advice, or a remark on

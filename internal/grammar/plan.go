@@ -109,7 +109,7 @@ func (r Reading) scope() string {
 
 // fullScope says so too when there is no period, and there could be one.
 func (r Reading) fullScope() string {
-	if m := r.Metrics[0]; r.Period == (Period{}) && r.Grain == "" && m.Time+m.Formula != "" {
+	if m := r.Metrics[0]; r.Period == (Period{}) && r.Grain == "" && m.Time+m.Formula != "" && !r.isLatest {
 		return " for all dates" + r.filterWords()
 	}
 	return r.scope()
