@@ -262,3 +262,14 @@ func FuzzDefinitions(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyATotalIsZeroWithoutRows(t *testing.T) {
+	definitions := []domain.Metric{
+		{Name: "gross", Table: "sale", SQL: "sum(cents) / 100.0"}, {Name: "sales", Table: "sale", SQL: "count(*)"},
+		{Name: "mean", Table: "sale", SQL: "avg(cents)"}, {Name: "stock", Table: "shelf", SQL: "sum(units)", Balance: "last"},
+		{Name: "net", Formula: "gross / 1.2 - 2 * sales"}, {Name: "each", Formula: "gross / sales"}, {Name: "twice", Formula: "2 * mean"},
+	}
+	for name, want := range map[string]bool{"gross": true, "sales": true, "net": true, "mean": false, "stock": false, "each": false, "twice": false, "none": false} {
+		assert.Equal(t, want, metrics.IsTotal(definitions, name), name)
+	}
+}

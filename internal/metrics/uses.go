@@ -32,6 +32,30 @@ func Uses(knowledge domain.Knowledge, q domain.Query) (used domain.Definitions) 
 	return used
 }
 
+// IsTotal reports whether a metric is made of sums and counts, so that it is zero in a period with no rows. An average, a
+// ratio or a balance has no value there.
+func IsTotal(definitions []domain.Metric, name string) bool {
+	parts := Uses(domain.Knowledge{Metrics: definitions}, domain.Query{Metrics: []string{name}}).Metrics
+	return len(parts) > 0 && !slices.ContainsFunc(parts, func(part domain.Metric) bool { return !keepsZero(part) })
+}
+
+// keepsZero takes a formula's parts for totals.
+func keepsZero(metric domain.Metric) bool {
+	if metric.Formula == "" {
+		return metric.Balance == "" && isTotal(postgres.tokens(metric.SQL))
+	}
+	formula, err := parseFormula(metric.Formula)
+	if err != nil {
+		return false
+	}
+	for _, leaf := range formula.leaves() {
+		if leaf.name != "" {
+			leaf.measure = &measure{}
+		}
+	}
+	return formula.isSumOf(func(tokens) bool { return true })
+}
+
 // Unknown lists what a query names and the knowledge does not define, each as: metric "revenue".
 func Unknown(knowledge domain.Knowledge, q domain.Query) (unknown []string) {
 	for _, name := range q.Metrics {

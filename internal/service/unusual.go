@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"quern/internal/delivery"
 	"quern/internal/domain"
 	"quern/internal/locale"
+	"quern/internal/metrics"
 	"quern/internal/period"
 	"quern/internal/report"
 	"quern/internal/store"
@@ -125,9 +125,6 @@ func (s *Service) explainLast(ctx context.Context, owner Caller, watched store.W
 	return part, err
 }
 
-// isTotal matches a metric that is 0 for a period with no rows, where an average or a ratio has no value.
-var isTotal = regexp.MustCompile(`(?i)^\s*(sum|count)\s*\([^/]*$`)
-
 // readHistory gives every period from the first that has rows, as a day on which nothing arrived is the one to hear of.
 func (s *Service) readHistory(ctx context.Context, owner Caller, run store.Run, grain period.Grain) (history, error) {
 	step := run.Steps[0]
@@ -145,7 +142,7 @@ func (s *Service) readHistory(ctx context.Context, owner Caller, run store.Run, 
 	defined := step.Definitions.Metrics
 	asked := slices.IndexFunc(defined, func(metric domain.Metric) bool { return strings.EqualFold(metric.Name, table.Columns()[1].Name) })
 	past, absent := history{metric: defined[max(asked, 0)], grain: grain}, math.NaN()
-	if isTotal.MatchString(past.metric.SQL) && past.metric.Balance == "" {
+	if metrics.IsTotal(defined, past.metric.Name) {
 		absent = 0
 	}
 	calendar := s.calendarOf(ctx, run)
