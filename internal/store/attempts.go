@@ -117,10 +117,11 @@ func recordAttempt(ctx context.Context, db sqlx.ExecerContext, attempt Attempt, 
 }
 
 // RecordCheck commits what an alert found together with the attempt's Content, so that no crash can fall between the two.
-// If another delivery has found the same first, this one has no news and commits nothing.
+// If another delivery has found the same first, this one has no news and commits nothing. Nor does one that made no
+// content because the state was known when it began: the alert has been armed again since, and the next check must send it.
 func (s *Store) RecordCheck(ctx context.Context, attempt Attempt, state string) (news bool, err error) {
 	err = s.onAttempt(ctx, "record an alert's check", attempt, func(tx *sqlx.Tx, schedule Schedule) error {
-		if news = schedule.AlertState != state; !news {
+		if news = schedule.AlertState != state && (state == "" || attempt.Content != nil); !news {
 			return nil
 		}
 		if err := exec(ctx, tx, "note an alert's state", `UPDATE schedules SET alert_state = $2 WHERE id = $1`, schedule.ID, state); err != nil {

@@ -91,6 +91,13 @@ func TestOnlyTheLatestMissedTimeIsSent(t *testing.T) {
 	assert.Equal(t, []string{"May 6 17:00"}, s.sendAll())
 }
 
+func TestACheckThatSendsNothingLeavesAnAlertArmed(t *testing.T) {
+	s := newScheduled(newQueue(t, 8), "hourly", "0 * * * *", noon)
+	s.fire(noon.Add(time.Hour))
+	assert.False(t, must(s.RecordCheck(t.Context(), s.claimAll(uuid.NewString())[0], "true")))
+	assert.Empty(t, must(s.Schedule(t.Context(), s.caller.TenantID, "hourly")).AlertState)
+}
+
 func TestADeadReplicasDeliveryIsTakenOverWithItsContent(t *testing.T) {
 	s, ctx := newScheduled(newQueue(t, 8), "hourly", "0 * * * *", noon), t.Context()
 	dying, other := uuid.NewString(), uuid.NewString()
@@ -108,7 +115,9 @@ func TestADeadReplicasDeliveryIsTakenOverWithItsContent(t *testing.T) {
 	assert.ErrorIs(t, s.RetryLater(ctx, first, 0), store.ErrNotHeld)
 
 	must(s.AddDelivery(ctx, s.saved, store.ByHand))
-	assert.False(t, must(s.RecordCheck(ctx, s.claimAll(other)[0], "true")), "two checks that find the same send once")
+	third := s.claimAll(other)[0]
+	third.Content = []byte("made again")
+	assert.False(t, must(s.RecordCheck(ctx, third, "true")), "two checks that find the same send once")
 }
 
 func TestScheduledRunsTakeNoAnalystsPlace(t *testing.T) {
