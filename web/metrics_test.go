@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -183,6 +184,17 @@ func TestARoleGetsNoStandInForWhatItCannotSee(t *testing.T) {
 	clerk.Do(post, metricsPath, salesBy("region")).Refused(422, "from sale to region needs a table or a column that your database role may not read")
 	clerk.Do(post, metricsPath, object{"metrics": []string{"buyers"}}).Refused(422, "may not read the table")
 	assert.Equal(t, []any{[]any{1.0, 1.0}}, clerk.Do(post, metricsPath, salesBy("shop")).Object()["rows"])
+}
+
+func TestAnEditedChartKeepsItsMetricsFormat(t *testing.T) {
+	s, _ := serverWithMetrics(t)
+	knowledge := salesKnowledge()
+	knowledge["metrics"].([]object)[0]["format"] = "$,.0f"
+	s.Do(put, knowledgePath, knowledge).OK()
+	step := object{"name": "m", "kind": "metrics", "query": object{"metrics": []string{"gross"}, "by": []string{"month"}}}
+	run := "/v1/runs/" + s.Run(object{"source": "db", "plan": object{"steps": []object{step}}}).Succeeded().ID
+	edited := s.Do(put, run+"/chart", object{"mark": "bar", "x": "month", "y": "gross"}).OK()
+	assert.Contains(t, fmt.Sprint(edited.Object()["chart"]), "$,.0f")
 }
 
 func TestAChangedDefinitionEndsASharedResultAndLeavesEarlierRunsAlone(t *testing.T) {

@@ -14,3 +14,11 @@ func Draw(table *frame.Frame, h domain.ChartHint, locale string) (chartspec.Char
 		Fit: h.Fit, Target: h.Target, Y2: h.Y2, Facet: h.Facet, Format: h.Format, Sort: h.Sort,
 	}, chartspec.Options{Locale: locale})
 }
+
+// WithMetricFormat gives a hint that has no format the one of the metric that it draws from a step's table.
+func WithMetricFormat(hint domain.ChartHint, step *domain.Step) domain.ChartHint {
+	if hint.Format == "" && hint.Stack == "" && hint.Y2 == "" {
+		hint.Format = domain.FormatOf(step, hint.Y)
+	}
+	return hint
+}

@@ -42,7 +42,7 @@ func (s *Service) StepChart(ctx context.Context, caller Caller, runID, step stri
 	if !wanted.Exact {
 		hint = following(ownHint(run.Outcome, result.StepID), hint)
 	}
-	chart, err := s.draw(ctx, caller, table, hint, run.Locale)
+	chart, err := s.draw(ctx, caller, table, formatted(hint, run, result.StepID), run.Locale)
 	return Chart{Spec: chart.Spec, Note: chart.Note}, err
 }
 
@@ -67,6 +67,14 @@ func following(own, hint domain.ChartHint) domain.ChartHint {
 	ownKeys := domain.HintKeys(&own)
 	for name, value := range domain.HintKeys(&hint) {
 		*value = cmp.Or(*value, *ownKeys[name])
+	}
+	return hint
+}
+
+// formatted has a metric drawn in its own format, as the run drew it and a rerun will.
+func formatted(hint domain.ChartHint, run store.Run, stepID string) domain.ChartHint {
+	if i := slices.IndexFunc(run.Steps, func(step domain.Step) bool { return step.ID == stepID }); i >= 0 {
+		return charting.WithMetricFormat(hint, &run.Steps[i])
 	}
 	return hint
 }
@@ -115,7 +123,7 @@ func (s *Service) EditChart(ctx context.Context, caller Caller, runID string, ed
 	}
 	hint := edit.ChartHint
 	hint.Step = result.Name
-	chart, err := s.draw(ctx, caller, table, hint, run.Locale)
+	chart, err := s.draw(ctx, caller, table, formatted(hint, run, result.StepID), run.Locale)
 	if err != nil {
 		return Run{}, err
 	}

@@ -69,9 +69,7 @@ func (a *Answer) draw(ctx context.Context, x *executor.Executor, step *domain.St
 	if executor.Truncated(step) {
 		return chart, executor.RowLimit(step)
 	}
-	if hint.Format == "" && hint.Stack == "" && hint.Y2 == "" {
-		hint.Format = domain.FormatOf(step, hint.Y)
-	}
+	hint = charting.WithMetricFormat(hint, step)
 	err = x.WithTable(ctx, step, func(table *frame.Frame) {
 		var failed error
 		if chart, failed = charting.Draw(table, hint, a.Locale.String()); failed != nil { // The answer is worth having without its chart.
