@@ -11,6 +11,9 @@ linters:
         fiber:
           files: ["!**/web/**"]
           deny: [{pkg: github.com/gofiber, desc: only web speaks HTTP}]
+        mcp:
+          files: ["!**/internal/mcp/**", "!$test"]
+          deny: [{pkg: github.com/modelcontextprotocol, desc: only internal/mcp speaks MCP}]
         arrow:
           files: ["!**/frame/**"]
           deny: [{pkg: github.com/apache/arrow, desc: only frame knows Arrow}]
@@ -77,9 +80,9 @@ linters:
           files: ["**/internal/service/**", "!$test"]
           deny: [{pkg: quern/web, desc: imports point down}]
         doors:
-          files: ["**/web/**", "!$test"]
+          files: ["**/web/**", "**/internal/mcp/**", "!$test"]
           list-mode: lax
-          allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/domain, quern/internal/refusal, quern/internal/service, quern/web]
+          allow: [quern/internal/mcp, quern/fault, quern/frame, quern/internal/memory, quern/internal/domain, quern/internal/refusal, quern/internal/service, quern/web]
           deny: [{pkg: quern/, desc: a door calls only the service}]
   exclusions:
     generated: lax

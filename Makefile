@@ -20,7 +20,7 @@ UI_BUNDLE  := web/ui/dist/index.html
 # The concurrent core, which is tested under the race detector.
 RACED := quern/internal/store quern/internal/worker quern/internal/lazy
 
-.PHONY: help run build binary ui test test-go test-ui test-trino test-dbt lint lint-go lint-python lint-ui lint-shell \
+.PHONY: help run build binary ui test test-go test-ui test-trino test-dbt test-mcp lint lint-go lint-python lint-ui lint-shell \
 	bench soak generate install uninstall dist clean libs node linters
 
 help: ## List the targets
@@ -63,6 +63,9 @@ test-trino: libs ## Test against a real Trino server (a 1.4 GB download)
 test-dbt: libs ## Compare imported metrics with MetricFlow's own numbers and speed
 	$(WITH_LIBS) go run ./bench/dbt $(ARGS)
 
+test-mcp: binary ## Run the general server scenarios of the MCP conformance suite
+	$(WITH_LIBS) go test ./web -count=1 -run Conformance -v -tags conformance
+
 lint: lint-go lint-python lint-ui lint-shell ## Run the linters
 
 lint-go: libs linters
@@ -102,4 +105,4 @@ dist: binary ## Pack a release into dist/
 	cd dist && sha256sum $(RELEASE).tar.gz | tee $(RELEASE).tar.gz.sha256
 
 clean: ## Remove what the build made
-	rm -rf bin dist .build web/ui/node_modules web/ui/dist/assets $(UI_BUNDLE)
+	rm -rf bin dist .build web/ui/node_modules web/ui/dist/assets web/ui/dist/chart-app.js $(UI_BUNDLE)

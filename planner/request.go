@@ -24,6 +24,10 @@ type Request struct {
 	WrittenFor WrittenFor
 	// Reword has the model write Plan's words anew, with conditions. Its steps run as they are.
 	Reword bool
+	// PlanByModel says that the caller is a model and wrote Plan, so its words are checked as any model's are.
+	PlanByModel bool
+	// Retell has the Outcome say what a model may learn of it.
+	Retell bool
 
 	Model            *Model
 	ModelUnavailable string // why Model is nil: the message of the MODEL_ERROR

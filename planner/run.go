@@ -38,6 +38,9 @@ func Run(ctx context.Context, request Request) Outcome {
 	result, by, err := solveSparingly(ctx, request, x, progress)
 	outcome := outcomeOf(ctx, x, progress.turns, result, err)
 	outcome.WithoutModel = by
+	if request.Retell {
+		outcome.Retelling = retell(ctx, x, outcome, result.Answer)
+	}
 	return outcome
 }
 
@@ -51,6 +54,8 @@ func solve(ctx context.Context, request Request, x *executor.Executor, progress 
 		}
 	}
 	switch {
+	case request.Plan != nil && request.PlanByModel:
+		return strategy.FollowModel(ctx, x, plan, request.Chart)
 	case request.Plan != nil && !request.Reword:
 		return strategy.Follow(ctx, x, plan, request.WrittenFor, request.Chart)
 	case request.Model == nil:

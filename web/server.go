@@ -23,6 +23,8 @@ import (
 type Options struct {
 	Service *service.Service
 	Logger  *slog.Logger
+	// Version is the program's, which agents are told.
+	Version string
 	// CORSOrigins may call the API from a browser, with a key. "*" allows any.
 	CORSOrigins []string
 	// TrustedProxies are the addresses or ranges whose X-Forwarded-For and X-Forwarded-Proto are believed.
@@ -69,6 +71,9 @@ func New(options Options) (*Server, error) {
 	})
 	app.Use(finishBody, newObserver(options.Service.Registerer(), h), recover.New(), securityHeaders, crossOrigin, foldFilePath)
 	api.RegisterHandlers(guardedRouter{Router: app, handlers: h, document: document}, h)
+	if err := h.serveMCP(app, options); err != nil {
+		return nil, err
+	}
 	serveUI(app)
 	return &Server{app: app, writeStall: cmp.Or(options.WriteStall, defaultWriteStall)}, nil
 }
@@ -95,8 +100,8 @@ func newCORS(origins []string) (handler fiber.Handler, err error) {
 	}
 	return cors.New(cors.Config{
 		AllowOrigins:  strings.Join(origins, ","),
-		AllowHeaders:  "Authorization,Content-Type,Idempotency-Key,If-Match,If-None-Match,Last-Event-ID",
-		ExposeHeaders: strings.Join([]string{"Age,Content-Disposition,ETag,Retry-After", runHeader, truncatedHeader, warningsHeader}, ","),
+		AllowHeaders:  "Authorization,Content-Type,Idempotency-Key,If-Match,If-None-Match,Last-Event-ID,Mcp-Method,Mcp-Name,Mcp-Protocol-Version,Mcp-Session-Id",
+		ExposeHeaders: strings.Join([]string{"Age,Content-Disposition,ETag,Mcp-Session-Id,Retry-After", runHeader, truncatedHeader, warningsHeader}, ","),
 		MaxAge:        600,
 	}), nil
 }

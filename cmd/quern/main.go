@@ -23,6 +23,7 @@ var commands = []struct {
 }{
 	{"serve", "run the web UI and the REST API", runServe},
 	{"ask", "answer one question in the terminal", runAsk},
+	{"mcp", "serve one source to an agent, over standard input and output", runMCP},
 	{"doctor", "check the jail, the runtime, the store and the model", runDoctor},
 	{"eval", "score answers against gold results", runEval},
 	{"import", "turn a dbt manifest or an Ossie model into knowledge", runImport},

@@ -96,7 +96,7 @@ func runServe(ctx context.Context, args []string) error {
 		return err
 	}
 	return serve(ctx, flags, listener, data.store, web.Options{
-		Service: quern, Logger: log, CORSOrigins: envList("QUERN_CORS_ORIGINS"), TrustedProxies: envList("QUERN_TRUSTED_PROXIES"),
+		Service: quern, Logger: log, Version: version, CORSOrigins: envList("QUERN_CORS_ORIGINS"), TrustedProxies: envList("QUERN_TRUSTED_PROXIES"),
 	})
 }
 

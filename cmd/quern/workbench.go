@@ -55,7 +55,7 @@ func (w *workbench) postgres(ctx context.Context, dataDir string) (*local.Postgr
 	return server, err
 }
 
-// sourceFlags say what ask and eval look at.
+// sourceFlags say what ask, eval and mcp look at.
 type sourceFlags struct{ location, knowledge, dataDir *string }
 
 func addSourceFlags(flags *flag.FlagSet) sourceFlags {
@@ -67,6 +67,8 @@ func addSourceFlags(flags *flag.FlagSet) sourceFlags {
 }
 
 func (f sourceFlags) isDemo() bool { return *f.location == "" || *f.location == demo.Name }
+
+func (f sourceFlags) isFile() bool { return !f.isDemo() && !strings.Contains(*f.location, "://") }
 
 func (w *workbench) source(ctx context.Context, flags sourceFlags) (source planner.Source, err error) {
 	name, address := "data", *flags.location
@@ -81,7 +83,7 @@ func (w *workbench) source(ctx context.Context, flags sourceFlags) (source plann
 	if flags.isDemo() {
 		name = demo.Name
 		address, err = w.loadDemo(ctx, *flags.dataDir)
-	} else if !strings.Contains(address, "://") {
+	} else if flags.isFile() {
 		address, err = w.loadFile(ctx, address)
 	}
 	if err != nil {
@@ -113,10 +115,17 @@ func (w *workbench) loadDemo(ctx context.Context, dataDir string) (address strin
 	return demo.Load(ctx, server, os.Stderr)
 }
 
-func (w *workbench) loadFile(ctx context.Context, path string) (address string, err error) {
+func checkSourceFile(path string) error {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		// The text is not repeated, since a mistyped URL may hold a password.
-		return "", errors.New("--source is neither a file that exists nor a URL such as postgres://user@host/database")
+		return errors.New("--source is neither a file that exists nor a URL such as postgres://user@host/database")
+	}
+	return nil
+}
+
+func (w *workbench) loadFile(ctx context.Context, path string) (address string, err error) {
+	if err := checkSourceFile(path); err != nil {
+		return "", err
 	}
 	dir, err := w.tempDir()
 	if err != nil {

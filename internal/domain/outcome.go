@@ -55,6 +55,8 @@ type Outcome struct {
 	AnswerStepID string `json:"answer_step_id"`
 	// WrittenFor goes with Plan into a later Request, which then warns if the results are no longer those.
 	WrittenFor WrittenFor `json:"written_for,omitempty"`
+	// Retelling is set if the request asked for one.
+	Retelling *Retelling `json:"retelling,omitempty"`
 }
 
 // The values of Outcome.WithoutModel.

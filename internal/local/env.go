@@ -21,7 +21,7 @@ import (
 // lands in lib/node_modules.
 type Env string
 
-// The environments that Quern uses at run time, and Trino, PostGIS and Mailpit for tests.
+// The environments that Quern uses at run time, and from Trino on those for tests.
 const (
 	Analysis  Env = "analysis"
 	Workspace Env = "workspace"
@@ -31,6 +31,7 @@ const (
 	Trino     Env = "trino"
 	PostGIS   Env = "postgis"
 	Mailpit   Env = "mailpit"
+	MCP       Env = "mcp"
 )
 
 //go:embed envs/*.txt

@@ -23,12 +23,12 @@ func (r *Runner) request(ctx context.Context, claim store.Claim, sandbox *runtim
 	request = planner.Request{
 		Question: asked.Question, Plan: asked.Plan, Chart: asked.Chart, Effort: asked.Effort, Continues: asked.Continues != nil,
 		Source: asked.Source, SandboxLost: sandbox.Lost, WrittenFor: asked.WrittenFor, Reword: asked.Reword,
-		TryWithoutModel: asked.Plan == nil && !asked.UseModel,
+		TryWithoutModel: asked.Plan == nil && !asked.UseModel, Retell: asked.ForAgent, PlanByModel: asked.ByAgent,
 		OpenTable: func(ctx context.Context, stepID string) (*frame.Stored, error) {
 			return r.store.OpenStepTable(ctx, claim.TenantID, stepID)
 		},
 	}
-	if asked.Reword {
+	if asked.Reword || asked.ByAgent {
 		request.Question = asked.Topic()
 	}
 	for _, file := range asked.Attachments {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,17 +15,7 @@ import (
 // QueryMetrics runs a query of a source's compiled metrics, as a run of one step, and gives its table. A run that fails
 // is a *fault.Error. A caller who may see only what was saved can use no field but the declared dimensions.
 func (s *Service) QueryMetrics(ctx context.Context, caller Caller, sourceName string, query domain.Query, wanted TableRequest) (PollResult, error) {
-	if err := Require(caller, Viewer); err != nil {
-		return PollResult{}, err
-	}
-	if err := checkFields(caller, query); err != nil {
-		return PollResult{}, err
-	}
-	plan, err := domain.Normalize(domain.Plan{Steps: []domain.PlanStep{{Name: "metrics", Kind: domain.KindMetrics, Query: &query}}})
-	if err != nil {
-		return PollResult{}, invalid(`The query needs "metrics", a list of names.`)
-	}
-	submission, err := s.prepare(ctx, caller, store.Request{Plan: &plan, Source: sourceName, Chart: new(false)}, "", origin{})
+	submission, err := s.prepareQuery(ctx, caller, sourceName, query, false)
 	if err != nil {
 		return PollResult{}, err
 	}
@@ -32,6 +23,17 @@ func (s *Service) QueryMetrics(ctx context.Context, caller Caller, sourceName st
 	result, err := s.poll(ctx, caller, submission, Poll{Table: wanted})
 	result.Table.Name = "metrics"
 	return result, err
+}
+
+func (s *Service) prepareQuery(ctx context.Context, caller Caller, sourceName string, query domain.Query, chart bool) (store.Submission, error) {
+	if err := cmp.Or(Require(caller, Viewer), checkFields(caller, query)); err != nil {
+		return store.Submission{}, err
+	}
+	plan, err := domain.Normalize(domain.Plan{Steps: []domain.PlanStep{{Name: "metrics", Kind: domain.KindMetrics, Query: &query}}})
+	if err != nil {
+		return store.Submission{}, invalid(`The query needs "metrics", a list of names.`)
+	}
+	return s.prepare(ctx, caller, store.Request{Plan: &plan, Source: sourceName, Chart: &chart}, "", origin{})
 }
 
 // checkFields keeps a caller who may see only what was saved to the declared dimensions.

@@ -15,6 +15,7 @@ import (
 // useCases lists each use case under the least role that may call it.
 var useCases = map[service.Role][]string{
 	service.Viewer: {
+		"AgentAnalyses", "AgentQuery", "AgentRerun", "AgentSource", "AgentSources", "CreatePersonalKey", "PersonalKeys", "RevokePersonalKey",
 		"ExportAnalysis", "ExportReport", "ExportRun", "Renderer", "Report", "Reports",
 		"Analyses", "Analysis", "Catalog", "ChangePassword", "Conversation", "ConversationRuns",
 		"Conversations", "DeleteRun", "ExplainChange", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PollAnalysis", "PreviewFile", "QueryMetrics", "Run",
@@ -23,7 +24,7 @@ var useCases = map[service.Role][]string{
 	service.Analyst: {
 		"DeleteSchedule", "Deliveries", "DeliverySettings", "PauseSchedule", "PutSchedule", "ReportDependents", "Schedule", "Schedules",
 		"SendSchedule", "Timetable",
-		"AnalysisDependents", "DeleteReport", "PutReport",
+		"AgentRun", "AnalysisDependents", "DeleteReport", "PutReport",
 		"AddUpload", "CancelRun", "Completions", "ContinueRun", "CorrectUpload", "CreateConversation", "CreateRun", "DeleteAnalysis", "DeleteConversation",
 		"DeleteFile", "DeleteSkill", "DeleteSource", "DeleteUpload", "DimensionDependents", "EditChart", "EditStep", "MetricDependents",
 		"PutAnalysis", "PutFile", "PutSkill", "Rate",

@@ -41,6 +41,9 @@ func (s *Service) SignIn(ctx context.Context, given Credentials, clientAddress s
 		caller, err = s.store.CallerBySession(ctx, store.Link, *given.Token)
 	case given.Key != nil:
 		caller, err = s.store.CallerByKey(ctx, *given.Key)
+		if caller.PersonalKey != "" { // The session would outlast the key.
+			err = refusal.New(refusal.Forbidden, "A personal key cannot sign in. Sign in as its member.")
+		}
 	case given.Email != nil && given.Password != nil:
 		caller, err = s.checkPassword(ctx, cmp.Or(strings.TrimSpace(given.Tenant), store.DefaultName), *given.Email, *given.Password)
 	default:

@@ -35,22 +35,30 @@ type Submitting struct {
 
 // CreateRun accepts a question or a plan.
 func (s *Service) CreateRun(ctx context.Context, caller Caller, asked RunRequest, how Submitting) (Run, error) {
-	if err := Require(caller, Analyst); err != nil {
+	submission, err := s.prepareRun(ctx, caller, asked)
+	if err != nil {
 		return Run{}, err
+	}
+	return viewed(s.submit(ctx, caller, submission, how))
+}
+
+func (s *Service) prepareRun(ctx context.Context, caller Caller, asked RunRequest) (store.Submission, error) {
+	if err := Require(caller, Analyst); err != nil {
+		return store.Submission{}, err
 	}
 	request, err := asked.stored()
 	if err != nil {
-		return Run{}, err
+		return store.Submission{}, err
 	}
 	submission, err := s.prepare(ctx, caller, request, asked.Conversation, origin{})
 	if err != nil {
-		return Run{}, err
+		return store.Submission{}, err
 	}
 	if err := s.placeInConversation(ctx, caller, &submission, asked); err != nil {
-		return Run{}, err
+		return store.Submission{}, err
 	}
 	submission.Request.TokensSpent = s.passesSpentTokens(ctx, caller, submission.Request)
-	return viewed(s.submit(ctx, caller, submission, how))
+	return submission, nil
 }
 
 func (r RunRequest) stored() (request store.Request, err error) {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"quern/internal/refusal"
@@ -42,6 +43,8 @@ type Caller struct {
 	Scope        Scope
 	ServicePlan  string `db:"service_plan"`
 	Limits       Limits
+	// PersonalKey is the name of the key that a member came with, if they came with one.
+	PersonalKey string `db:"-"`
 	// ScheduleID is set while a schedule runs as them. Its runs are its own, and wait apart from the analysts'.
 	ScheduleID string `db:"-"`
 }
@@ -89,7 +92,11 @@ func (s *Store) caller(ctx context.Context, ifUnknown, where string, args ...any
 
 // CallerByKey finds who holds an API key.
 func (s *Store) CallerByKey(ctx context.Context, key string) (Caller, error) {
-	return s.caller(ctx, "The API key is wrong or has been revoked.", `WHERE who.hash = $1`, hashToken(key))
+	caller, err := s.caller(ctx, "The API key is wrong or has been revoked.", `WHERE who.hash = $1`, hashToken(key))
+	if refusal.Is(err, refusal.Unauthenticated) && strings.HasPrefix(key, personalPrefix) {
+		return s.callerByPersonalKey(ctx, key)
+	}
+	return caller, err
 }
 
 // OperatorCaller is the operator, for what the server does on their behalf.

@@ -47,6 +47,9 @@ type Request struct {
 	UseModel bool `json:"use_model,omitempty"`
 	// TokensSpent says that the question was accepted only because it seems to need no model, so it gets none.
 	TokensSpent bool `json:"tokens_spent,omitempty"`
+	// ForAgent says that the caller is a model, and ByAgent that it also wrote Plan.
+	ForAgent bool `json:"for_agent,omitempty"`
+	ByAgent  bool `json:"by_agent,omitempty"`
 	// Warnings are doubts that were known before the run began.
 	Warnings []domain.Warning `json:"warnings,omitempty"`
 }

@@ -44,6 +44,22 @@ func (a *Answer) Warning(codes ...string) string {
 // Warns reports whether the answer has a warning with one of these codes.
 func (a *Answer) Warns(codes ...string) bool { return a.Warning(codes...) != "" }
 
+// PrivateWarnings are the warnings in words that quote no stored value. Those on typed names and numbers are left out, as
+// each would confirm a guess.
+func (a *Answer) PrivateWarnings(x *executor.Executor) (warnings []domain.Warning) {
+	for _, step := range a.Working {
+		for _, finding := range x.Findings(step) {
+			warnings = append(warnings, domain.Warning{Code: finding.Code, Message: finding.PrivateMessage, StepID: step.ID})
+		}
+	}
+	for _, warning := range a.Warnings {
+		if slices.Contains([]string{warnTruncated, warnNoUncertainty, WarnBrokenBranch}, warning.Code) {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
+}
+
 // checkResults makes the checks that new data can fail, so they run every time, whoever wrote the plan.
 func (a *Answer) checkResults(ctx context.Context, x *executor.Executor, draft Draft) (warnings []domain.Warning) {
 	writer := "The answer says"

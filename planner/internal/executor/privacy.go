@@ -19,6 +19,9 @@ func (x *Executor) Private() bool {
 	return slices.ContainsFunc(x.steps[:x.inherited], x.readPrivate) || slices.ContainsFunc(x.ledger.trace, x.readPrivate)
 }
 
+// Attempts are the steps that this run has tried, on every branch and in order.
+func (x *Executor) Attempts() []*domain.Step { return x.ledger.trace }
+
 // readPrivate takes a source that has since been removed for a private one.
 func (x *Executor) readPrivate(step *domain.Step) bool {
 	if source := x.SourceOf(step); source != nil {

@@ -16,7 +16,8 @@ type Metrics struct {
 	Example     string        // a step that asks for one of them
 }
 
-const queryGuide = `A query's other keys are optional:
+// QueryGuide teaches all of a query but its "metrics".
+const QueryGuide = `A query's other keys are optional:
 - "by": dimensions, any table.column, or day, week, month, quarter, year, fiscal_quarter, fiscal_year.
 - "where": [{"field", "op", "value"}]; op is =, !=, <, <=, >, >=, in, not in, contains, is null or is not null.
 - "during" (2024, 2024-Q1, 2024-03, last_month, last_30_days, year_to_date), or "from" and "until" (dates; until is left out).
@@ -31,7 +32,7 @@ func (m Metrics) Text(room int) string {
 		return ""
 	}
 	guide := "\nWhenever this source's agreed metrics can give a figure, use a step of kind \"metrics\". " +
-		"For the rest, write SQL that follows them.\n" + m.Example + "\n" + queryGuide + "\n"
+		"For the rest, write SQL that follows them.\n" + m.Example + "\n" + QueryGuide + "\n"
 	return guide + m.catalog(max(room-clip.Cost(guide), room/2))
 }
 

@@ -32,6 +32,21 @@ type Inquiry struct {
 
 // Follow runs a normalized plan as it stands, with no model and no repair.
 func Follow(ctx context.Context, x *executor.Executor, plan domain.Plan, writtenFor domain.WrittenFor, chart *bool) (Result, error) {
+	return follow(ctx, x, plan, func(plan domain.Plan) answer.Draft {
+		return answer.Draft{Plan: plan, Steps: x.Own(), Chart: chart, WrittenFor: writtenFor}
+	})
+}
+
+// FollowModel is Follow for a plan that a model outside Quern wrote, whose words are checked too.
+func FollowModel(ctx context.Context, x *executor.Executor, plan domain.Plan, chart *bool) (Result, error) {
+	return follow(ctx, x, plan, func(reported domain.Plan) answer.Draft {
+		draft := modelsDraft(x, reported, x.Own(), chart, nil)
+		draft.Grounded = reported.Answer != plan.Answer // Quern wrote the report.
+		return draft
+	})
+}
+
+func follow(ctx context.Context, x *executor.Executor, plan domain.Plan, draftOf func(domain.Plan) answer.Draft) (Result, error) {
 	plan = withReport(plan)
 	if err := x.Run(ctx, plan.Steps...); err != nil {
 		return Result{}, err
@@ -39,7 +54,7 @@ func Follow(ctx context.Context, x *executor.Executor, plan domain.Plan, written
 	if domain.AsksBack(plan) {
 		return Result{Clarify: plan.Clarify}, nil
 	}
-	composed, err := answer.Compose(ctx, x, answer.Draft{Plan: plan, Steps: x.Own(), Chart: chart, WrittenFor: writtenFor})
+	composed, err := answer.Compose(ctx, x, draftOf(plan))
 	return Result{Answer: composed}, err
 }
 

@@ -1635,6 +1635,24 @@ type SignInParams struct {
 	XRequestedWith *string `json:"X-Requested-With,omitempty"`
 }
 
+// ListPersonalKeysParams defines parameters for ListPersonalKeys.
+type ListPersonalKeysParams struct {
+	// Everyone For an admin, those of all the tenant's members
+	Everyone *bool `form:"everyone,omitempty" json:"everyone,omitempty"`
+
+	// Cursor The `next_cursor` of the page before
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Items on a page
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// CreatePersonalKeyJSONBody defines body for CreatePersonalKey for application/json ContentType.
+type CreatePersonalKeyJSONBody struct {
+	ExpiresInDays *int    `json:"expires_in_days,omitempty"`
+	Name          *string `json:"name,omitempty"`
+}
+
 // ListSkillsParams defines parameters for ListSkills.
 type ListSkillsParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -1877,6 +1895,9 @@ type SendScheduleJSONRequestBody SendScheduleJSONBody
 
 // SignInJSONRequestBody defines body for SignIn for application/json ContentType.
 type SignInJSONRequestBody SignInJSONBody
+
+// CreatePersonalKeyJSONRequestBody defines body for CreatePersonalKey for application/json ContentType.
+type CreatePersonalKeyJSONRequestBody CreatePersonalKeyJSONBody
 
 // ChangePasswordJSONRequestBody defines body for ChangePassword for application/json ContentType.
 type ChangePasswordJSONRequestBody = PasswordChange
@@ -2186,6 +2207,15 @@ type ServerInterface interface {
 	// SignIn Sign in
 	// (POST /v1/session)
 	SignIn(c *fiber.Ctx, params SignInParams) error
+	// ListPersonalKeys List your personal keys
+	// (GET /v1/session/keys)
+	ListPersonalKeys(c *fiber.Ctx, params ListPersonalKeysParams) error
+	// CreatePersonalKey Make a key that acts as you
+	// (POST /v1/session/keys)
+	CreatePersonalKey(c *fiber.Ctx) error
+	// RevokePersonalKey Revoke a personal key
+	// (DELETE /v1/session/keys/{id})
+	RevokePersonalKey(c *fiber.Ctx, id ID) error
 	// ChangePassword Change one's own password
 	// (PUT /v1/session/password)
 	ChangePassword(c *fiber.Ctx) error
@@ -5943,6 +5973,104 @@ func (siw *ServerInterfaceWrapper) SignIn(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// ListPersonalKeys operation middleware
+func (siw *ServerInterfaceWrapper) ListPersonalKeys(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListPersonalKeysParams
+
+	var query url.Values
+	query, err = url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for query string: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "everyone" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "everyone", query, &params.Everyone, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter everyone: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", query, &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter cursor: %w", err).Error())
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", query, &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter limit: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListPersonalKeys(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// CreatePersonalKey operation middleware
+func (siw *ServerInterfaceWrapper) CreatePersonalKey(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.CreatePersonalKey(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// RevokePersonalKey operation middleware
+func (siw *ServerInterfaceWrapper) RevokePersonalKey(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Params("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: ""})
+	if err != nil {
+		return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter id: %w", err).Error())
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.RevokePersonalKey(c, id)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // ChangePassword operation middleware
 func (siw *ServerInterfaceWrapper) ChangePassword(c *fiber.Ctx) error {
 
@@ -7348,6 +7476,12 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Get(options.BaseURL+"/v1/session", wrapper.GetSession)
 
 	router.Post(options.BaseURL+"/v1/session", wrapper.SignIn)
+
+	router.Get(options.BaseURL+"/v1/session/keys", wrapper.ListPersonalKeys)
+
+	router.Post(options.BaseURL+"/v1/session/keys", wrapper.CreatePersonalKey)
+
+	router.Delete(options.BaseURL+"/v1/session/keys/:id", wrapper.RevokePersonalKey)
 
 	router.Put(options.BaseURL+"/v1/session/password", wrapper.ChangePassword)
 

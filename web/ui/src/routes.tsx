@@ -1,4 +1,5 @@
 import { createBrowserRouter } from "react-router";
+import { AgentsPage } from "./agents/AgentsPage";
 import { AnalysesPage } from "./analyses/AnalysesPage";
 import { AnalysisPage } from "./analyses/AnalysisPage";
 import { ConversationPage } from "./conversation/ConversationPage";
@@ -8,6 +9,7 @@ import { MetricPage } from "./metrics/MetricPage";
 import { MetricsPage } from "./metrics/MetricsPage";
 import { ReportPage } from "./reports/ReportPage";
 import { ReportsPage } from "./reports/ReportsPage";
+import { RunPage } from "./run/RunPage";
 import { SchedulePage } from "./schedules/SchedulePage";
 import { SchedulesPage } from "./schedules/SchedulesPage";
 import { SignIn } from "./session/SignIn";
@@ -46,6 +48,8 @@ export const router = createBrowserRouter([
           { path: "metrics/:source/:metric", Component: MetricPage },
           { path: "schedules", Component: SchedulesPage },
           { path: "schedules/:name", Component: SchedulePage },
+          { path: "runs/:id", Component: RunPage },
+          { path: "agents", Component: AgentsPage },
           { path: "skills", Component: SkillsPage },
           { path: "admin/:tab?", lazy: async () => ({ Component: (await import("./admin/AdminPage")).AdminPage }) },
           { path: "*", Component: NotFound },

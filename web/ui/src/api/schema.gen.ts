@@ -1304,6 +1304,49 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/session/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your personal keys */
+        get: operations["listPersonalKeys"];
+        put?: never;
+        /**
+         * Make a key that acts as you
+         * @description For a member who has signed in. The key has whatever role they have, and ends when they are removed.
+         */
+        post: operations["createPersonalKey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/session/keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke a personal key
+         * @description Your own, or for an admin any member's.
+         */
+        delete: operations["revokePersonalKey"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/session/password": {
         parameters: {
             query?: never;
@@ -2482,6 +2525,20 @@ export interface components {
         PasswordChange: {
             current: string;
             password: components["schemas"]["Password"];
+        };
+        PersonalKey: {
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            expires_at: string;
+            id: string;
+            /** @description Only when it has just been made */
+            key?: string;
+            /** @description The email of the member whom it acts as */
+            member: string;
+            name: string;
+            /** @description Its first characters */
+            prefix: string;
         };
         /** @description In a run, its working steps with the earlier ones that they need. Post it again, edited or not, to rerun it. */
         Plan: {
@@ -5750,6 +5807,93 @@ export interface operations {
         requestBody?: never;
         responses: {
             /** @description Signed out */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listPersonalKeys: {
+        parameters: {
+            query?: {
+                /** @description For an admin, those of all the tenant's members */
+                everyone?: boolean;
+                /** @description The `next_cursor` of the page before */
+                cursor?: components["parameters"]["Cursor"];
+                /** @description Items on a page */
+                limit?: components["parameters"]["Limit"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first, expired ones too */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["PersonalKey"][];
+                        next_cursor: components["schemas"]["NextCursor"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createPersonalKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "expires_in_days": 90,
+                 *       "name": "My laptop"
+                 *     }
+                 */
+                "application/json": {
+                    /** @default 90 */
+                    expires_in_days?: number;
+                    name?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The key is shown this once */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonalKey"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    revokePersonalKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Revoked */
             204: {
                 headers: {
                     [name: string]: unknown;

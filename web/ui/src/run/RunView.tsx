@@ -20,7 +20,7 @@ const withoutModel = {
   ready: "It is the question of a ready plan, which ran again",
 };
 
-function Question({ run }: { run: Run }) {
+export function Question({ run }: { run: Run }) {
   if (run.continues) {
     return (
       <p className="row muted">

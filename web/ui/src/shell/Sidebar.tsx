@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import {
   Bookmark,
   BookOpen,
+  Bot,
   CalendarClock,
   Database,
   KeyRound,
@@ -78,6 +79,7 @@ export function Sidebar({ open, onClose }: { open: boolean; onClose: () => void 
     ...(canRun ? [{ to: "/schedules", label: "Schedules", icon: CalendarClock }] : []),
     { to: "/sources", label: "Sources", icon: Database },
     { to: "/skills", label: "Skills", icon: Wrench },
+    { to: "/agents", label: "Agents", icon: Bot },
     ...(isAdmin ? [{ to: "/admin", label: "Admin", icon: Shield }] : []),
     { to: "/docs", label: "API", icon: BookOpen },
   ];
