@@ -14,6 +14,7 @@ import (
 	"quern/internal/demo"
 	"quern/internal/mcp"
 	"quern/internal/runtimes"
+	"quern/internal/scratch"
 	"quern/internal/service"
 	"quern/internal/store"
 	"quern/planner"
@@ -85,10 +86,12 @@ func (w *workbench) openVisit(ctx context.Context, from sourceFlags, log *slog.L
 
 // passingData is a store that ends with the command, so that a server's own is never touched.
 func (w *workbench) passingData(ctx context.Context) (*serverData, error) {
-	dir, err := w.tempDir()
+	folder, err := scratch.Open("") // Clients often kill a server, and the next start then removes what it left.
 	if err != nil {
 		return nil, err
 	}
+	w.atClose(folder.Remove)
+	dir := folder.Path()
 	if err := os.Chmod(dir, 0o711); err != nil { // Under root, PostgreSQL runs as another user.
 		return nil, err
 	}
