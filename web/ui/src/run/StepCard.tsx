@@ -21,12 +21,12 @@ const statuses = {
   cancelled: { label: "Cancelled", icon: Ban },
 };
 
-export function Elapsed({ since }: { since: string }) {
+export function Elapsed({ since, everyMs = 100 }: { since: string; everyMs?: number }) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 100);
+    const timer = setInterval(() => setNow(Date.now()), everyMs);
     return () => clearInterval(timer);
-  }, []);
+  }, [everyMs]);
   return formatDuration(now - Date.parse(since));
 }
 

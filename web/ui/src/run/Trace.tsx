@@ -71,7 +71,7 @@ export function Trace({ run, onRerun }: { run: Run; onRerun?: Rerun }) {
         <p className="row muted">
           <Spinner /> <span className="grow">{doing}</span>
           <span className="step-duration" aria-hidden>
-            <Elapsed since={run.created_at} />
+            <Elapsed since={run.created_at} everyMs={1000} />
           </span>
         </p>
       )}
