@@ -113,7 +113,7 @@ func TestAReportHasAWaterfallAndRunsAgain(t *testing.T) {
 	assert.Contains(t, string(out.Blocks[1].Chart), `"east, app"`)
 	assert.Empty(t, out.Blocks[1].Note)
 	assert.Equal(t, []string{"region: east, device: app", "$615", "$255", "-$360", "-58.5%"}, out.Blocks[2].Excerpt.Rows[0])
-	assert.Contains(t, out.Blocks[3].Text, "Fields searched: region, device. This shows where the change lies, not what caused it.")
+	assert.Contains(t, out.Blocks[3].Text, "Fields looked at: region, device. This shows where the change lies, not what caused it.")
 
 	c.Sources[0].Knowledge.Metrics[0].SQL = "sum(20 - even)"
 	assert.Contains(t, c.run(*out.Plan).Answer, "Takings rose 20.0%, from $7,200 (May 2024) to $8,640 (June 2024). The change is spread evenly")
@@ -160,6 +160,6 @@ func TestADimensionWithTooManyValuesIsLeftOutUnlessItWasChosen(t *testing.T) {
 	knowledge := &c.Sources[0].Knowledge
 	knowledge.Dimensions[2].Name, knowledge.Dimensions[2].Table, knowledge.Dimensions[2].SQL = "person", "visit", "person"
 	out := c.answers(takingsFell, c.run(parsePlan(t, whyPlan("takings"))))
-	assert.Contains(t, out.Blocks[3].Text, "Fields searched: region, device.")
+	assert.Contains(t, out.Blocks[3].Text, "Fields looked at: region, device.")
 	c.fails(fault.RowLimit, c.run(parsePlan(t, whyPlan("takings", `"by": ["person"]`))))
 }

@@ -43,11 +43,11 @@ const (
 		`{{else if #.verdict == "usual"}}That is within the usual variation, and no segment stands out.` +
 		`{{else}}The change is spread evenly: no segment stands out.{{end}}`
 
-	notes = `{{if #.mix != null and #.segments > 0}}Of the change, {{#.mix}} is mix (a shift of weight between the rows above), ` +
-		`and {{#.rate}} is rate (a change within them). {{end}}` +
+	notes = `{{if #.mix != null and #.segments > 0}}In points of the figure itself, mix (a shift of weight between the rows above) ` +
+		`moved it by {{#.mix}}, and rate (a change within them) by {{#.rate}}. {{end}}` +
 		`{{if #.usual_low != null}}Going by the periods before, a usual change is between {{#.usual_low}} and {{#.usual_high}}. {{end}}` +
 		`{{if #.days != #.days_before and #.mix == null}}{{#.period}} has {{#.days}} days, and {{#.period_before}} has {{#.days_before}}. {{end}}` +
-		`Fields searched: {{#.fields}}. This shows where the change lies, not what caused it.`
+		`Fields looked at: {{#.fields}}. This shows where the change lies, not what caused it.`
 )
 
 // Report is the whole plan for "why did this metric change?": a few sentences, tiles, a waterfall and the table of causes.
@@ -82,7 +82,7 @@ func Complete(plan domain.Plan, explain domain.PlanStep) domain.Plan {
 	waterfall.Mark, waterfall.X, waterfall.Y, waterfall.Title = "waterfall", "segment", "amount", name+", from before to after"
 	table.Title = "Where the change lies"
 	plan.Show = []domain.PlanBlock{
-		{Kind: domain.BlockTiles, ChartHint: summary, Tiles: []domain.PlanTile{{Label: name, Value: "after", Before: "before"}, {Label: "Change", Value: "change"}}},
+		{Kind: domain.BlockTiles, ChartHint: summary, Tiles: []domain.PlanTile{{Label: name, Value: "after", Before: "before"}, {Label: "Difference", Value: "change"}}},
 		{Kind: domain.BlockChart, ChartHint: waterfall},
 		{Kind: domain.BlockTable, ChartHint: table},
 	}

@@ -92,13 +92,15 @@ func (s *Service) tablesShown(ctx context.Context, caller Caller, run store.Run)
 	return tables, nil
 }
 
-// blocksShown is a run's own chart and its blocks. A run without blocks also shows its table, if that says more than the rest.
+// blocksShown is a run's own chart and its blocks. One whose blocks are only text also shows its table, if that says more
+// than the rest.
 func blocksShown(run domain.Outcome, tables []report.Table) (blocks []domain.Block) {
 	if run.Chart != nil && (run.Plan == nil || leadingChart(*run.Plan) < 0) {
 		blocks = append(blocks, domain.Block{Kind: domain.BlockChart, StepID: run.ChartStepID, Chart: run.Chart, Note: run.ChartNote})
 	}
-	if len(run.Blocks) > 0 || len(tables) == 0 {
-		return append(blocks, run.Blocks...)
+	blocks = append(blocks, run.Blocks...)
+	if len(tables) == 0 || slices.ContainsFunc(run.Blocks, func(block domain.Block) bool { return block.Kind != domain.BlockText }) {
+		return blocks
 	}
 	main := tables[0]
 	rows, columns := main.Rows.NumRows(), len(main.Rows.Columns())
