@@ -14,7 +14,7 @@ import { Loaded } from "../design/States";
 import { useAction } from "../design/useAction";
 import { pollWhileUnavailable } from "../session/session";
 import { Section } from "../shell/Page";
-import { formatCost, formatCount } from "../values/format";
+import { formatCount } from "../values/format";
 import { describeTest, type Model, useModels } from "./connectedModels";
 import { ModelDialog } from "./ModelDialog";
 
@@ -113,7 +113,8 @@ function Server({ model, base_url, small, vision }: Model) {
 }
 
 function prices({ input_price = 0, output_price = 0 }: Model) {
-  return input_price + output_price > 0 ? `${formatCost(input_price)} in, ${formatCost(output_price)} out` : "–";
+  const exact = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumFractionDigits: 6 });
+  return input_price + output_price > 0 ? `${exact.format(input_price)} in, ${exact.format(output_price)} out` : "–";
 }
 
 export function Models() {

@@ -7,7 +7,6 @@ import { Badge, ErrorNotice, Notice } from "../design/Notice";
 import { useAction } from "../design/useAction";
 import { holdsTables, UploadDialog } from "../uploads/UploadDialog";
 import { useCompletions } from "./Completions";
-import { NoModel } from "./NoModel";
 import { OwnCode } from "./OwnCode";
 import { useDraft, useSwitches } from "./preferences";
 import type { Asker } from "./useAsk";
@@ -130,7 +129,6 @@ export function Composer({ asker, placeholder, onStop, stopping = false }: Compo
           )}
         </div>
       </form>
-      <NoModel />
       <DropTarget
         title="Drop files here"
         onFiles={(added) => (added.every(holdsTables) ? setDropped(added) : addFiles(added))}

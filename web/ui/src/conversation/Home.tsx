@@ -10,6 +10,7 @@ import { TopBar } from "../shell/Page";
 import { rowEstimate, SchemaBrowser } from "../sources/SchemaBrowser";
 import { plural } from "../values/format";
 import { Composer } from "./Composer";
+import { NoModel } from "./NoModel";
 import { SidePanel } from "./SidePanel";
 import { Starters } from "./Starters";
 import { useAsk } from "./useAsk";
@@ -85,6 +86,7 @@ export function Home() {
                 asker={asker}
                 placeholder={source ? `Ask about ${source.name}, or drop a file` : "Ask, or drop a file"}
               />
+              <NoModel />
             </div>
             <Loaded query={asker.sources}>
               {() =>
