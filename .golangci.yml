@@ -67,7 +67,7 @@ linters:
           allow: [quern/fault, quern/frame, quern/internal/memory, quern/internal/domain, quern/internal/refusal, quern/internal/store]
           deny: [{pkg: quern/, desc: the worker has durable jobs only}]
         equipment:
-          files: ["**/internal/sources/**", "**/internal/runtimes/**", "**/internal/ingest/**", "**/internal/importer/**", "**/internal/eval/**", "**/internal/notebook/**", "**/internal/report/**", "**/internal/delivery/**", "!$test"]
+          files: ["**/internal/sources/**", "**/internal/runtimes/**", "**/internal/ingest/**", "**/internal/importer/**", "**/internal/eval/**", "**/internal/notebook/**", "**/internal/report/**", "**/internal/delivery/**", "**/internal/signon/**", "!$test"]
           deny:
             - {pkg: quern/internal/worker, desc: imports point down}
             - {pkg: quern/internal/runner, desc: imports point down}

@@ -20,11 +20,11 @@ UI_BUNDLE  := web/ui/dist/index.html
 # The concurrent core, which is tested under the race detector.
 RACED := quern/internal/store quern/internal/worker quern/internal/lazy
 
-.PHONY: help run build binary ui test test-go test-ui test-trino test-dbt test-mcp lint lint-go lint-python lint-ui lint-shell \
+.PHONY: help run build binary ui test test-go test-ui test-trino test-keycloak test-dbt test-mcp lint lint-go lint-python lint-ui lint-shell \
 	bench soak generate install uninstall dist clean libs node linters
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
 
 run: binary ## Build, and serve the demo shop; ARGS="--addr HOST:PORT" adds flags
 	@exec bin/quern serve --demo $(ARGS)
@@ -59,6 +59,10 @@ test-ui: build $(UI_MODULES)
 
 test-trino: libs ## Test against a real Trino server (a 1.4 GB download)
 	$(WITH_LIBS) go test -tags trino -timeout 20m -run Trino ./sqlstep
+
+test-keycloak: build $(UI_MODULES) ## Sign in through a real Keycloak (needs Java and Maven; a 176 MB download)
+	@scripts/provide browser
+	home=$$(scripts/keycloak) && cd web/ui && KEYCLOAK_HOME="$$home" npm run e2e -- keycloak
 
 test-dbt: libs ## Compare imported metrics with MetricFlow's own numbers and speed
 	$(WITH_LIBS) go run ./bench/dbt $(ARGS)

@@ -36,6 +36,11 @@ services:
       - QUERN_PUBLIC_URL
       - QUERN_SMTP_URL
       - QUERN_MAIL_FROM
+      - QUERN_OIDC_ISSUER
+      - QUERN_OIDC_CLIENT_ID
+      - QUERN_OIDC_CLIENT_SECRET
+      - QUERN_OIDC_SCOPES
+      - QUERN_OIDC_GROUPS_CLAIM
       - HF_ENDPOINT
     # In the container, 127.0.0.1 is the container. A model or a database on the host has this name.
     extra_hosts: ["host.docker.internal:host-gateway"]

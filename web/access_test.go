@@ -24,7 +24,7 @@ func leastRole(method, path string) string {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
 	}
 	switch {
-	case under("/healthz", "/readyz", "/openapi.json"), path == "/v1/session" && method == post:
+	case under("/healthz", "/readyz", "/openapi.json", "/v1/sign-on", "/.well-known/"), path == "/v1/session" && method == post:
 		return "anyone"
 	case under("/v1/admin/", "/metrics"):
 		return "operator"

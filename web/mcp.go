@@ -20,14 +20,14 @@ func ChartScript() []byte {
 	return script
 }
 
-// serveMCP finds the caller as the REST API does. It is not in the OpenAPI document, as MCP describes itself.
+// serveMCP adds a route that is not in the OpenAPI document, as MCP describes itself.
 func (h *handlers) serveMCP(app *fiber.App, options Options) error {
 	agents, err := mcp.New(mcp.Options{Logger: h.log, Version: options.Version, ChartScript: ChartScript()})
 	if err != nil {
 		return err
 	}
 	app.All("/mcp", func(c *fiber.Ctx) error {
-		caller, err := h.authenticate(c)
+		caller, err := h.agentCaller(c)
 		if err != nil {
 			return err
 		}

@@ -24,6 +24,7 @@ var statusOf = map[refusal.Reason]int{
 	refusal.TooMany:         fiber.StatusTooManyRequests,
 	refusal.Stale:           fiber.StatusPreconditionFailed,
 	refusal.Unfinished:      fiber.StatusGatewayTimeout,
+	refusal.Unavailable:     fiber.StatusServiceUnavailable,
 }
 
 // problem answers any error in the form of RFC 9457.
@@ -48,7 +49,7 @@ func (h *handlers) problem(c *fiber.Ctx, err error) error {
 	} else {
 		h.log.Error("request failed", "method", c.Method(), "route", c.Route().Path, "cause", err)
 	}
-	if status == fiber.StatusUnauthorized {
+	if status == fiber.StatusUnauthorized && c.GetRespHeader(fiber.HeaderWWWAuthenticate) == "" {
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 	}
 	c.Response().Header.Del(fiber.HeaderContentDisposition)

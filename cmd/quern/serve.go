@@ -72,6 +72,10 @@ func runServe(ctx context.Context, args []string) error {
 		return fmt.Errorf("%w; choose another address with --addr", err)
 	}
 	defer func() { _ = listener.Close() }()
+	provider, err := readProvider(publicURL, listener.Addr())
+	if err != nil {
+		return err
+	}
 	data, err := openData(ctx, flags.dataDir, flags.demo)
 	if err != nil {
 		return err
@@ -90,7 +94,7 @@ func runServe(ctx context.Context, args []string) error {
 	quern, err := service.Start(ctx, service.Options{
 		Store: data.store, Runtimes: parts, SourceOptions: sourceOptions(), Logger: log, ScratchDir: data.scratch, MemoryBytes: memoryBytes,
 		Workers: flags.workers, MaxSandboxes: flags.sandboxes, MaxSandboxBytes: int64(flags.sandboxMemMB) << 20,
-		Mail: mail, PublicURL: publicURL,
+		Provider: provider, Mail: mail, PublicURL: publicURL,
 	})
 	if err != nil {
 		return err

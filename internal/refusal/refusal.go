@@ -24,6 +24,8 @@ const (
 	Stale
 	// Unfinished means that a run gave no result in the time that the request could wait.
 	Unfinished
+	// Unavailable means that another server, which the request needs, does not answer.
+	Unavailable
 )
 
 // Error has a message that is written for the caller.

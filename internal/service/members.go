@@ -70,6 +70,9 @@ func (s *Service) CreateMember(ctx context.Context, caller Caller, tenant string
 	if err != nil {
 		return Member{}, err
 	}
+	if wanted.Password == "" && s.provider == nil {
+		return Member{}, &refusal.Error{Reason: refusal.Invalid, Field: "password", Message: "A member needs a password, as single sign-on is not set up."}
+	}
 	member, err := s.store.CreateMember(ctx, team.id, store.Member{Email: wanted.Email, Role: wanted.Role, DatabaseRole: wanted.DatabaseRole}, wanted.Password)
 	if err != nil {
 		return Member{}, err
@@ -82,6 +85,9 @@ func (s *Service) CreateMember(ctx context.Context, caller Caller, tenant string
 func (s *Service) UpdateMember(ctx context.Context, caller Caller, tenant, id string, wanted MemberChange) (Member, error) {
 	team, err := s.teamOf(ctx, caller, tenant)
 	if err != nil {
+		return Member{}, err
+	}
+	if err := s.requireOwnAccess(ctx, team.id, id); err != nil {
 		return Member{}, err
 	}
 	member, err := s.store.UpdateMember(ctx, team.id, id, wanted, keepsAnAdmin(caller))

@@ -16,6 +16,7 @@ import (
 var useCases = map[service.Role][]string{
 	service.Viewer: {
 		"AgentAnalyses", "AgentQuery", "AgentRerun", "AgentSource", "AgentSources", "CreatePersonalKey", "PersonalKeys", "RevokePersonalKey",
+		"SessionTenants", "SwitchTenant",
 		"ExportAnalysis", "ExportReport", "ExportRun", "Renderer", "Report", "Reports",
 		"Analyses", "Analysis", "Catalog", "ChangePassword", "Conversation", "ConversationRuns",
 		"Conversations", "DeleteRun", "ExplainChange", "ExportNotebook", "File", "FileVersion", "Files", "Knowledge", "PollAnalysis", "PreviewFile", "QueryMetrics", "Run",
@@ -39,6 +40,7 @@ var useCases = map[service.Role][]string{
 		"DefaultModel", "DeleteModel", "ListServerModels", "Model", "Models", "PutModel", "TestDefaultModel", "TestModel",
 		"DeleteServicePlan", "Metrics", "Pressures", "PutServicePlan", "PutTenant", "ServicePlan", "ServicePlans", "Tenant", "Tenants",
 		"UsageByTenant", "WholeAuditLog",
+		"PutSignOnSettings", "SignOnProvider", "SignOnSettings",
 	},
 }
 

@@ -19,6 +19,7 @@ import (
 	"quern/internal/runner"
 	"quern/internal/runtimes"
 	"quern/internal/scratch"
+	"quern/internal/signon"
 	"quern/internal/sources"
 	"quern/internal/store"
 	"quern/internal/worker"
@@ -44,7 +45,9 @@ type Options struct {
 	// Mail is nil if no mail can be sent. PublicURL, with no slash at its end, is where links lead; empty leaves them out.
 	Mail      *delivery.MailServer
 	PublicURL string
-	Logger    *slog.Logger
+	// Provider is nil without single sign-on.
+	Provider *signon.Provider
+	Logger   *slog.Logger
 }
 
 // Service is safe for concurrent use.
@@ -64,6 +67,7 @@ type Service struct {
 	channels  delivery.Channels
 	sendsMail bool
 	publicURL string
+	provider  *signon.Provider
 
 	// waiting ends when callers may no longer wait for runs.
 	waiting    context.Context
@@ -78,7 +82,7 @@ func Start(ctx context.Context, options Options) (*Service, error) {
 	}
 	s := &Service{
 		store: options.Store, runtimes: options.Runtimes, scratch: dir, log: options.Logger, metrics: prometheus.NewRegistry(),
-		sources: sources.NewPool(options.Store, dir, options.SourceOptions),
+		sources: sources.NewPool(options.Store, dir, options.SourceOptions), provider: options.Provider,
 	}
 	s.budgetMemory(options.MemoryBytes)
 	s.renderer = report.NewRenderer()

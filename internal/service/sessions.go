@@ -61,6 +61,9 @@ func (s *Service) SignIn(ctx context.Context, given Credentials, clientAddress s
 
 // checkPassword limits guesses by account too, as an attacker can have many addresses.
 func (s *Service) checkPassword(ctx context.Context, typedTenant, email, password string) (Caller, error) {
+	if err := s.requirePasswords(ctx); err != nil {
+		return Caller{}, err
+	}
 	tenant, err := s.store.TenantName(ctx, typedTenant)
 	if err != nil {
 		return Caller{}, err
@@ -72,6 +75,9 @@ func (s *Service) checkPassword(ctx context.Context, typedTenant, email, passwor
 	if err != nil {
 		s.audit(ctx, Caller{Tenant: tenant, Name: store.NormalEmail(email)}, change{action: "signInRefused", target: address("session")})
 		return caller, err
+	}
+	if usable, err := s.hasUsablePassword(ctx, caller); err != nil || !usable {
+		return Caller{}, cmp.Or(err, refusal.New(refusal.Forbidden, "Your access follows your groups, so use single sign-on."))
 	}
 	return caller, s.store.ResetThrottle(ctx, lockoutOf(tenant, email))
 }
@@ -117,6 +123,8 @@ type Session struct {
 	Scope    Scope  `json:"scope"`
 	Operator bool   `json:"operator"`
 	Member   bool   `json:"member"`
+	// HasPassword says that they have one that signs them in.
+	HasPassword bool `json:"has_password"`
 	// CanConnect says that there is a host on which they may add a database.
 	CanConnect  bool                  `json:"can_connect"`
 	ServicePlan ServicePlan           `json:"service_plan"`
@@ -129,9 +137,14 @@ func (s *Service) Session(ctx context.Context, caller Caller) (Session, error) {
 	if err := Require(caller, Viewer); err != nil {
 		return Session{}, err
 	}
+	hasPassword, err := s.hasUsablePassword(ctx, caller)
+	if err != nil {
+		return Session{}, err
+	}
 	tenant, err := s.store.Tenant(ctx, caller.Tenant)
 	return Session{
 		Tenant: caller.Tenant, Name: caller.Name, Role: caller.Role, Scope: caller.Scope, Operator: caller.Operator, Member: caller.MemberID != nil,
+		HasPassword: hasPassword,
 		CanConnect:  caller.Operator || caller.Has(Admin) && len(tenant.AllowedHosts) > 0,
 		ServicePlan: ServicePlan{Name: caller.ServicePlan, Limits: caller.Limits},
 		Model:       s.runtimes.ModelAvailability(caller.Limits.Model), Sandbox: s.runtimes.SandboxAvailability(pyexec.Profile(caller.Limits.Sandbox)),

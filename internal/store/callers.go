@@ -76,7 +76,7 @@ const selectCaller = `
 		SELECT tenant_id, name, role, operator, database_role, scope, NULL::uuid AS member_id, id AS key_id, hash
 		FROM api_keys WHERE revoked_at IS NULL
 		UNION ALL
-		SELECT tenant_id, email, role, false, database_role, '', id, NULL, NULL FROM members
+		SELECT tenant_id, email, role, false, database_role, '', id, NULL, NULL FROM members WHERE sign_on <> 'suspended'
 	) who
 	JOIN tenants t ON t.id = who.tenant_id
 	JOIN service_plans p ON p.name = t.service_plan `

@@ -17,6 +17,7 @@ func (s *Store) Expire(ctx context.Context) error {
 			dropped AS (DELETE FROM blobs WHERE id IN (SELECT id FROM files WHERE conversation_id IN (TABLE lapsed) AND current AND NOT kept)),
 			shelved AS (UPDATE files SET current = false WHERE conversation_id IN (TABLE lapsed) AND current AND kept),
 			signed_out AS (DELETE FROM sessions WHERE expires_at < now()),
+			abandoned AS (DELETE FROM sign_on_attempts WHERE expires_at < now()),
 			closed AS (DELETE FROM rate_windows WHERE ends_at < now())
 		DELETE FROM replicas WHERE seen_at < now() - interval '1 hour'`)
 	for more := true; more && err == nil; {

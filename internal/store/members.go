@@ -12,13 +12,14 @@ import (
 	"quern/internal/refusal"
 )
 
-// Member is a person who signs in with a password.
+// Member is a person who signs in with a password, or through the provider.
 type Member struct {
 	ID           string    `json:"id"`
 	Email        string    `json:"email"`
 	Role         Role      `json:"role"`
 	DatabaseRole string    `json:"database_role" db:"database_role"`
 	CreatedAt    time.Time `json:"created_at" db:"created_at"`
+	SignOn       Standing  `json:"sign_on,omitempty" db:"sign_on"`
 }
 
 // MemberChange leaves its nil fields as they were.
@@ -28,16 +29,20 @@ type MemberChange struct {
 	Password     *string `json:"password"`
 }
 
-const memberColumns = `id, email, role, database_role, created_at`
+const memberColumns = `id, email, role, database_role, created_at, sign_on`
 
 // NormalEmail is the form in which addresses are stored and compared.
 func NormalEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
 
-// CreateMember adds a member with the email, role and database role of the one given.
+// CreateMember adds a member with the email, role and database role of the one given. The password may be empty, for none.
 func (s *Store) CreateMember(ctx context.Context, tenantID string, member Member, password string) (Member, error) {
+	var hash string
+	if password != "" {
+		hash = hashPassword(password)
+	}
 	err := s.db.GetContext(ctx, &member, `
 		INSERT INTO members (tenant_id, email, role, database_role, password_hash) VALUES ($1, $2, $3, $4, $5)
-		RETURNING `+memberColumns, tenantID, NormalEmail(member.Email), member.Role, member.DatabaseRole, hashPassword(password))
+		RETURNING `+memberColumns, tenantID, NormalEmail(member.Email), member.Role, member.DatabaseRole, hash)
 	if hasCode(err, uniqueViolation) {
 		return member, refusal.New(refusal.Conflict, "%s is a member already.", member.Email)
 	}
@@ -53,7 +58,7 @@ func (s *Store) Members(ctx context.Context, tenantID string, paging Paging) (Li
 // MemberCheck can undo a change to a member, given how many admins the tenant's members would still include.
 type MemberCheck func(adminsLeft int) error
 
-// UpdateMember changes a member. A new password signs them out everywhere.
+// UpdateMember changes a member. A new password signs them out everywhere, and a role lifts a suspension.
 func (s *Store) UpdateMember(ctx context.Context, tenantID, id string, change MemberChange, check MemberCheck) (Member, error) {
 	var hash *string
 	if change.Password != nil {
@@ -62,7 +67,8 @@ func (s *Store) UpdateMember(ctx context.Context, tenantID, id string, change Me
 	return s.changeMember(ctx, tenantID, id, check, `
 		WITH ended AS (DELETE FROM sessions WHERE tenant_id = $1 AND member_id = $2 AND $5::text IS NOT NULL)
 		UPDATE members
-		SET role = coalesce($3, role), database_role = coalesce($4, database_role), password_hash = coalesce($5, password_hash)`,
+		SET role = coalesce($3, role), database_role = coalesce($4, database_role), password_hash = coalesce($5, password_hash),
+			sign_on = CASE WHEN $3::text IS NULL OR sign_on = '' THEN sign_on ELSE 'linked' END`,
 		change.Role, change.DatabaseRole, hash)
 }
 
@@ -80,7 +86,7 @@ func (s *Store) changeMember(ctx context.Context, tenantID, id string, check Mem
 		if err != nil || check == nil {
 			return err
 		}
-		admins, err := one[int](ctx, tx, "count of admins", `SELECT count(*) FROM members WHERE tenant_id = $1 AND role = 'admin'`, tenantID)
+		admins, err := one[int](ctx, tx, "count of admins", `SELECT count(*) FROM members WHERE tenant_id = $1 AND role = 'admin' AND sign_on <> 'suspended'`, tenantID)
 		if err != nil {
 			return err
 		}

@@ -82,7 +82,7 @@ type Recipient struct {
 const selectSchedule = `
 	SELECT s.id, s.tenant_id, s.name, s.owner, s.owner_name, s.member_id, s.key_id, s.operator, s.definition, s.sealed_to, s.next_at,
 		s.alert_state, s.failure_told, s.updated_at, num_nonnulls(s.analysis, s.report, s.source_id) = 0 AS subject_removed,
-		coalesce((SELECT role FROM members WHERE id = s.member_id), (SELECT role FROM api_keys WHERE id = s.key_id AND revoked_at IS NULL),
+		coalesce((SELECT role FROM members WHERE id = s.member_id AND sign_on <> 'suspended'), (SELECT role FROM api_keys WHERE id = s.key_id AND revoked_at IS NULL),
 			CASE WHEN s.operator THEN 'admin' ELSE '' END) AS owner_role,
 		(SELECT p.limits FROM tenants t JOIN service_plans p ON p.name = t.service_plan WHERE t.id = s.tenant_id) AS limits
 	FROM schedules s `
@@ -238,8 +238,8 @@ type Audience struct {
 func (s *Store) Audience(ctx context.Context, tenantID string) (Audience, error) {
 	return one[Audience](ctx, s.db, "such tenant", `
 		SELECT allowed_hosts, coalesce((SELECT domains FROM mail_domains WHERE tenant_id = $1), '{}') AS mail_domains,
-			ARRAY(SELECT email FROM members WHERE tenant_id = $1) AS members,
-			ARRAY(SELECT email FROM members WHERE tenant_id = $1 AND role = 'admin' ORDER BY email) AS admins
+			ARRAY(SELECT email FROM members WHERE tenant_id = $1 AND sign_on <> 'suspended') AS members,
+			ARRAY(SELECT email FROM members WHERE tenant_id = $1 AND role = 'admin' AND sign_on <> 'suspended' ORDER BY email) AS admins
 		FROM tenants WHERE id = $1`, tenantID)
 }
 

@@ -40,7 +40,7 @@ components:
   schemas:
     Session:
       type: object
-      required: [tenant, name, role, scope, operator, member, can_connect, service_plan, model, sandbox]
+      required: [tenant, name, role, scope, operator, member, has_password, can_connect, service_plan, model, sandbox]
       properties:
         tenant: {type: string}
         name: {type: string, description: The member's email or the key's name}
@@ -49,6 +49,7 @@ components:
         operator: {type: boolean}
         can_connect: {type: boolean, description: There is a host on which the caller may add a database}
         member: {type: boolean, description: False for an API key}
+        has_password: {type: boolean, description: The caller has a password that signs them in}
         service_plan: {$ref: "#/components/schemas/ServicePlan"}
         model: {$ref: "#/components/schemas/Availability"}
         sandbox: {$ref: "#/components/schemas/Availability"}

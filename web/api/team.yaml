@@ -154,10 +154,15 @@ components:
         database_role: {$ref: "#/components/schemas/DatabaseRole"}
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}, description: "After a change, the sources that cannot be read with its database role"}
         created_at: {type: string, format: date-time}
+        sign_on:
+          type: string
+          enum: [linked, groups, suspended]
+          description: "Once they have used single sign-on: `linked` keeps the role that an admin gave, `groups` follows the rules, and `suspended` has lost its groups"
     NewMember:
+      description: With single sign-on, the password may be left out.
       type: object
       example: {email: ana@example.com, password: a long first password, role: analyst}
-      required: [email, password, role]
+      required: [email, role]
       properties:
         email: {type: string, maxLength: 320, pattern: "^[^@]+@[^@]+$", x-must-be: an address such as ana@example.com}
         password: {$ref: "#/components/schemas/Password"}

@@ -12,6 +12,8 @@ function findChromium() {
 
 export default defineConfig({
   testDir: "e2e",
+  // `make test-keycloak` installs Keycloak and runs this one.
+  testIgnore: process.env.KEYCLOAK_HOME ? [] : "keycloak.spec.ts",
   // One worker, so that all tests share one server.
   workers: 1,
   timeout: 120_000,

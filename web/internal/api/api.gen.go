@@ -539,6 +539,17 @@ type Dimension struct {
 	Via *string `json:"via,omitempty"`
 }
 
+// GroupRule defines model for GroupRule.
+type GroupRule struct {
+	// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
+	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
+
+	// Group Exactly as the provider writes it
+	Group  string `json:"group"`
+	Role   Role   `json:"role"`
+	Tenant string `json:"tenant"`
+}
+
 // Knowledge Example: {"description":"An online shop.","glossary":[{"meaning":"No order for 90 days","term":"churn"}],"time_zone":"Europe/Berlin"}
 type Knowledge struct {
 	Description *string      `json:"description,omitempty"`
@@ -746,12 +757,14 @@ type NewKey struct {
 	Scope *Scope `json:"scope,omitempty"`
 }
 
-// NewMember Example: {"email":"ana@example.com","password":"a long first password","role":"analyst"}
+// NewMember With single sign-on, the password may be left out.
+//
+// Example: {"email":"ana@example.com","password":"a long first password","role":"analyst"}
 type NewMember struct {
 	// DatabaseRole The PostgreSQL role that their queries and prompts are limited to, or empty
 	DatabaseRole *DatabaseRole `json:"database_role,omitempty"`
 	Email        string        `json:"email"`
-	Password     Password      `json:"password"`
+	Password     *Password     `json:"password,omitempty"`
 	Role         Role          `json:"role"`
 }
 
@@ -1043,6 +1056,18 @@ type ServicePlan struct {
 // ServicePlanSandbox defines model for ServicePlan.Sandbox.
 type ServicePlanSandbox string
 
+// SignOnSettings Example: {"passwords":true,"rules":[{"group":"analysts","role":"analyst","tenant":"default"}]}
+type SignOnSettings struct {
+	// Passwords Members may sign in with a password. Keys work either way
+	Passwords bool `json:"passwords"`
+
+	// Rules In each tenant a person gets the rule with the highest role that their groups meet, and of equals the first
+	Rules []GroupRule `json:"rules"`
+
+	// Warnings After a change, database roles that do not work and tenants left without an admin
+	Warnings *[]Warning `json:"warnings,omitempty"`
+}
+
 // StepKind defines model for StepKind.
 type StepKind string
 
@@ -1085,6 +1110,13 @@ type UploadCorrectionTypes string
 
 // UploadCorrections By table name
 type UploadCorrections map[string]UploadCorrection
+
+// Warning defines model for Warning.
+type Warning struct {
+	Code    string  `json:"code"`
+	Message string  `json:"message"`
+	StepID  *string `json:"step_id,omitempty"`
+}
 
 // WatchedMetric Sends when the metric's last whole period is out of line with its trend and season
 type WatchedMetric struct {
@@ -1183,6 +1215,12 @@ type PutServicePlanParams struct {
 // GetPressureParams defines parameters for GetPressure.
 type GetPressureParams struct {
 	Days *int `form:"days,omitempty" json:"days,omitempty"`
+}
+
+// PutSignOnSettingsParams defines parameters for PutSignOnSettings.
+type PutSignOnSettingsParams struct {
+	// IfMatch The ETag that you read. If it has changed since, the reply is 412 and nothing is saved
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
 }
 
 // ListTenantsParams defines parameters for ListTenants.
@@ -1653,6 +1691,20 @@ type CreatePersonalKeyJSONBody struct {
 	Name          *string `json:"name,omitempty"`
 }
 
+// SwitchTenantJSONBody defines body for SwitchTenant for application/json ContentType.
+type SwitchTenantJSONBody struct {
+	Tenant string `json:"tenant"`
+}
+
+// FinishSignOnJSONBody defines body for FinishSignOn for application/json ContentType.
+type FinishSignOnJSONBody struct {
+	Code  string `json:"code"`
+	State string `json:"state"`
+
+	// Tenant The tenant to enter if the person belongs to it
+	Tenant *string `json:"tenant,omitempty"`
+}
+
 // ListSkillsParams defines parameters for ListSkills.
 type ListSkillsParams struct {
 	// Cursor The `next_cursor` of the page before
@@ -1818,6 +1870,9 @@ type PutModelJSONRequestBody = Model
 // PutServicePlanJSONRequestBody defines body for PutServicePlan for application/json ContentType.
 type PutServicePlanJSONRequestBody = ServicePlan
 
+// PutSignOnSettingsJSONRequestBody defines body for PutSignOnSettings for application/json ContentType.
+type PutSignOnSettingsJSONRequestBody = SignOnSettings
+
 // PutTenantJSONRequestBody defines body for PutTenant for application/json ContentType.
 type PutTenantJSONRequestBody = TenantChange
 
@@ -1902,6 +1957,12 @@ type CreatePersonalKeyJSONRequestBody CreatePersonalKeyJSONBody
 // ChangePasswordJSONRequestBody defines body for ChangePassword for application/json ContentType.
 type ChangePasswordJSONRequestBody = PasswordChange
 
+// SwitchTenantJSONRequestBody defines body for SwitchTenant for application/json ContentType.
+type SwitchTenantJSONRequestBody SwitchTenantJSONBody
+
+// FinishSignOnJSONRequestBody defines body for FinishSignOn for application/json ContentType.
+type FinishSignOnJSONRequestBody FinishSignOnJSONBody
+
 // PutSkillJSONRequestBody defines body for PutSkill for application/json ContentType.
 type PutSkillJSONRequestBody = NewSkill
 
@@ -1931,6 +1992,12 @@ type QueryMetricsJSONRequestBody = MetricQuery
 
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
+	// GetRootProtectedResource The same, for agents that look at the root
+	// (GET /.well-known/oauth-protected-resource)
+	GetRootProtectedResource(c *fiber.Ctx) error
+	// GetProtectedResource Where an agent gets an access token for /mcp
+	// (GET /.well-known/oauth-protected-resource/mcp)
+	GetProtectedResource(c *fiber.Ctx) error
 	// GetHealth The process is alive
 	// (GET /healthz)
 	GetHealth(c *fiber.Ctx) error
@@ -1985,6 +2052,15 @@ type ServerInterface interface {
 	// GetPressure How often each limit was hit, and how near work came to it
 	// (GET /v1/admin/plans/{name}/pressure)
 	GetPressure(c *fiber.Ctx, name Name, params GetPressureParams) error
+	// GetSignOnSettings Read the rules for groups, and whether passwords work
+	// (GET /v1/admin/sign-on)
+	GetSignOnSettings(c *fiber.Ctx) error
+	// PutSignOnSettings Replace the rules for groups, and turn passwords on or off
+	// (PUT /v1/admin/sign-on)
+	PutSignOnSettings(c *fiber.Ctx, params PutSignOnSettingsParams) error
+	// GetSignOnProvider Describe the provider, and try it
+	// (GET /v1/admin/sign-on/provider)
+	GetSignOnProvider(c *fiber.Ctx) error
 	// ListTenants List tenants
 	// (GET /v1/admin/tenants)
 	ListTenants(c *fiber.Ctx, params ListTenantsParams) error
@@ -2219,6 +2295,21 @@ type ServerInterface interface {
 	// ChangePassword Change one's own password
 	// (PUT /v1/session/password)
 	ChangePassword(c *fiber.Ctx) error
+	// SwitchTenant Move this session to another of its tenants
+	// (PUT /v1/session/tenant)
+	SwitchTenant(c *fiber.Ctx) error
+	// ListSessionTenants The tenants that this session can switch between
+	// (GET /v1/session/tenants)
+	ListSessionTenants(c *fiber.Ctx) error
+	// GetSignInMethods How members can sign in
+	// (GET /v1/sign-on)
+	GetSignInMethods(c *fiber.Ctx) error
+	// BeginSignOn Begin single sign-on
+	// (POST /v1/sign-on)
+	BeginSignOn(c *fiber.Ctx) error
+	// FinishSignOn Finish single sign-on
+	// (POST /v1/sign-on/session)
+	FinishSignOn(c *fiber.Ctx) error
 	// ListSkills List the built-in skills and the tenant's own
 	// (GET /v1/skills)
 	ListSkills(c *fiber.Ctx, params ListSkillsParams) error
@@ -2322,6 +2413,42 @@ type ServerInterfaceWrapper struct {
 
 type MiddlewareFunc fiber.Handler
 type HandlerMiddlewareFunc func(c *fiber.Ctx, next fiber.Handler) error
+
+// GetRootProtectedResource operation middleware
+func (siw *ServerInterfaceWrapper) GetRootProtectedResource(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetRootProtectedResource(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetProtectedResource operation middleware
+func (siw *ServerInterfaceWrapper) GetProtectedResource(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetProtectedResource(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
 
 // GetHealth operation middleware
 func (siw *ServerInterfaceWrapper) GetHealth(c *fiber.Ctx) error {
@@ -2883,6 +3010,85 @@ func (siw *ServerInterfaceWrapper) GetPressure(c *fiber.Ctx) error {
 
 	handler := func(c *fiber.Ctx) error {
 		return siw.Handler.GetPressure(c, name, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetSignOnSettings operation middleware
+func (siw *ServerInterfaceWrapper) GetSignOnSettings(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetSignOnSettings(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// PutSignOnSettings operation middleware
+func (siw *ServerInterfaceWrapper) PutSignOnSettings(c *fiber.Ctx) error {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutSignOnSettingsParams
+
+	headers := c.GetReqHeaders()
+
+	// ------------- Optional header parameter "If-Match" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("If-Match")]; found {
+		var IfMatch IfMatch
+		n := len(valueList)
+		if n != 1 {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Sprintf("Too many values for ParamName If-Match, 1 is required, but %d found", n))
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "If-Match", valueList[0], &IfMatch, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, fmt.Errorf("Invalid format for parameter If-Match: %w", err).Error())
+		}
+
+		params.IfMatch = &IfMatch
+
+	}
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.PutSignOnSettings(c, params)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetSignOnProvider operation middleware
+func (siw *ServerInterfaceWrapper) GetSignOnProvider(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetSignOnProvider(c)
 	}
 
 	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
@@ -6089,6 +6295,96 @@ func (siw *ServerInterfaceWrapper) ChangePassword(c *fiber.Ctx) error {
 	return handler(c)
 }
 
+// SwitchTenant operation middleware
+func (siw *ServerInterfaceWrapper) SwitchTenant(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.SwitchTenant(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// ListSessionTenants operation middleware
+func (siw *ServerInterfaceWrapper) ListSessionTenants(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.ListSessionTenants(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// GetSignInMethods operation middleware
+func (siw *ServerInterfaceWrapper) GetSignInMethods(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.GetSignInMethods(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// BeginSignOn operation middleware
+func (siw *ServerInterfaceWrapper) BeginSignOn(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.BeginSignOn(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
+// FinishSignOn operation middleware
+func (siw *ServerInterfaceWrapper) FinishSignOn(c *fiber.Ctx) error {
+
+	handler := func(c *fiber.Ctx) error {
+		return siw.Handler.FinishSignOn(c)
+	}
+
+	for i := len(siw.HandlerMiddlewares) - 1; i >= 0; i-- {
+		m := siw.HandlerMiddlewares[i]
+		next := handler
+		handler = func(c *fiber.Ctx) error {
+			return m(c, next)
+		}
+	}
+
+	return handler(c)
+}
+
 // ListSkills operation middleware
 func (siw *ServerInterfaceWrapper) ListSkills(c *fiber.Ctx) error {
 
@@ -7293,6 +7589,10 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 		router.Use(fiber.Handler(m))
 	}
 
+	router.Get(options.BaseURL+"/.well-known/oauth-protected-resource", wrapper.GetRootProtectedResource)
+
+	router.Get(options.BaseURL+"/.well-known/oauth-protected-resource/mcp", wrapper.GetProtectedResource)
+
 	router.Get(options.BaseURL+"/healthz", wrapper.GetHealth)
 
 	router.Get(options.BaseURL+"/metrics", wrapper.GetMetrics)
@@ -7328,6 +7628,12 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Put(options.BaseURL+"/v1/admin/plans/:name", wrapper.PutServicePlan)
 
 	router.Get(options.BaseURL+"/v1/admin/plans/:name/pressure", wrapper.GetPressure)
+
+	router.Get(options.BaseURL+"/v1/admin/sign-on", wrapper.GetSignOnSettings)
+
+	router.Put(options.BaseURL+"/v1/admin/sign-on", wrapper.PutSignOnSettings)
+
+	router.Get(options.BaseURL+"/v1/admin/sign-on/provider", wrapper.GetSignOnProvider)
 
 	router.Get(options.BaseURL+"/v1/admin/tenants", wrapper.ListTenants)
 
@@ -7484,6 +7790,16 @@ func RegisterHandlersWithOptions(router fiber.Router, si ServerInterface, option
 	router.Delete(options.BaseURL+"/v1/session/keys/:id", wrapper.RevokePersonalKey)
 
 	router.Put(options.BaseURL+"/v1/session/password", wrapper.ChangePassword)
+
+	router.Put(options.BaseURL+"/v1/session/tenant", wrapper.SwitchTenant)
+
+	router.Get(options.BaseURL+"/v1/session/tenants", wrapper.ListSessionTenants)
+
+	router.Get(options.BaseURL+"/v1/sign-on", wrapper.GetSignInMethods)
+
+	router.Post(options.BaseURL+"/v1/sign-on", wrapper.BeginSignOn)
+
+	router.Post(options.BaseURL+"/v1/sign-on/session", wrapper.FinishSignOn)
 
 	router.Get(options.BaseURL+"/v1/skills", wrapper.ListSkills)
 

@@ -25,6 +25,7 @@ export const router = createBrowserRouter([
     HydrateFallback: Skeleton,
     children: [
       { path: "login", Component: SignIn },
+      { path: "login/callback", Component: SignIn },
       {
         path: "docs",
         async lazy() {

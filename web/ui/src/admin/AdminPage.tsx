@@ -9,6 +9,7 @@ import { Keys } from "./Keys";
 import { Members } from "./Members";
 import { Models } from "./Models";
 import { ServicePlans } from "./ServicePlans";
+import { SignOn } from "./SignOn";
 import { Tenants } from "./Tenants";
 import { Usage } from "./Usage";
 import "./admin.css";
@@ -22,6 +23,7 @@ const parts = [
   { path: "models", label: "Models", content: Models, operatorOnly: true },
   { path: "plans", label: "Service plans", content: ServicePlans, operatorOnly: true },
   { path: "tenants", label: "Tenants", content: Tenants, operatorOnly: true },
+  { path: "sign-on", label: "Sign-on", content: SignOn, operatorOnly: true },
   { path: "audit", label: "Audit log", content: Audit },
 ];
 

@@ -4,17 +4,29 @@ import { allPages, api, body, byId, byName, refresh, type Schemas } from "../api
 import { Confirm } from "../design/Confirm";
 import { FormDialog, type FormValues } from "../design/Dialog";
 import { TextField } from "../design/Field";
+import { Badge } from "../design/Notice";
 import { Opener } from "../design/Opener";
 import { Records } from "../design/Records";
 import { Loaded } from "../design/States";
 import { toast } from "../design/Toast";
 import { NewPassword } from "../session/ChangePassword";
 import { useSession } from "../session/session";
+import { useSignInMethods } from "../session/signOn";
 import { Section } from "../shell/Page";
 import { formatMoment } from "../values/format";
 import { AccessFields, accessColumns, accessOf } from "./Access";
 
 type Member = Schemas["Member"];
+
+const standings = {
+  linked: <Badge title="They keep the role that an admin gave them">Linked</Badge>,
+  groups: <Badge title="Their access follows their groups at the provider">By groups</Badge>,
+  suspended: (
+    <Badge tone="warning" title="They have lost their groups. Saving a role here lets them in without one">
+      Suspended
+    </Badge>
+  ),
+};
 
 function announce({ email, warnings = [] }: Member, news: string) {
   toast([`${email} ${news}.`, ...warnings.map(({ message }) => message)].join(" "));
@@ -22,8 +34,9 @@ function announce({ email, warnings = [] }: Member, news: string) {
 
 /** Adds a member to the caller's tenant, or as the operator to the named one. */
 export function AddMember({ tenant, onClose }: { tenant?: string; onClose: () => void }) {
+  const methods = useSignInMethods().data;
   async function add(value: FormValues) {
-    const member = { email: value("email"), password: value("password"), ...accessOf(value) };
+    const member = { email: value("email"), password: value("password") || undefined, ...accessOf(value) };
     const added = await body(
       tenant
         ? api.POST("/v1/admin/tenants/{name}/members", { ...byName(tenant), body: member })
@@ -40,7 +53,9 @@ export function AddMember({ tenant, onClose }: { tenant?: string; onClose: () =>
       onSubmit={add}
     >
       <TextField label="Email" name="email" type="email" autoComplete="off" required />
-      <NewPassword label="Password" required />
+      {methods?.passwords !== false && (
+        <NewPassword label="Password" ifEmpty={methods?.provider ? "for single sign-on alone" : undefined} />
+      )}
       <AccessFields />
     </FormDialog>
   );
@@ -48,6 +63,7 @@ export function AddMember({ tenant, onClose }: { tenant?: string; onClose: () =>
 
 /** Edits a member of the caller's tenant, or as the operator of the named one. */
 function EditMember({ member, tenant }: { member: Member; tenant?: string }) {
+  const methods = useSignInMethods().data;
   async function save(value: FormValues) {
     const change = { ...accessOf(value), password: value("password") || undefined };
     const changed = await body(
@@ -61,12 +77,13 @@ function EditMember({ member, tenant }: { member: Member; tenant?: string }) {
     await refresh("members", "session");
     announce(changed, "is saved");
   }
+  if (methods?.provider && member.sign_on === "groups") return null;
   return (
     <Opener label={`Edit ${member.email}`} icon={Pencil} iconOnly>
       {(close) => (
         <FormDialog title={`Edit ${member.email}`} submitLabel="Save" onClose={close} onSubmit={save}>
           <AccessFields {...member} />
-          <NewPassword label="New password" required={false} />
+          {methods?.passwords !== false && <NewPassword label="New password" ifEmpty="to keep the present one" />}
         </FormDialog>
       )}
     </Opener>
@@ -80,8 +97,9 @@ function RemoveMember({ member }: { member: Member }) {
   }
   return (
     <Confirm verb="Remove" what={member.email} onConfirm={remove}>
-      They are signed out at once, and cannot sign in again. Conversations that they shared stay until an admin stops
-      sharing them.
+      They are signed out at once, and{" "}
+      {member.sign_on === "groups" ? "come back as a new member while a group lets them in" : "cannot sign in again"}.
+      Conversations that they shared stay until an admin stops sharing them.
     </Confirm>
   );
 }
@@ -116,6 +134,9 @@ export function MemberList({ tenant }: { tenant?: string }) {
           columns={[
             { title: "Email", cell: (member) => <strong>{member.email}</strong> },
             ...accessColumns,
+            ...(items.some((member) => member.sign_on)
+              ? [{ title: "Single sign-on", cell: ({ sign_on }: Member) => (sign_on ? standings[sign_on] : "–") }]
+              : []),
             { title: "Added", cell: (member) => formatMoment(member.created_at) },
             { title: "Actions", untitled: true, cell: actions },
           ]}
@@ -133,7 +154,7 @@ export function Members() {
     </Opener>
   );
   return (
-    <Section title="Members" hint={`They sign in to the tenant ${tenant} with a password.`} action={add}>
+    <Section title="Members" hint={`They sign in to the tenant ${tenant}.`} action={add}>
       <MemberList />
     </Section>
   );

@@ -14,7 +14,7 @@ import { useServicePlans } from "./ServicePlans";
 
 type Tenant = Schemas["Tenant"];
 
-function useTenants() {
+export function useTenants() {
   return useQuery({
     queryKey: ["tenants"],
     queryFn: () => allPages((query) => body(api.GET("/v1/admin/tenants", { params: { query } }))),

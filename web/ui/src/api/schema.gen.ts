@@ -4,6 +4,40 @@
  */
 
 export interface paths {
+    "/.well-known/oauth-protected-resource": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The same, for agents that look at the root */
+        get: operations["getRootProtectedResource"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.well-known/oauth-protected-resource/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where an agent gets an access token for /mcp */
+        get: operations["getProtectedResource"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -259,6 +293,44 @@ export interface paths {
         };
         /** How often each limit was hit, and how near work came to it */
         get: operations["getPressure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/sign-on": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the rules for groups, and whether passwords work */
+        get: operations["getSignOnSettings"];
+        /**
+         * Replace the rules for groups, and turn passwords on or off
+         * @description It applies at once to the members who follow groups.
+         */
+        put: operations["putSignOnSettings"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/sign-on/provider": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe the provider, and try it */
+        get: operations["getSignOnProvider"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1364,6 +1436,81 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/session/tenant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Move this session to another of its tenants */
+        put: operations["switchTenant"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/session/tenants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The tenants that this session can switch between */
+        get: operations["listSessionTenants"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-on": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How members can sign in */
+        get: operations["getSignInMethods"];
+        put?: never;
+        /**
+         * Begin single sign-on
+         * @description Sets a cookie that finishing needs. Needs `X-Requested-With: quern`. Answers 503 while the provider is down.
+         */
+        post: operations["beginSignOn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-on/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish single sign-on
+         * @description Takes what the provider sent to `/login/callback`, once, and sets the session cookie. Needs `X-Requested-With: quern`.
+         */
+        post: operations["finishSignOn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/skills": {
         parameters: {
             query?: never;
@@ -2153,6 +2300,13 @@ export interface components {
             /** Format: int64 */
             size: number;
         };
+        GroupRule: {
+            database_role?: components["schemas"]["DatabaseRole"];
+            /** @description Exactly as the provider writes it */
+            group: string;
+            role: components["schemas"]["Role"];
+            tenant: string;
+        };
         Health: {
             status: string;
         };
@@ -2258,6 +2412,11 @@ export interface components {
             email: string;
             id: string;
             role: components["schemas"]["Role"];
+            /**
+             * @description Once they have used single sign-on: `linked` keeps the role that an admin gave, `groups` follows the rules, and `suspended` has lost its groups
+             * @enum {string}
+             */
+            sign_on?: "linked" | "groups" | "suspended";
             /** @description After a change, the sources that cannot be read with its database role */
             warnings?: components["schemas"]["Warning"][];
         };
@@ -2420,6 +2579,7 @@ export interface components {
             scope?: components["schemas"]["Scope"];
         };
         /**
+         * @description With single sign-on, the password may be left out.
          * @example {
          *       "email": "ana@example.com",
          *       "password": "a long first password",
@@ -2429,7 +2589,7 @@ export interface components {
         NewMember: {
             database_role?: components["schemas"]["DatabaseRole"];
             email: string;
-            password: components["schemas"]["Password"];
+            password?: components["schemas"]["Password"];
             role: components["schemas"]["Role"];
         };
         /**
@@ -2942,6 +3102,8 @@ export interface components {
         Session: {
             /** @description There is a host on which the caller may add a database */
             can_connect: boolean;
+            /** @description The caller has a password that signs them in */
+            has_password: boolean;
             /** @description False for an API key */
             member: boolean;
             model: components["schemas"]["Availability"];
@@ -2953,6 +3115,26 @@ export interface components {
             scope: components["schemas"]["Scope"];
             service_plan: components["schemas"]["ServicePlan"];
             tenant: string;
+        };
+        /**
+         * @example {
+         *       "passwords": true,
+         *       "rules": [
+         *         {
+         *           "group": "analysts",
+         *           "role": "analyst",
+         *           "tenant": "default"
+         *         }
+         *       ]
+         *     }
+         */
+        SignOnSettings: {
+            /** @description Members may sign in with a password. Keys work either way */
+            passwords: boolean;
+            /** @description In each tenant a person gets the rule with the highest role that their groups meet, and of equals the first */
+            rules: components["schemas"]["GroupRule"][];
+            /** @description After a change, database roles that do not work and tenants left without an admin */
+            warnings?: components["schemas"]["Warning"][];
         };
         Skill: {
             builtin: boolean;
@@ -3280,6 +3462,21 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
+        /** @description Metadata as in RFC 9728; 404 without single sign-on */
+        ProtectedResource: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": {
+                    authorization_servers: string[];
+                    bearer_methods_supported: string[];
+                    resource: string;
+                    resource_name: string;
+                    scopes_supported: string[];
+                };
+            };
+        };
         /** @description The report */
         Report: {
             headers: {
@@ -3310,6 +3507,16 @@ export interface components {
             };
             content: {
                 "application/json": components["schemas"]["Schedule"];
+            };
+        };
+        /** @description The settings */
+        SignOnSettings: {
+            headers: {
+                ETag: components["headers"]["ETag"];
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["SignOnSettings"];
             };
         };
         /** @description The table. The header `Quern-Truncated` is true where the row limit cut it */
@@ -3357,6 +3564,32 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    getRootProtectedResource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["ProtectedResource"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    getProtectedResource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["ProtectedResource"];
+            default: components["responses"]["Problem"];
+        };
+    };
     getHealth: {
         parameters: {
             query?: never;
@@ -3805,6 +4038,69 @@ export interface operations {
                     "application/json": {
                         items: components["schemas"]["Pressure"][];
                         next_cursor: components["schemas"]["NextCursor"];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSignOnSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["SignOnSettings"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    putSignOnSettings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The ETag that you read. If it has changed since, the reply is 412 and nothing is saved */
+                "If-Match"?: components["parameters"]["IfMatch"];
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignOnSettings"];
+            };
+        };
+        responses: {
+            200: components["responses"]["SignOnSettings"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSignOnProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The provider; 404 if there is none */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description Of agents' access tokens */
+                        audience: string;
+                        client_id: string;
+                        issuer: string;
+                        /** @description Why it cannot be used now; empty if it can */
+                        problem: string;
+                        /** @description To register with the provider */
+                        redirect_url: string;
                     };
                 };
             };
@@ -5922,6 +6218,145 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    switchTenant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "tenant": "north"
+                 *     }
+                 */
+                "application/json": {
+                    tenant: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Moved */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listSessionTenants: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By name. Empty unless the session began with single sign-on */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: string[];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSignInMethods: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A key always works */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        passwords: boolean;
+                        /** @description Single sign-on is set up */
+                        provider: boolean;
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    beginSignOn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Where to send the browser */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        url: string;
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    finishSignOn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "code": "from the provider",
+                 *       "state": "from the provider"
+                 *     }
+                 */
+                "application/json": {
+                    code: string;
+                    state: string;
+                    /** @description The tenant to enter if the person belongs to it */
+                    tenant?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Signed in */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
             };
             default: components["responses"]["Problem"];
         };

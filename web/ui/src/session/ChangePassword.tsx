@@ -3,8 +3,9 @@ import { FormDialog, type FormValues } from "../design/Dialog";
 import { TextField } from "../design/Field";
 import { toast } from "../design/Toast";
 
-export function NewPassword({ label, required }: { label: string; required: boolean }) {
-  const hint = `At least 10 characters.${required ? "" : " Leave it empty to keep the present one."}`;
+/** It is required, unless `ifEmpty` says what leaving it empty does. */
+export function NewPassword({ label, ifEmpty }: { label: string; ifEmpty?: string }) {
+  const hint = `At least 10 characters.${ifEmpty ? ` Leave it empty ${ifEmpty}.` : ""}`;
   return (
     <TextField
       label={label}
@@ -13,7 +14,7 @@ export function NewPassword({ label, required }: { label: string; required: bool
       type="password"
       autoComplete="new-password"
       minLength={10}
-      required={required}
+      required={!ifEmpty}
     />
   );
 }
@@ -27,7 +28,7 @@ export function ChangePassword({ onClose }: { onClose: () => void }) {
   return (
     <FormDialog title="Change your password" submitLabel="Change" onClose={onClose} onSubmit={change}>
       <TextField label="Present password" name="current" type="password" autoComplete="current-password" required />
-      <NewPassword label="New password" required />
+      <NewPassword label="New password" />
     </FormDialog>
   );
 }

@@ -1,3 +1,4 @@
+import { LogIn } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Navigate, useLocation, useNavigate } from "react-router";
 import { api, body, queries } from "../api/client";
@@ -5,41 +6,76 @@ import { Button } from "../design/Button";
 import { valuesOf } from "../design/Dialog";
 import { TextField } from "../design/Field";
 import { ErrorNotice } from "../design/Notice";
+import { Loaded } from "../design/States";
 import { useAction } from "../design/useAction";
 import { Brand } from "../shell/Brand";
 import { useSessionQuery } from "./session";
+import {
+  destinationOfSignOn,
+  finishSignOn,
+  lastTenantKey,
+  leaveForProvider,
+  providersAnswer,
+  useSignInMethods,
+} from "./signOn";
 
-type Credentials = { token: string } | { key: string } | { tenant: string; email: string; password: string };
+type Credentials =
+  | { token: string }
+  | { key: string }
+  | { tenant: string; email: string; password: string }
+  | { answer: URLSearchParams };
 
-const lastTenantKey = "quern.tenant";
+function PasswordFields() {
+  return (
+    <>
+      <TextField label="Email" name="email" type="email" autoComplete="username" required />
+      <TextField label="Password" name="password" type="password" autoComplete="current-password" required />
+      <TextField
+        label="Tenant"
+        name="tenant"
+        defaultValue={localStorage.getItem(lastTenantKey) ?? "default"}
+        autoCapitalize="off"
+        required
+      />
+    </>
+  );
+}
 
 export function SignIn() {
   const navigate = useNavigate();
-  const { hash, state } = useLocation();
+  const { hash, pathname, state } = useLocation();
+  const destination = pathname === "/login/callback" ? destinationOfSignOn() : (state?.from ?? "/");
   const [withKey, setWithKey] = useState(false);
+  const methods = useSignInMethods();
   const { mutate, variables, error, isPending, reset } = useAction({
     meta: { inlineError: true },
-    mutationFn: (credentials: Credentials) => body(api.POST("/v1/session", { body: credentials })),
+    mutationFn: (credentials: Credentials) =>
+      "answer" in credentials ? finishSignOn(credentials.answer) : body(api.POST("/v1/session", { body: credentials })),
     onSuccess(session) {
       if (session.member) localStorage.setItem(lastTenantKey, session.tenant);
       queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
       void queries.cancelQueries();
       queries.setQueryData(["session"], session);
-      navigate(state?.from ?? "/", { replace: true });
+      navigate(destination, { replace: true });
     },
   });
+  const leave = useAction({ meta: { inlineError: true }, onMutate: reset, mutationFn: leaveForProvider });
   useEffect(() => {
     const token = hash && new URLSearchParams(window.location.hash.slice(1)).get("token");
-    if (!token) return;
-    // The token must not stay in the history, and must be spent only once.
+    const answer = providersAnswer();
+    const brought = answer ? { answer } : token && { token };
+    if (!brought) return;
+    // It must not stay in the history, and must be spent only once.
     history.replaceState(history.state, "", "/login");
-    mutate({ token });
+    mutate(brought);
   }, [hash, mutate]);
 
   const session = useSessionQuery();
   // A link that has expired is no obstacle to a browser that it signed in before.
   if (error && "token" in variables && session.data) return <Navigate to="/" replace />;
 
+  const returning = isPending && "answer" in variables;
+  const ofProvider = leave.error ?? (error && "answer" in variables ? error : null);
   return (
     <main className="sign-in">
       <title>Sign in · Quern</title>
@@ -50,40 +86,57 @@ export function SignIn() {
           event.preventDefault();
           const value = valuesOf(event.currentTarget);
           const member = { tenant: value("tenant").trim(), email: value("email"), password: value("password") };
+          leave.reset();
           mutate(withKey ? { key: value("key").trim() } : member);
         }}
       >
         <h1>Sign in</h1>
-        {withKey ? (
-          <TextField label="API key" name="key" type="password" autoComplete="off" required />
-        ) : (
-          <>
-            <TextField label="Email" name="email" type="email" autoComplete="username" required />
-            <TextField label="Password" name="password" type="password" autoComplete="current-password" required />
-            <TextField
-              label="Tenant"
-              name="tenant"
-              defaultValue={localStorage.getItem(lastTenantKey) ?? "default"}
-              autoCapitalize="off"
-              required
-            />
-          </>
-        )}
-        <ErrorNotice error={error} />
-        <Button type="submit" variant="primary" busy={isPending}>
-          Sign in
-        </Button>
-        <Button
-          variant="quiet"
-          onClick={() => {
-            reset();
-            setWithKey(!withKey);
-          }}
-        >
-          {withKey ? "Use a password instead" : "Use an API key instead"}
-        </Button>
+        <Loaded query={methods}>
+          {({ provider, passwords }) => (
+            <>
+              {provider && (
+                <Button
+                  variant="primary"
+                  icon={LogIn}
+                  busy={leave.isPending || returning}
+                  onClick={() => leave.mutate(destination)}
+                >
+                  Continue with single sign-on
+                </Button>
+              )}
+              <ErrorNotice error={ofProvider} />
+              {(withKey || passwords) && (
+                <>
+                  {provider && <p className="sign-in-or muted small">or</p>}
+                  {withKey ? (
+                    <TextField label="API key" name="key" type="password" autoComplete="off" required />
+                  ) : (
+                    <PasswordFields />
+                  )}
+                  <Button type="submit" variant={provider ? "plain" : "primary"} busy={isPending && !returning}>
+                    Sign in
+                  </Button>
+                </>
+              )}
+              {!ofProvider && <ErrorNotice error={error} />}
+              {(passwords || !withKey) && (
+                <Button
+                  variant="quiet"
+                  onClick={() => {
+                    reset();
+                    setWithKey(!withKey);
+                  }}
+                >
+                  {withKey ? "Use a password instead" : "Use an API key instead"}
+                </Button>
+              )}
+            </>
+          )}
+        </Loaded>
       </form>
-      <p className="muted small">Running Quern yourself? Open the link that it printed when it started.</p>
+      {methods.data?.provider === false && (
+        <p className="muted small">Running Quern yourself? Open the link that it printed when it started.</p>
+      )}
     </main>
   );
 }

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { ApiError, api, body, type Schemas } from "../api/client";
+import { lastTenantKey } from "./signOn";
 
 export type Session = Schemas["Session"];
 
@@ -28,20 +29,30 @@ export function useSessionQuery() {
 const signOuts = new BroadcastChannel("quern.sign-out");
 
 /** A full load leaves nothing of this caller in memory. */
-function leave() {
+function leave(to: string) {
   sessionStorage.clear();
-  location.assign("/login");
+  location.assign(to);
 }
 
-signOuts.addEventListener("message", leave);
+signOuts.addEventListener("message", ({ data }) => leave(data));
+
+function leaveEveryTab(to: string) {
+  signOuts.postMessage(to);
+  leave(to);
+}
 
 /** Ends the session, if it has not ended already, and clears the screen in every tab. */
 export async function signOut() {
   await api.DELETE("/v1/session").catch((error) => {
     if (!(error instanceof ApiError && error.status === 401)) throw error;
   });
-  signOuts.postMessage(null);
-  leave();
+  leaveEveryTab("/login");
+}
+
+export async function switchTenant(tenant: string) {
+  await api.PUT("/v1/session/tenant", { body: { tenant } });
+  localStorage.setItem(lastTenantKey, tenant);
+  leaveEveryTab("/");
 }
 
 export function useSession() {

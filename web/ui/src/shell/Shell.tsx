@@ -14,7 +14,8 @@ export function Shell() {
   const open = openAt === location.key;
   const close = () => setOpenAt(undefined);
 
-  if (session.data === null) return <Navigate to="/login" replace state={{ from: location.pathname }} />;
+  if (session.data === null)
+    return <Navigate to="/login" replace state={{ from: location.pathname + location.search }} />;
   if (!session.data) {
     return (
       <main className="page-body">

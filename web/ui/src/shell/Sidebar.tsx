@@ -24,6 +24,7 @@ import { Menu, MenuItem } from "../design/Menu";
 import { setTheme } from "../design/theme";
 import { FailingSchedules } from "../schedules/FailingSchedules";
 import { ChangePassword } from "../session/ChangePassword";
+import { OtherTenants } from "../session/OtherTenants";
 import { signOut, useSession } from "../session/session";
 import { Brand } from "./Brand";
 
@@ -52,7 +53,8 @@ function Account() {
         <MenuItem icon={Monitor} onClick={() => setTheme("system")}>
           Match the system
         </MenuItem>
-        {session.member && (
+        <OtherTenants />
+        {session.has_password && (
           <MenuItem icon={KeyRound} onClick={() => setChangingPassword(true)}>
             Change password
           </MenuItem>
