@@ -13,7 +13,7 @@ import { freeName } from "../reports/reports";
 import { useSession } from "../session/session";
 import { TestOutcome } from "./Outcome";
 import { RecipientFields, recipientsOf, rowsOf } from "./RecipientFields";
-import { cronOf, everyMorning, mondayMorning, recurrenceOf } from "./recurrence";
+import { cronOf, recurrenceOf } from "./recurrence";
 import { type Sending, SubjectFields } from "./SubjectFields";
 import { describeSubject, formatDue, isAlert, type Recipient, type Schedule, send, useSchedules } from "./schedules";
 import { TimeFields } from "./TimeFields";
@@ -36,12 +36,17 @@ function useFreeName(sending: Sending) {
   return name && freeName(isAlert(sending) ? `${name} alert` : name, "schedule", taken);
 }
 
+/** A metric is judged by its last day, so any other time would leave days unseen. */
+function usualCron({ unusual }: Sending) {
+  return unusual ? "0 8 * * *" : "30 8 * * 1";
+}
+
 function draftOf(subject: Sending, ownAddress: string, stored?: Schedule) {
   const { report, analysis, unusual, params, when } = stored ?? subject;
   return {
     name: stored?.name,
     sending: { report, analysis, unusual, params, when } as Sending,
-    recurrence: recurrenceOf(stored?.cron ?? (unusual ? everyMorning : mondayMorning)),
+    recurrence: recurrenceOf(stored?.cron ?? usualCron(subject)),
     zone: stored?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
     rows: rowsOf(stored?.to ?? [{ email: ownAddress }]),
   };
@@ -63,6 +68,10 @@ export function ScheduleDialog({ subject = {}, existing, onClose }: ScheduleDial
   const offeredName = useFreeName(draft.sending);
   const name = draft.name ?? offeredName;
 
+  function choose(sending: Sending) {
+    const untouched = !stored && cronOf(draft.recurrence) === usualCron(draft.sending);
+    change({ sending, recurrence: untouched ? recurrenceOf(usualCron(sending)) : draft.recurrence });
+  }
   async function save(overwrite: boolean) {
     const paused = stored?.value.paused && !stored.value.stopped;
     const times = { cron: cronOf(draft.recurrence), time_zone: draft.zone, paused };
@@ -108,7 +117,7 @@ export function ScheduleDialog({ subject = {}, existing, onClose }: ScheduleDial
           This is the schedule of {stored.value.owner}. Once you save it, it runs as you, and sends what you may see.
         </Notice>
       )}
-      <SubjectFields sending={draft.sending} onChange={(sending) => change({ sending })} />
+      <SubjectFields sending={draft.sending} onChange={choose} />
       <TimeFields label={isAlert(draft.sending) ? "Check" : "Repeat"} {...draft} onChange={change} />
       <RecipientFields rows={draft.rows} onChange={(rows) => change({ rows })} />
       {!stored && <TextField label="Name" required value={name} onChange={(e) => change({ name: e.target.value })} />}

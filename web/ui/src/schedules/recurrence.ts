@@ -8,9 +8,6 @@ export interface Recurrence {
   cron: string;
 }
 
-export const mondayMorning = "30 8 * * 1";
-export const everyMorning = "0 8 * * *";
-
 export function cronOf({ repeat, time, weekday, date, cron }: Recurrence) {
   const [hour, minute] = time.split(":").map(Number);
   const days = { day: "* * *", weekday: "* * 1-5", week: `* * ${weekday}`, month: `${date} * *` };
