@@ -159,18 +159,23 @@ func TestAnUnusualMetricIsSentWithItsExplanation(t *testing.T) {
 	db := database(t, s.Client, `CREATE TABLE sales AS
 		SELECT (now() AT TIME ZONE 'UTC')::date - age AS day, region,
 			(300 - age + (age * 37 + length(region) * 11) % 9) * CASE WHEN age % 7 = 1 THEN 1 ELSE 3 END AS amount
-		FROM generate_series(0, 100) age, unnest(ARRAY['north', 'south-east', 'west', 'islands']) region`)
+		FROM generate_series(0, 130) age, unnest(ARRAY['north', 'south-east', 'west', 'islands']) region`)
 	s.Do(put, "/v1/sources/db/knowledge", object{
 		"time_zone":  "UTC",
 		"metrics":    []object{{"name": "revenue", "table": "sales", "sql": "sum(sales.amount)", "time": "sales.day", "format": "$,.0f"}},
 		"dimensions": []object{{"name": "region", "table": "sales", "sql": "sales.region"}},
 	}).OK()
 	hook := apitest.NewHook(t)
-	watch := func(metric string) apitest.Reply {
-		return putSchedule(s.Client, "watch", hook.To(), object{"analysis": "", "unusual": object{"source": "db", "metric": metric}})
+	watch := func(metric, period string) apitest.Reply {
+		return putSchedule(s.Client, "watch", hook.To(), object{"analysis": "", "unusual": object{"source": "db", "metric": metric, "period": period}})
 	}
-	watch("profit").Refused(422, "profit")
-	watch("revenue").OK()
+	watch("profit", "").Refused(422, "profit")
+	watch("revenue", "hour").Refused(422, "day, week or month")
+	watch("revenue", "month").OK()
+	assert.Contains(t, send(s.Client, "watch")["detail"], "at least 16 in all")
+	watch("revenue", "week").OK()
+	assert.Contains(t, send(s.Client, "watch")["detail"], "Revenue was as usual in the week of ")
+	watch("revenue", "").OK()
 	quiet := send(s.Client, "watch")
 	assert.Equal(t, "skipped", quiet["status"], "yesterday was the weak day of its week: %s", quiet["detail"])
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
+	"strings"
 
 	"quern/internal/delivery"
 	"quern/internal/store"
@@ -36,9 +36,9 @@ func (c courier) tell(ctx context.Context, t *try) (told bool) {
 }
 
 // link is a page of the UI, or empty if the operator has not said where that is.
-func (s *Service) link(page, name string) string {
+func (s *Service) link(path ...string) string {
 	if s.publicURL == "" {
 		return ""
 	}
-	return s.publicURL + "/" + page + "/" + url.PathEscape(name)
+	return s.publicURL + strings.TrimPrefix(address(path...), "/v1")
 }

@@ -17,8 +17,8 @@ import (
 // address may be left out or stay as it was shown. A webhook also has a "secret".
 type Recipient map[string]string
 
-// read leaves the channel empty unless exactly one is named.
-func (s *Service) read(given Recipient) store.Recipient {
+// readRecipient leaves the channel empty unless exactly one is named.
+func (s *Service) readRecipient(given Recipient) store.Recipient {
 	to := store.Recipient{ID: given["id"], Secret: given["secret"]}
 	named := slices.DeleteFunc(slices.Collect(maps.Keys(given)), func(key string) bool { return s.channels[key] == nil })
 	if len(named) == 1 {
@@ -40,7 +40,7 @@ func (s *Service) admitRecipients(
 	}
 	secrets = map[string]string{}
 	for i, given := range wanted {
-		asked := s.withKept(s.read(given), had)
+		asked := s.withKept(s.readRecipient(given), had)
 		if asked.Channel == "" {
 			return nil, nil, invalid("Recipient %d needs one of these, and only one: %s.", i+1, strings.Join(slices.Sorted(maps.Keys(s.channels)), ", "))
 		}

@@ -174,7 +174,7 @@ func (s *Service) PutSchedule(ctx context.Context, caller Caller, name string, w
 	view, err := s.versionedSchedule(ctx, caller, saved)
 	var addresses []string
 	for _, to := range view.Value.To {
-		addresses = append(addresses, s.read(to).Address)
+		addresses = append(addresses, s.readRecipient(to).Address)
 		if secret := secrets[to["id"]]; secret != "" {
 			to["secret"] = secret
 		}

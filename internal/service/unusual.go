@@ -103,7 +103,7 @@ func (s *Service) watchMetric(ctx context.Context, owner Caller, attempt store.A
 	}
 	why, err := s.explainLast(ctx, owner, watched, past)
 	found.document = new(report.New(headline, "", part, why))
-	found.document.Link = s.link("schedules", attempt.Schedule.Name)
+	found.document.Link = s.link("metrics", watched.Source, past.metric.Name)
 	return found, err
 }
 
@@ -150,7 +150,7 @@ func (s *Service) readHistory(ctx context.Context, owner Caller, run store.Run, 
 	first := underWay
 	for row := range table.NumRows() {
 		start, dated := table.Time(row, 0)
-		if value, has := table.Float(row, 1); dated && has {
+		if value, has := table.Float(row, 1); dated && has && !math.IsInf(value, 0) {
 			known[start.Unix()] = value
 			first = time.Unix(min(first.Unix(), start.Unix()), 0).UTC()
 		}

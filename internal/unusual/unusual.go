@@ -154,7 +154,7 @@ func (m *model) bands() []Band {
 		least := slack + 1e-9*math.Abs(expected)
 		bands[t] = Band{expected, min(m.scale.from(forecast-reach), expected-least), max(m.scale.from(forecast+reach), expected+least)}
 		if neverNegative {
-			bands[t].Expected, bands[t].Low = max(expected, 0), max(bands[t].Low, 0)
+			bands[t] = Band{max(expected, 0), max(bands[t].Low, 0), max(bands[t].High, least)}
 		}
 	}
 	return bands

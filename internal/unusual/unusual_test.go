@@ -101,6 +101,11 @@ func TestEdgesOfASeries(t *testing.T) {
 	assert.Equal(t, -1, direction(weeks, 0), "a day with nothing")
 	assert.Equal(t, -1, direction(weeks, 20), "a Saturday's value on a Monday")
 	assert.Equal(t, 0, direction(weeks[:54], 20), "and on a Saturday")
+	dwindling := make([]float64, 30)
+	for i := range dwindling {
+		dwindling[i] = float64(290 - 10*i)
+	}
+	assert.Equal(t, 0, direction(dwindling, 0), "a fall that ends at nothing is not unusually high")
 	weeks[49], weeks[52] = math.NaN(), math.NaN()
 	assert.Equal(t, 0, direction(weeks, 100), "gaps")
 

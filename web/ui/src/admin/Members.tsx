@@ -99,7 +99,8 @@ function RemoveMember({ member }: { member: Member }) {
     <Confirm verb="Remove" what={member.email} onConfirm={remove}>
       They are signed out at once, and{" "}
       {member.sign_on === "groups" ? "come back as a new member while a group lets them in" : "cannot sign in again"}.
-      Conversations that they shared stay until an admin stops sharing them.
+      Conversations that they shared stay until an admin stops sharing them. Their schedules stop, until someone else
+      saves them.
     </Confirm>
   );
 }

@@ -4,7 +4,7 @@ import { Notice } from "../design/Notice";
 import { addressOf, type Recipient, useDeliverySettings } from "./schedules";
 
 const channels = {
-  email: { label: "Mail", type: "email", placeholder: "ana@example.com" },
+  email: { label: "Mail", type: "email", placeholder: "name@example.com" },
   slack: { label: "Slack", type: "url", placeholder: "https://hooks.slack.com/services/…" },
   webhook: { label: "Webhook", type: "url", placeholder: "https://example.com/hook" },
 };

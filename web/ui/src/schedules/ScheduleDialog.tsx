@@ -4,7 +4,7 @@ import { api, byName, refresh } from "../api/client";
 import { replacing, useVersionToEdit, type Versioned, versioned } from "../api/versions";
 import { Button } from "../design/Button";
 import { CopyField } from "../design/CopyButton";
-import { Dialog, DialogOf, FormDialog } from "../design/Dialog";
+import { Dialog, DialogOf, FormDialog, type FormValues, valuesOf } from "../design/Dialog";
 import { TextField } from "../design/Field";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { toast } from "../design/Toast";
@@ -14,7 +14,7 @@ import { useSession } from "../session/session";
 import { TestOutcome } from "./Outcome";
 import { RecipientFields, recipientsOf, rowsOf } from "./RecipientFields";
 import { cronOf, recurrenceOf } from "./recurrence";
-import { type Sending, SubjectFields } from "./SubjectFields";
+import { paramsOf, type Sending, SubjectFields, useParameters } from "./SubjectFields";
 import { describeSubject, formatDue, isAlert, type Recipient, type Schedule, send, useSchedules } from "./schedules";
 import { TimeFields } from "./TimeFields";
 import "./schedules.css";
@@ -66,19 +66,21 @@ export function ScheduleDialog({ subject = {}, existing, onClose }: ScheduleDial
   const [closing, setClosing] = useState(false);
   const change = (part: Partial<typeof draft>) => setDraft((before) => ({ ...before, ...part }));
   const offeredName = useFreeName(draft.sending);
+  const parameters = useParameters(draft.sending);
   const name = draft.name ?? offeredName;
 
   function choose(sending: Sending) {
     const untouched = !stored && cronOf(draft.recurrence) === usualCron(draft.sending);
     change({ sending, recurrence: untouched ? recurrenceOf(usualCron(sending)) : draft.recurrence });
   }
-  async function save(overwrite: boolean) {
+  async function save(value: FormValues, overwrite: boolean) {
+    const params = parameters ? paramsOf(parameters, value) : draft.sending.params;
     const paused = stored?.value.paused && !stored.value.stopped;
     const times = { cron: cronOf(draft.recurrence), time_zone: draft.zone, paused };
     const saved = await versioned(
       api.PUT("/v1/schedules/{name}", {
         params: { path: { name }, header: replacing(stored?.etag, overwrite) },
-        body: { ...draft.sending, ...times, to: recipientsOf(draft.rows) },
+        body: { ...draft.sending, ...times, params, to: recipientsOf(draft.rows) },
       }),
     );
     setStored(saved);
@@ -87,14 +89,17 @@ export function ScheduleDialog({ subject = {}, existing, onClose }: ScheduleDial
     await refresh("schedules");
     return saved.value;
   }
-  const test = useAction({ meta: { inlineError: true }, mutationFn: async () => send((await save(false)).name, true) });
-  async function submit(_: unknown, overwrite: boolean) {
+  const test = useAction({
+    meta: { inlineError: true },
+    mutationFn: async (value: FormValues) => send((await save(value, false)).name, true),
+  });
+  async function submit(value: FormValues, overwrite: boolean) {
     test.reset();
-    const { next_at, time_zone } = await save(overwrite);
+    const { next_at, time_zone } = await save(value, overwrite);
     toast(next_at ? `${name} is saved. Next: ${formatDue(next_at, time_zone)}.` : `${name} is saved, and paused.`);
   }
   function startTest({ currentTarget }: MouseEvent<HTMLButtonElement>) {
-    if (currentTarget.form?.reportValidity()) test.mutate();
+    if (currentTarget.form?.reportValidity()) test.mutate(valuesOf(currentTarget.form));
   }
 
   if (closing) return <Closing secrets={secrets} onClose={onClose} />;

@@ -1,5 +1,7 @@
-import { type Analysis, titleOf, useAnalyses } from "../analyses/analyses";
+import { type Analysis, type Parameter, titleOf, useAnalyses } from "../analyses/analyses";
+import { ParameterField } from "../analyses/ParameterForm";
 import { useSources } from "../api/sources";
+import type { FormValues } from "../design/Dialog";
 import { Options, SelectField, Switch, TextField } from "../design/Field";
 import { isCompiled, useKnowledge } from "../metrics/definitions";
 import { useReports } from "../reports/reports";
@@ -75,23 +77,30 @@ function ConditionFields({ analysis, sending, onChange }: Props & { analysis: An
   );
 }
 
-/** A parameter that is left empty follows its default, also when that changes. */
-function ParameterFields({ parameters, sending, onChange }: Props & { parameters: Analysis["parameters"] }) {
+/** The parameters of what is sent. They are undefined until that has loaded. */
+export function useParameters({ report, analysis }: Subject): Parameter[] | undefined {
+  const [reports, analyses] = [useReports().data, useAnalyses().data];
+  return (reports?.find(({ name }) => name === report) ?? analyses?.find(({ name }) => name === analysis))?.parameters;
+}
+
+/** One that is left empty or at its default is not kept, so it follows that default when it changes. */
+export function paramsOf(parameters: Parameter[], value: FormValues) {
+  const set = parameters.filter(({ name, default: usual }) => !["", String(usual)].includes(value(name)));
+  return Object.fromEntries(set.map(({ name }) => [name, value(name)]));
+}
+
+function ParameterFields({ sending }: { sending: Sending }) {
+  const parameters = useParameters(sending) ?? [];
   if (parameters.length === 0) return null;
-  function set(name: string, value: string) {
-    const others = Object.entries(sending.params ?? {}).filter(([other]) => other !== name);
-    onChange({ ...sending, params: Object.fromEntries(value === "" ? others : [...others, [name, value]]) });
-  }
   return (
     <div className="fields">
-      {parameters.map(({ name, type, default: usual }) => (
-        <TextField
-          key={name}
-          label={humanize(name)}
-          hint={type === "date" ? "A date such as today-7d or month_start-1m moves on by itself." : undefined}
-          placeholder={String(usual ?? "")}
-          value={String(sending.params?.[name] ?? "")}
-          onChange={(event) => set(name, event.target.value)}
+      {parameters.map((parameter) => (
+        <ParameterField
+          key={parameter.name}
+          parameter={parameter}
+          label={humanize(parameter.name)}
+          required={false}
+          defaultValue={String(sending.params?.[parameter.name] ?? parameter.default ?? "")}
         />
       ))}
     </div>
@@ -114,7 +123,6 @@ export function SubjectFields(props: Props) {
   const analyses = useAnalyses().data ?? [];
   const sources = useSources().data ?? [];
   const analysis = analyses.find(({ name }) => name === sending.analysis);
-  const parameters = (reports.find(({ name }) => name === sending.report) ?? analysis)?.parameters ?? [];
   const groups = {
     Reports: reports.map(({ name, title }) => [`report:${name}`, title]),
     "Saved analyses": analyses.map((saved) => [`analysis:${saved.name}`, titleOf(saved)]),
@@ -136,7 +144,7 @@ export function SubjectFields(props: Props) {
             </optgroup>
           ))}
       </SelectField>
-      <ParameterFields parameters={parameters} {...props} />
+      <ParameterFields key={choiceOf(sending)} sending={sending} />
       {sending.unusual && <MetricFields {...props} />}
       {analysis && <ConditionFields analysis={analysis} {...props} />}
     </>
