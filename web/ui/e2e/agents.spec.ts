@@ -5,7 +5,7 @@ import { button, expect, expectAccessible, test } from "./harness/test";
 async function rpc(from: APIRequestContext, key: string, method: string, params: object) {
   const headers = { Authorization: `Bearer ${key}`, Accept: "application/json, text/event-stream" };
   const reply = await from.post("/mcp", { headers, data: { jsonrpc: "2.0", id: 1, method, params } });
-  return JSON.parse((await reply.text()).split("data: ").at(-1) ?? "").result;
+  return JSON.parse((await reply.text()).split("\ndata: ").at(-1) ?? "").result;
 }
 
 const towns = {
@@ -34,17 +34,14 @@ test("a member makes a key for an agent, opens the link of its run, and revokes 
   await button(page, "Make").click();
   const key = await page.getByRole("textbox", { name: "Personal key" }).inputValue();
   await expect(page.getByRole("dialog")).toContainText(`Bearer ${key}`);
-  await page.screenshot({ path: "/tmp/agents-1.png" });
 
   const { structuredContent } = await rpc(page.request, key, "tools/call", towns);
   await page.goto(structuredContent.link);
   await expect(page.getByRole("article", { name: "Which town leads?" })).toContainText("<b>Linz</b> leads");
   await expect(page.locator("figure svg")).toBeVisible();
-  await page.screenshot({ path: "/tmp/agents-2.png" });
 
   await page.goto("/agents");
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/agents-3.png" });
   await button(page, /^Revoke/).click();
   await button(page.getByRole("dialog"), "Revoke").click();
   await expect(page.getByText("No personal keys yet.")).toBeVisible();
@@ -75,7 +72,6 @@ test("the MCP App draws a chart in a frame that can load and evaluate nothing", 
   await expect(app.getByText("4242, which is in no result")).toBeVisible();
   await app.locator(".mark-rect.role-mark path").first().hover();
   await expect(app.getByRole("tooltip")).toContainText("7");
-  await page.screenshot({ path: "/tmp/agents-4.png" });
   await app.getByRole("button", { name: "Open in Quern" }).click();
   await expect(page.locator("output")).toHaveText(result.structuredContent.link);
 });
