@@ -49,6 +49,8 @@ func TestWhatRestsOnSomethingThatChanges(t *testing.T) {
 		ana.Run(plan(object{"source": "db", "conversation": private}, sql("one", "SELECT 1"))).Succeeded()
 		assert.Equal(t, service.Dependents{
 			Analyses:      []service.DependentAnalysis{{Name: "one", Title: "One"}},
+			Reports:       []service.DependentReport{},
+			Schedules:     []service.DependentSchedule{},
 			Verified:      []service.DependentPair{{Source: "db", Question: "One"}},
 			Conversations: []service.DependentConversation{{ID: id, Title: "One"}}, OtherConversations: 1,
 		}, dependents(admin, "/v1/sources/db"))

@@ -165,9 +165,10 @@ test("a refused first question leaves no conversation, and the next one works", 
   model.willReply(count(2));
   const refusal = { status: 429, json: { detail: "Too many runs." } };
   await page.route(/\/v1\/runs\?/, (route) => route.fulfill(refusal), { times: 1 });
+  const newest = async () => (await (await operator.get("/v1/conversations")).json()).items[0]?.id;
+  const before = await newest();
   await ask(page, "Is it refused?");
   await expect(page.getByRole("alert")).toHaveText("Too many runs.");
-  const { items } = await (await operator.get("/v1/conversations")).json();
-  expect(items).not.toContainEqual(expect.objectContaining({ title: "" }));
+  expect(await newest()).toBe(before);
   await expect(await ask(page, "Is it refused?")).toContainText("There are 2.");
 });
