@@ -171,9 +171,11 @@ test("the API page shows every operation with no sign-in, and its sample run wor
 }) => {
   const cookies = await page.context().cookies();
   await page.context().clearCookies();
+  await page.setViewportSize({ width: 1280, height: 12_000 }); // The viewer draws only what is in view.
   await page.goto("/docs");
   const document = await (await operator.get("/openapi.json")).text();
   await expect(page.locator(".opblock")).toHaveCount(document.split('"operationId"').length - 1);
+  await page.setViewportSize({ width: 1280, height: 860 });
 
   await page.context().addCookies(cookies);
   const operation = page.locator("#operations-Runs-createRun");
