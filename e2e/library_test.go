@@ -33,6 +33,7 @@ var (
 	_                  = map[planner.ChartHint]chartspec.Hint{}
 	_                  = map[chartspec.Hint]planner.Metric{}
 	_                  = map[planner.Metric]planner.Join{}
+	_                  = map[planner.VerifiedPair]bool{}
 	_                  = web.Options{Store: nil, Worker: nil, Logger: slog.Default(), CORSOrigins: nil, TrustedProxies: nil}
 )
 

@@ -79,7 +79,10 @@ func verified(ctx context.Context, source Source, pair domain.VerifiedPair, hist
 	if err != nil {
 		return Match{}, err
 	}
-	match := Match{Plan: plan, By: domain.ByVerified, WrittenFor: pair.WrittenFor, Unworded: pair.Plan == nil || plan.Answer == ""}
+	match := Match{Plan: plan, By: domain.ByVerified, Unworded: pair.Plan == nil || plan.Answer == ""}
+	if pair.WrittenFor != nil {
+		match.WrittenFor = *pair.WrittenFor
+	}
 	if len(history) == 0 {
 		return match, nil
 	}

@@ -14,7 +14,8 @@ type VerifiedPair struct {
 	SQL      string `json:"sql,omitempty" yaml:"sql,omitempty"`
 	Plan     *Plan  `json:"plan,omitempty" yaml:"plan,omitempty"`
 	// WrittenFor is that of the run which was promoted. It tells when Plan's words no longer suit its results.
-	WrittenFor WrittenFor `json:"written_for,omitempty" yaml:"written_for,omitempty"`
+	// It is a pointer so that pairs can be compared with ==.
+	WrittenFor *WrittenFor `json:"written_for,omitempty" yaml:"written_for,omitempty"`
 }
 
 // VerifiedPlan is a pair's code as a plan in which every query names its source. holder is the source whose knowledge

@@ -78,7 +78,10 @@ func (s *Service) Promote(ctx context.Context, caller Caller, runID, question st
 	if err := cmp.Or(err, checkWorked(run)); err != nil {
 		return none, err
 	}
-	pair := domain.VerifiedPair{Question: cmp.Or(strings.TrimSpace(question), run.Request.Topic()), Plan: run.Plan, WrittenFor: run.WrittenFor}
+	pair := domain.VerifiedPair{Question: cmp.Or(strings.TrimSpace(question), run.Request.Topic()), Plan: run.Plan}
+	if len(run.WrittenFor) > 0 {
+		pair.WrittenFor = &run.WrittenFor
+	}
 	holder := holderOf(run)
 	if pair.Question == "" || holder.Name == "" || len(run.Request.Params) > 0 {
 		return none, invalid("Only a run with a question or a title, a source and no parameters can become a verified pair.")
