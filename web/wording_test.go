@@ -82,3 +82,17 @@ func TestStaleWordsAreRewordedAndSaved(t *testing.T) {
 	assert.Equal(t, "It leads, with 7.", answer)
 	assert.Zero(t, warnings)
 }
+
+func TestAVerifiedAnswerWordedForOtherResultsGoesToTheModel(t *testing.T) {
+	s := newServer(t)
+	url, question := database(t, s.Client, towns), object{"question": "How is the first town doing?"}
+	look := object{"steps": []object{sql("df", "SELECT * FROM towns ORDER BY town")}}
+	s.model.Script(look, object{"answer": "It leads, with {{df.n}}."})
+	first := s.Run(question).Succeeded()
+	s.Do(post, "/v1/runs/"+first.ID+"/promote", nil).OK()
+
+	s.model.Script(look, object{"answer": "It trails, with {{df.n}}."})
+	assert.Equal(t, first.Answer, s.Run(question).Succeeded().Answer)
+	pgtest.Exec(t, url, "UPDATE towns SET n = 1 WHERE town = 'Graz'")
+	assert.Equal(t, "It trails, with 1.", s.Run(question).Succeeded().Answer)
+}
