@@ -260,6 +260,37 @@ func TestAScheduleRunsAsItsOwnerAndStopsWithoutThem(t *testing.T) {
 	s.Do(post, "/v1/schedules/who/send", nil).Refused(409, "deploy, has been removed")
 }
 
+func TestAnAuthorCannotBorrowTheRoleOfWhoeverSchedulesTheirWork(t *testing.T) {
+	s := newServer(t)
+	database(t, s.Client, "CREATE ROLE narrow_author")
+	hook := apitest.NewHook(t)
+	s.allowHosts(hook.Host)
+	s.Do(post, "/v1/members", object{"email": "ana@example.com", "password": password, "role": "analyst", "database_role": "narrow_author"}).OK()
+	ana, ben := s.signIn(object{"email": "ana@example.com", "password": password}), s.member("ben@example.com", "analyst")
+	saveAnalysis(ana, "hers", "SELECT 1 AS n", "{{df.n}}")
+	saveAnalysis(ben, "his", "SELECT 1 AS n", "{{df.n}}")
+	layout := object{"title": "Both", "items": []object{{"analysis": "his"}, {"analysis": "hers"}}}
+	ana.Do(put, "/v1/reports/both", layout).OK()
+	scheduleReport := func() {
+		s.Do(put, "/v1/schedules/both", object{"report": "both", "cron": yearly, "to": hook.To()}).OK()
+	}
+	scheduleReport()
+	putSchedule(s.Client, "hers", hook.To()).OK()
+
+	saveAnalysis(ben, "his", "SELECT 2 AS n", "{{df.n}}")
+	assert.Equal(t, "sent", send(s.Client, "both")["status"], "an author with no role of their own sees every row anyway")
+	saveAnalysis(ana, "hers", "SELECT 2 AS n", "{{df.n}}")
+	assert.Contains(t, send(s.Client, "both")["detail"], `"hers" has changed`)
+	assert.Contains(t, send(s.Client, "hers")["detail"], `"hers" has changed`)
+	assert.Len(t, hook.Received(), 1)
+
+	scheduleReport()
+	assert.Equal(t, "sent", send(s.Client, "both")["status"])
+	layout["title"] = "Changed"
+	ana.Do(put, "/v1/reports/both", layout).OK()
+	assert.Contains(t, send(s.Client, "both")["detail"], `"both" has changed`)
+}
+
 func TestAScheduleStopsWithWhatItSends(t *testing.T) {
 	s := newServer(t)
 	database(t, s.Client, "")

@@ -46,10 +46,28 @@ func (s *Service) look(ctx context.Context, owner Caller, attempt store.Attempt)
 	default:
 		found, err = s.wholeDocument(ctx, owner, sends)
 	}
+	if err == nil && found.document != nil {
+		err = s.checkAuthors(ctx, owner, attempt.Schedule, *found.document)
+	}
 	if refusal.In(err) != nil && !refusal.Is(err, refusal.TooMany) {
 		err = delivery.Permanent("%w", err)
 	}
 	return found, err
+}
+
+// checkAuthors keeps an author from getting rows that their database role hides, by editing what someone else sends them.
+// It comes after the run, so that no edit can fall between the two.
+func (s *Service) checkAuthors(ctx context.Context, owner Caller, schedule store.Schedule, document report.Document) error {
+	analyses := []string{schedule.Definition.Analysis}
+	for _, part := range document.Parts {
+		analyses = append(analyses, part.Analysis)
+	}
+	changed, err := s.store.ChangedByOtherRoles(ctx, schedule, analyses, owner.DatabaseRole)
+	if err != nil || len(changed) == 0 {
+		return err
+	}
+	return delivery.Permanent("Nothing was sent, as %q has changed, and its author has another database role than this schedule's owner. "+
+		"Check it, and save the schedule again.", changed[0])
 }
 
 func (s *Service) wholeDocument(ctx context.Context, owner Caller, sends store.ScheduleDefinition) (finding, error) {

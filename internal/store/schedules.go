@@ -227,6 +227,23 @@ func (s *Store) ScheduleCaller(ctx context.Context, schedule Schedule) (Caller, 
 	return caller, err
 }
 
+// ChangedByOtherRoles names what has changed since a schedule was saved, among its report and the given analyses, and
+// belongs to someone who has a database role other than this one.
+func (s *Store) ChangedByOtherRoles(ctx context.Context, schedule Schedule, analyses []string, role string) ([]string, error) {
+	return all[string](ctx, s.db, "what changed under a schedule", `
+		SELECT name FROM (
+			SELECT name, owner, updated_at FROM analyses WHERE tenant_id = $1 AND name = ANY ($2)
+			UNION ALL
+			SELECT name, owner, updated_at FROM reports WHERE tenant_id = $1 AND name = $3
+		) sent
+		WHERE updated_at > $4 AND coalesce(
+			(SELECT database_role FROM members WHERE tenant_id = $1 AND 'member:' || id = sent.owner),
+			(SELECT database_role FROM api_keys WHERE tenant_id = $1 AND 'key:' || id = sent.owner),
+			substring(owner FROM '^keys:(.*)')
+		) NOT IN ('', $5)
+		ORDER BY name`, schedule.TenantID, pq.StringArray(analyses), schedule.Definition.Report, schedule.UpdatedAt, role)
+}
+
 // Audience is who a tenant's schedules may send to.
 type Audience struct {
 	Members, Admins pq.StringArray
