@@ -8,7 +8,7 @@ import (
 	"quern/sqlstep/internal/review"
 )
 
-// Finding is a reason to doubt a result. Its Code is JOIN_FANOUT, NEAR_VALUE, INCOMPLETE_PERIOD or ROW_SECURITY.
+// Finding is a reason to doubt a result. Its Code is JOIN_FANOUT, UNRELATED_JOIN, NEAR_VALUE, INCOMPLETE_PERIOD or ROW_SECURITY.
 // Message may quote stored values and PrivateMessage never does. Mendable says that a better query could remove the doubt.
 type Finding = review.Finding
 

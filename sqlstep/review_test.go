@@ -125,13 +125,13 @@ func TestReviewAsksNothingWithoutCause(t *testing.T) {
 	defer func() { require.NoError(t, source.Close()) }()
 	const keyed = "SELECT c.country, sum(o.total) FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY 1"
 	for i, text := range []string{
-		"SELECT * FROM orders o JOIN items i ON i.order_id = o.id", "SELECT count(*), sum(total) FROM orders", "SELECT id FROM orders WHERE id < 0",
-		"SELECT country, count(*) FROM customers GROUP BY 1", keyed, keyed,
+		"SELECT count(*), sum(total) FROM orders", "SELECT id FROM orders WHERE id < 0", "SELECT country, count(*) FROM customers GROUP BY 1",
+		keyed, keyed, "SELECT * FROM orders o JOIN items i ON i.order_id = o.id",
 	} {
 		result := query(t, source, sql(text))
 		sent.Store(0)
 		assert.Empty(t, source.Review(t.Context(), sql(text), result))
-		if i == 4 {
+		if i == 3 {
 			assert.EqualValues(t, 3, sent.Load(), "the keys are read once, in one transaction and with no values")
 		} else {
 			assert.Zero(t, sent.Load(), text)
@@ -172,4 +172,25 @@ func TestReviewIncompletePeriod(t *testing.T) {
 		"SELECT day, n FROM lately",
 	})
 	expectFindings(t, open(t, url), "INCOMPLETE_PERIOD", []string{"SELECT day, sum(n) FROM lately GROUP BY 1"}, nil)
+}
+
+func TestReviewUnrelatedJoin(t *testing.T) {
+	source := open(t, pgtest.Database(t, shop+`;
+		CREATE TABLE refunds(sale int PRIMARY KEY REFERENCES orders, amount int); INSERT INTO refunds VALUES (1, 5);
+		CREATE TABLE notes(refund int REFERENCES refunds); INSERT INTO notes VALUES (1);
+		CREATE TABLE archive(id int PRIMARY KEY); INSERT INTO archive VALUES (1)`))
+	const wrong = "SELECT c.name, r.amount FROM customers c JOIN refunds r ON c.id = r.sale"
+	expectFindings(t, source, "UNRELATED_JOIN", []string{
+		wrong, wrong + " WHERE amount > 100",
+		"SELECT count(*) FROM refunds, customers WHERE sale = id",
+		"SELECT 1 FROM orders o JOIN items i ON i.order_id = o.customer_id",
+	}, []string{
+		"SELECT 1 FROM orders o JOIN refunds r ON o.id = r.sale",
+		"SELECT 1 FROM items i JOIN refunds r ON i.order_id = r.sale",
+		"SELECT 1 FROM notes n JOIN orders o ON o.id = n.refund",
+		"SELECT 1 FROM orders o JOIN archive a ON a.id = o.customer_id",
+		"SELECT 1 FROM refunds r JOIN invoices v ON v.order_id = r.sale",
+		"SELECT 1 FROM refunds r JOIN items i ON i.qty = r.sale",
+	})
+	assert.Contains(t, review(t, source, sql(wrong))[0].Message, "customers.id = orders.customer_id and orders.id = refunds.sale")
 }

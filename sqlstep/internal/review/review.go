@@ -63,22 +63,25 @@ func Run(ctx context.Context, source engine.Engine, q engine.Query, result Resul
 		return tables
 	})
 	if foundNothing(result.Head) {
-		return append(findings, r.nearValues(ctx)...)
+		return slices.Concat(findings, r.unrelatedJoins(), r.nearValues(ctx))
 	}
-	return slices.Concat(findings, r.fanOuts(ctx), r.incompletePeriod(ctx))
+	return slices.Concat(findings, r.unrelatedJoins(), r.fanOuts(ctx), r.incompletePeriod(ctx))
 }
 
-// invitesDoubt rules out most queries by their tokens, which cost far less than a tree. An empty result needs a text
+// invitesDoubt rules out most queries by their tokens, which cost far less than a tree. Without a JOIN, an empty result needs a text
 // to have filtered by, and any other an aggregate over groups or over more than one table.
 func invitesDoubt(tokens []engine.Token, result *frame.Frame) bool {
 	has := func(texts ...string) func(engine.Token) bool {
 		return func(t engine.Token) bool { return t.Is(texts...) }
 	}
+	if slices.ContainsFunc(tokens, has("JOIN")) {
+		return true
+	}
 	if foundNothing(result) {
 		return slices.ContainsFunc(tokens, func(t engine.Token) bool { return t.Kind == engine.String || t.Is(":") })
 	}
 	from := slices.IndexFunc(tokens, has("FROM"))
-	return from >= 0 && slices.ContainsFunc(tokens, has("SUM", "AVG", "COUNT")) && slices.ContainsFunc(tokens[from:], has("JOIN", ",", "GROUP"))
+	return from >= 0 && slices.ContainsFunc(tokens, has("SUM", "AVG", "COUNT")) && slices.ContainsFunc(tokens[from:], has(",", "GROUP"))
 }
 
 // probe runs a query for one row, with the reviewed query's role, time zone and parameters, and any more that are given.
