@@ -16,9 +16,9 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
 COPY --from=build /out /usr/local
 USER quern
 ENV QUERN_DATA_DIR=/var/lib/quern QUERN_CACHE_DIR=/var/cache/quern
-# The runtimes and llama.cpp are part of the image. The local model is downloaded at first start, into its volume.
+# The runtimes and the model's servers are part of the image. The local model is downloaded at first start, into its volume.
 RUN --mount=from=build,source=/envdir,target=/usr/local/bin/envdir \
-    quern setup && envdir llama \
+    quern setup && envdir llama ollama \
     && rm -rf /var/cache/quern/mamba /var/cache/quern/.npm /var/cache/quern/.cache
 VOLUME ["/var/lib/quern", "/var/cache/quern/models"]
 EXPOSE 8080

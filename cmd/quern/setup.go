@@ -19,7 +19,7 @@ func runSetup(ctx context.Context, args []string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	envs := []local.Env{local.Postgres, local.Analysis, local.Workspace, local.Render}
 	if *withModel {
-		envs = append(envs, local.Llama)
+		envs = append(envs, local.Ollama, local.Llama)
 	}
 	for _, env := range envs {
 		group.Go(func() error {

@@ -28,6 +28,7 @@ const (
 	Render    Env = "render"
 	Postgres  Env = "postgres"
 	Llama     Env = "llama"
+	Ollama    Env = "ollama"
 	Trino     Env = "trino"
 	PostGIS   Env = "postgis"
 	Mailpit   Env = "mailpit"

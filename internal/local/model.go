@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,13 @@ var defaultModels = []publishedModel{
 		"Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF", "f86cb2c1fa58255f8052cc32aeede1b7482d4361",
 		"qwen2.5-coder-1.5b-instruct-q4_k_m.gguf", "cc324af070c2ecbfd324a30884d2f951a7ff756aba85cb811a6ec436933bb046",
 	},
+}
+
+// chatML is the default models' chat template, in Ollama's syntax. Ollama cannot read the one in a GGUF file.
+const chatML = "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+
+func isDefaultModel(path string) bool {
+	return slices.ContainsFunc(defaultModels, func(model publishedModel) bool { return model.file == filepath.Base(path) })
 }
 
 // DownloadModel returns the path of the best default model that can be had, and says which it took.

@@ -10,42 +10,41 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"sync"
-	"syscall"
 	"time"
 )
 
 const defaultContextTokens = 16384
 
-// tuningVariable matches what llama.cpp may see of the environment, which holds secrets too.
-var tuningVariable = regexp.MustCompile(`^(LLAMA_ARG_|GGML_|CUDA_|HIP_|LD_LIBRARY_PATH=)`)
-
 // ModelOptions configures StartModel.
 type ModelOptions struct {
 	// File is a GGUF of the user's own. Empty means the best default model that can be downloaded.
 	File string
-	// Program is a llama-server of the user's own, such as one built for a GPU. Empty means conda-forge's.
+	// Template is File's chat template in Ollama's syntax. Without one, the slower llama.cpp serves it.
+	Template string
+	// Program is a llama-server of the user's own, such as one built for a GPU.
 	Program string
 	// ContextTokens is 16,384 by default. A model that was trained on less gets less.
 	ContextTokens int
 	Progress      io.Writer
 }
 
-// ModelServer is llama.cpp's OpenAI-compatible server, on loopback and behind a key. It is
-// restarted when it dies, and dies with this process.
+// ModelServer is an OpenAI-compatible server, on loopback and behind a key. It is restarted when it dies, and dies with
+// this process.
 type ModelServer struct {
 	BaseURL, APIKey, Name string
 	ContextTokens         int
 
-	program, file string
-	port          int
-	cancel        context.CancelFunc
-	stopped       chan struct{}
+	file    string
+	port    int
+	command serverCommand
+	log     recentOutput
+	cancel  context.CancelFunc
+	stopped chan struct{}
 }
+
+// serverCommand makes a server's process, which ends with life. Its ExtraFiles are closed once it has started.
+type serverCommand func(life context.Context) (*exec.Cmd, error)
 
 // StartModel returns once the model is loaded. The context bounds only the start.
 func StartModel(ctx context.Context, options ModelOptions) (*ModelServer, error) {
@@ -53,37 +52,62 @@ func StartModel(ctx context.Context, options ModelOptions) (*ModelServer, error)
 	if err != nil {
 		return nil, err
 	}
-	if options.Program == "" {
-		dir, err := Install(ctx, Llama, options.Progress)
-		if err != nil {
-			return nil, err
-		}
-		options.Program = filepath.Join(dir, "bin", "llama-server")
+	if isDefaultModel(file) {
+		options.Template = cmp.Or(options.Template, chatML)
 	}
+	if options.Template != "" && options.Program == "" && !tunesLlama() {
+		server, err := startServer(ctx, file, options, (*ModelServer).ollamaCommand)
+		if err == nil || ctx.Err() != nil {
+			return server, err
+		}
+		say(options.Progress, "Taking llama.cpp, which is much slower, as Ollama cannot %v", err)
+	}
+	return startServer(ctx, file, options, (*ModelServer).llamaCommand)
+}
+
+func startServer(
+	ctx context.Context, file string, options ModelOptions, prepare func(*ModelServer, context.Context, ModelOptions) (serverCommand, error),
+) (*ModelServer, error) {
 	port, err := freePort(0)
 	if err != nil {
 		return nil, err
 	}
-	life, cancel := context.WithCancel(context.Background())
 	server := &ModelServer{
 		BaseURL: "http://" + loopbackAddr(port) + "/v1", APIKey: rand.Text(), Name: modelName(file),
-		ContextTokens: cmp.Or(options.ContextTokens, defaultContextTokens),
-		program:       options.Program, file: file, port: port,
-		cancel: cancel, stopped: make(chan struct{}),
+		ContextTokens: cmp.Or(options.ContextTokens, defaultContextTokens), file: file, port: port, stopped: make(chan struct{}),
+	}
+	if server.command, err = prepare(server, ctx, options); err != nil {
+		return nil, err
 	}
 	say(options.Progress, "Loading the model %s", server.Name)
-	log := &recentOutput{}
-	ended, err := spawn(server.command(life, log))
+	var life context.Context
+	life, server.cancel = context.WithCancel(context.Background())
+	ended, err := server.launch(life)
 	if err == nil {
-		err = server.awaitLoaded(ctx, ended, log)
+		err = server.awaitLoaded(ctx, ended)
 	}
 	if err != nil {
-		cancel()
+		server.cancel()
 		<-ended
 		return nil, fmt.Errorf("load the model %s: %w", file, err)
 	}
-	go server.supervise(life, ended, log, options.Progress)
+	go server.supervise(life, ended, options.Progress)
 	return server, nil
+}
+
+// launch returns a channel that closes when the server has ended, or at once if it did not start.
+func (s *ModelServer) launch(life context.Context) (ended <-chan struct{}, err error) {
+	cmd, err := s.command(life)
+	if err != nil {
+		never := make(chan struct{})
+		close(never)
+		return never, err
+	}
+	for _, file := range cmd.ExtraFiles {
+		defer file.Close() //nolint:errcheck // The server has its own copy.
+	}
+	cmd.Stdout, cmd.Stderr = &s.log, &s.log
+	return spawn(cmd)
 }
 
 // Stop ends the server and waits for it.
@@ -113,22 +137,15 @@ func CheckModelFile(path string) error {
 	return nil
 }
 
-func (s *ModelServer) command(life context.Context, log io.Writer) *exec.Cmd {
-	// One slot: requests queue instead of sharing the context, and each reuses the last prompt's prefix.
-	cmd := exec.CommandContext(life, s.program, "--model", s.file, "--alias", s.Name,
-		"--host", loopback, "--port", strconv.Itoa(s.port), "--ctx-size", strconv.Itoa(s.ContextTokens),
-		"--parallel", "1", "--cache-ram", "1024", "--offline", "--no-slots")
-	tuning := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !tuningVariable.MatchString(entry) })
-	cmd.Env = append(tuning, "LLAMA_API_KEY="+s.APIKey) // Arguments are visible to other users.
-	// The switch has had two names, and a build refuses a flag that it does not know, but not a variable.
-	cmd.Env = append(cmd.Env, "LLAMA_ARG_NO_WEBUI=1", "LLAMA_ARG_NO_UI=1")
-	cmd.Stdout, cmd.Stderr = log, log
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
-	return cmd
+// properties are what a server says of itself once its model is loaded.
+type properties struct {
+	Settings struct {
+		ContextTokens int `json:"n_ctx"`
+	} `json:"default_generation_settings"`
 }
 
 // awaitLoaded waits for the server, and takes over the context size that it settled on.
-func (s *ModelServer) awaitLoaded(ctx context.Context, ended <-chan struct{}, log *recentOutput) error {
+func (s *ModelServer) awaitLoaded(ctx context.Context, ended <-chan struct{}) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+loopbackAddr(s.port)+"/props", nil)
 	if err != nil {
 		return err
@@ -136,7 +153,7 @@ func (s *ModelServer) awaitLoaded(ctx context.Context, ended <-chan struct{}, lo
 	request.Header.Set("Authorization", "Bearer "+s.APIKey)
 	return poll(ctx, func() (bool, error) {
 		if closed(ended) {
-			return false, fmt.Errorf("llama-server exited:\n%s", log.tail())
+			return false, fmt.Errorf("its server exited:\n%s", s.log.tail())
 		}
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
@@ -146,32 +163,28 @@ func (s *ModelServer) awaitLoaded(ctx context.Context, ended <-chan struct{}, lo
 		if response.StatusCode != http.StatusOK {
 			return false, nil
 		}
-		var properties struct {
-			Settings struct {
-				ContextTokens int `json:"n_ctx"`
-			} `json:"default_generation_settings"`
-		}
-		err = json.NewDecoder(response.Body).Decode(&properties)
-		s.ContextTokens = cmp.Or(properties.Settings.ContextTokens, s.ContextTokens)
+		var settled properties
+		err = json.NewDecoder(response.Body).Decode(&settled)
+		s.ContextTokens = cmp.Or(settled.Settings.ContextTokens, s.ContextTokens)
 		return true, err
 	})
 }
 
-func (s *ModelServer) supervise(life context.Context, ended <-chan struct{}, log *recentOutput, progress io.Writer) {
+func (s *ModelServer) supervise(life context.Context, ended <-chan struct{}, progress io.Writer) {
 	defer close(s.stopped)
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 		<-ended
 		if life.Err() != nil {
 			return
 		}
-		say(progress, "The model's server has stopped; starting it again in %s. It last said:\n%s", pause, log.tail())
+		say(progress, "The model's server has stopped; starting it again in %s. It last said:\n%s", pause, s.log.tail())
 		select {
 		case <-life.Done():
 			return
 		case <-time.After(pause):
 		}
 		var err error
-		if ended, err = spawn(s.command(life, log)); err != nil {
+		if ended, err = s.launch(life); err != nil {
 			say(progress, "The model's server did not start: %v", err)
 		}
 	}

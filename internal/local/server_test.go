@@ -7,12 +7,14 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 )
 
@@ -63,8 +65,9 @@ func blankModel(t *testing.T) string {
 	return path
 }
 
-func completionStatus(server *ModelServer, key string) int {
-	request, _ := http.NewRequest(http.MethodPost, server.BaseURL+"/completions", strings.NewReader(`{"prompt": "a", "max_tokens": 1}`))
+func statusOf(server *ModelServer, route, key string) int {
+	body := fmt.Sprintf(`{"model": %q, "messages": [{"role": "user", "content": "a"}], "max_tokens": 1}`, server.Name)
+	request, _ := http.NewRequest(http.MethodPost, strings.TrimSuffix(server.BaseURL, "/v1")+route, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+key)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -74,50 +77,92 @@ func completionStatus(server *ModelServer, key string) int {
 	return response.StatusCode
 }
 
-func childNamed(t *testing.T, name string) int {
+func completionStatus(server *ModelServer, key string) int {
+	return statusOf(server, "/v1/chat/completions", key)
+}
+
+// descendants are the processes of a name below another.
+func descendants(ancestor int, name string) (found []int) {
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range stats {
 		stat, _ := os.ReadFile(path)
-		if fields := strings.Fields(string(stat)); len(fields) > 3 && fields[1] == "("+name+")" && fields[3] == strconv.Itoa(os.Getpid()) {
-			pid, err := strconv.Atoi(fields[0])
-			require.NoError(t, err)
-			return pid
+		if fields := strings.Fields(string(stat)); len(fields) > 3 && fields[3] == strconv.Itoa(ancestor) {
+			pid, _ := strconv.Atoi(fields[0])
+			if fields[1] == "("+name+")" {
+				found = append(found, pid)
+			}
+			found = append(found, descendants(pid, name)...)
 		}
 	}
-	require.FailNow(t, "no child process named "+name)
-	return 0
+	return found
 }
 
 func TestModelServer(t *testing.T) {
-	server, err := StartModel(t.Context(), ModelOptions{File: blankModel(t)})
+	for program, template := range map[string]string{"llama-server": "", "ollama": chatML} {
+		t.Run(program, func(t *testing.T) {
+			server, err := StartModel(t.Context(), ModelOptions{File: blankModel(t), Template: template})
+			require.NoError(t, err)
+			defer server.Stop()
+			require.Equal(t, "blank", server.Name)
+			require.Equal(t, 512, server.ContextTokens, "the context that the model was trained on")
+			require.Equal(t, http.StatusUnauthorized, completionStatus(server, "wrong"))
+			require.Equal(t, http.StatusOK, completionStatus(server, server.APIKey))
+			require.Equal(t, http.StatusNotFound, statusOf(server, "/api/create", server.APIKey))
+
+			page, err := http.Get(strings.TrimSuffix(server.BaseURL, "v1"))
+			require.NoError(t, err)
+			require.NoError(t, page.Body.Close())
+			require.NotContains(t, page.Header.Get("Content-Type"), "html", "its own chat page is off")
+
+			first := descendants(os.Getpid(), program)
+			require.NotEmpty(t, first)
+			require.NoError(t, unix.Kill(first[0], unix.SIGKILL))
+			require.Eventually(t, func() bool {
+				return !slices.ContainsFunc(first, processLives) && completionStatus(server, server.APIKey) == http.StatusOK
+			}, time.Minute, 50*time.Millisecond)
+
+			restarted := descendants(os.Getpid(), program)
+			server.Stop()
+			require.False(t, slices.ContainsFunc(restarted, processLives))
+		})
+	}
+}
+
+func TestOllamaHasItsOwnNetworkAndKernelsForTheProcessor(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "my model.gguf")
+	require.NoError(t, os.Rename(blankModel(t), file))
+	server, err := StartModel(t.Context(), ModelOptions{File: file, Template: chatML})
 	require.NoError(t, err)
 	defer server.Stop()
-	require.Equal(t, "blank", server.Name)
-	require.Equal(t, 512, server.ContextTokens, "the context that the model was trained on")
-	require.Equal(t, http.StatusUnauthorized, completionStatus(server, "wrong"))
 	require.Equal(t, http.StatusOK, completionStatus(server, server.APIKey))
+	ours, _ := os.Readlink("/proc/self/ns/net")
+	var libraries []byte
+	for _, pid := range descendants(os.Getpid(), "ollama") {
+		theirs, err := os.Readlink(fmt.Sprintf("/proc/%d/ns/net", pid))
+		require.NoError(t, err)
+		require.NotEqual(t, ours, theirs)
+		mapped, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
+		libraries = append(libraries, mapped...)
+	}
+	require.Contains(t, string(libraries), "/bin/ollama")
+	if cpu.X86.HasAVX2 {
+		require.Regexp(t, `libggml-cpu-(haswell|alderlake|skylakex|icelake)`, string(libraries))
+	}
+}
 
-	page, err := http.Get(strings.TrimSuffix(server.BaseURL, "v1"))
+func TestLlamasOwnOptionsChooseIt(t *testing.T) {
+	t.Setenv("LLAMA_ARG_THREADS", "1")
+	server, err := StartModel(t.Context(), ModelOptions{File: blankModel(t), Template: chatML})
 	require.NoError(t, err)
-	require.NoError(t, page.Body.Close())
-	require.NotContains(t, page.Header.Get("Content-Type"), "html", "its own chat page is off")
-
-	killed := childNamed(t, "llama-server")
-	require.NoError(t, unix.Kill(killed, unix.SIGKILL))
-	require.Eventually(t, func() bool {
-		return !processLives(killed) && completionStatus(server, server.APIKey) == http.StatusOK
-	}, time.Minute, 50*time.Millisecond)
-
-	restarted := childNamed(t, "llama-server")
-	server.Stop()
-	require.False(t, processLives(restarted))
+	defer server.Stop()
+	require.Len(t, descendants(os.Getpid(), "llama-server"), 1)
 }
 
 func TestBadModelFiles(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model.gguf")
-	for content, cause := range map[string]string{"<html>": "is not a GGUF file", "GGUF, cut short": "llama-server exited"} {
+	for content, cause := range map[string]string{"<html>": "is not a GGUF file", "GGUF, cut short": "its server exited"} {
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
-		_, err := StartModel(t.Context(), ModelOptions{File: path})
+		_, err := StartModel(t.Context(), ModelOptions{File: path, Template: chatML})
 		require.ErrorContains(t, err, cause)
 	}
 }
