@@ -18,10 +18,7 @@ const noModelSet = "no model is set: set OPENAI_BASE_URL, OPENAI_API_KEY and QUE
 // solveSparingly is solve, except that a question may first be tried with no model. by is for Outcome.WithoutModel.
 func solveSparingly(ctx context.Context, request Request, x *executor.Executor, progress *progress) (result strategy.Result, by string, err error) {
 	if source := x.Source(x.DefaultSource()); source != nil && request.mayGoWithoutModel() {
-		attempt := &directAttempt{request: &request, x: x, source: direct.Source{
-			Name: source.Name, DB: source.DB, Role: source.Role, Private: source.Private, Knowledge: source.Knowledge,
-			QueryTimeout: request.Limits.QueryTimeout,
-		}}
+		attempt := &directAttempt{request: &request, x: x, source: x.Direct(source.Name)}
 		if result, by, err = attempt.run(ctx); !errors.Is(err, errForTheModel) {
 			return result, by, err
 		}

@@ -133,11 +133,6 @@ func TestModelIsLedOutOfALoop(t *testing.T) {
 	c.ask("Seven?", "no plan", "no plan", seven)
 	assert.Contains(t, string(c.model.Bodies()[1]), `"temperature":0,`)
 	assert.Contains(t, string(c.model.Bodies()[2]), `"temperature":0.7,`)
-
-	c.useModel(planner.ModelOptions{ContextChars: 18_000})
-	c.ask("Seven?", look, plan("", monthly), seven)
-	assert.NotContains(t, string(c.model.Bodies()[1]), "minLength")
-	assert.Contains(t, string(c.model.Bodies()[2]), "minLength")
 }
 
 func TestSlipsWithOneReadingCostNothing(t *testing.T) {
@@ -228,6 +223,9 @@ func TestRepairSaysWhichTableHasAColumn(t *testing.T) {
 	c.answers("It is 7.", c.ask("Seven?", plan("x", sql("df", "SELECT o.order_id FROM orders o")), plan("x", sql("df", "SELECT nothing")), seven))
 	assert.Contains(t, c.prompt(1), "Only these tables have a column order_id: items.")
 	assert.NotContains(t, c.prompt(2), "a column nothing")
+
+	c.answers("It is 7.", c.ask("Seven?", plan("x", sql("df", "SELECT * FROM clients")), seven))
+	assert.Contains(t, c.prompt(1), "The tables are customers, items, orders.")
 }
 
 func TestRepairSaysThatCodeCannotReadTheDatabase(t *testing.T) {

@@ -25,8 +25,8 @@ type ModelOptions struct {
 	Timeout      time.Duration // for one reply; 10 minutes if zero
 	// ReplyTokens caps a reply, thinking included. If zero, the cap follows the context, and grows for a model that thinks.
 	ReplyTokens int
-	// Small has the model led more firmly. If nil, it is whether ContextChars is under 50,000.
-	Small *bool
+	// Small suits a model of a few billion parameters. It is asked for code alone, and Quern words the answer.
+	Small bool
 	// InputPrice and OutputPrice are for a million tokens, and give each Turn its Cost.
 	InputPrice, OutputPrice float64
 	// Label is the name under which these options are kept. Errors then point to it, and not to environment variables.
@@ -59,7 +59,7 @@ func (m *Model) Check(ctx context.Context) error {
 func (m *Model) Try(ctx context.Context) (Turn, error) {
 	turn, err := m.sound(ctx)
 	if err == nil && turn.Problem != "" {
-		err = fault.New(fault.ModelError, "the model answers, but not with a plan: %s", turn.Problem)
+		err = fault.New(fault.ModelError, "the model answers, but not with a plan or a query: %s", turn.Problem)
 	}
 	return turn, err
 }
@@ -71,6 +71,7 @@ func (m *Model) sound(ctx context.Context) (turn Turn, err error) {
 	if err != nil {
 		return turn, err
 	}
+	brief.Rehearse()
 	keep := func(taken Turn) error {
 		turn = taken
 		return nil

@@ -144,7 +144,6 @@ func checkModel(ctx context.Context) (string, error) {
 		if settings.file, downloaded = local.DownloadedModel(); !downloaded {
 			return "", fmt.Errorf("the local model is %w; `quern setup --model` gets it now.\n%s", errNotYet, howToConnectModel)
 		}
-		settings.small = cmp.Or(settings.small, new(true))
 	}
 	options, stop, err := settings.connect(ctx, os.Stderr)
 	defer stop()

@@ -63,8 +63,8 @@ func runEval(ctx context.Context, args []string) error {
 		return sandbox.Close
 	}
 	options.Setup = fmt.Sprint(model.Name, model.ContextChars, *effort, sqlstep.Redact(*from.location), *from.knowledge)
-	if model.Small != nil {
-		options.Setup += fmt.Sprint(" small ", *model.Small)
+	if model.Small {
+		options.Setup += " small"
 	}
 	if !*useModel { // So a journal that only a model filled is resumed with --use-model.
 		options.Setup += " sparing the model"

@@ -133,7 +133,7 @@ func (s modelSettings) remote() bool { return s.file == "" && (s.baseURL != "" |
 
 // connect returns the options of the configured model, after starting it if it is local. stop is never nil.
 func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options planner.ModelOptions, stop func(), err error) {
-	options = planner.ModelOptions{Timeout: s.timeout, ReplyTokens: s.replyTokens, Small: s.small, InputPrice: s.inputPrice, OutputPrice: s.outputPrice}
+	options = planner.ModelOptions{Timeout: s.timeout, ReplyTokens: s.replyTokens, Small: *cmp.Or(s.small, new(!s.remote())), InputPrice: s.inputPrice, OutputPrice: s.outputPrice}
 	if s.remote() {
 		options.BaseURL, options.APIKey, options.Name, options.Vision = s.baseURL, s.apiKey, s.name, s.vision
 		options.ContextChars = runtimes.PromptChars(s.contextTokens, s.replyTokens)
@@ -142,17 +142,20 @@ func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options
 	if !s.localAllowed && s.file == "" {
 		return options, func() {}, errors.New("there is no model, as QUERN_LOCAL_MODEL is off. " + howToConnectModel)
 	}
+	var template []byte
+	if path := os.Getenv("QUERN_MODEL_TEMPLATE"); path != "" {
+		if template, err = os.ReadFile(path); err != nil {
+			return options, func() {}, fmt.Errorf("read QUERN_MODEL_TEMPLATE: %w", err)
+		}
+	}
 	server, err := local.StartModel(ctx, local.ModelOptions{
-		File: s.file, Program: os.Getenv("QUERN_LLAMA_SERVER"), ContextTokens: s.contextTokens, Progress: progress,
+		File: s.file, Template: string(template), Program: os.Getenv("QUERN_LLAMA_SERVER"), ContextTokens: s.contextTokens, Progress: progress,
 	})
 	if err != nil {
 		return options, func() {}, fmt.Errorf("there is no model: %w. %s", err, howToConnectModel)
 	}
 	options.BaseURL, options.APIKey, options.Name = server.BaseURL, server.APIKey, server.Name
 	options.ContextChars = runtimes.PromptChars(server.ContextTokens, s.replyTokens)
-	if s.file == "" {
-		options.Small = cmp.Or(s.small, new(true))
-	}
 	return options, server.Stop, nil
 }
 

@@ -156,3 +156,6 @@ func (r *reader) zone(ctx context.Context) (*time.Location, error) {
 	}
 	return r.DB.TimeZone(ctx, r.Role)
 }
+
+// Plural is a group's name as a ranking says it.
+func Plural(name string) string { return grammar.Plural(name) }

@@ -121,7 +121,11 @@ func notes(knowledge planner.Knowledge) string {
 		lines = append(lines, term.Term+": "+term.Meaning)
 	}
 	for _, metric := range knowledge.Metrics {
-		lines = append(lines, metric.Name+": "+metric.Description+" "+metric.SQL)
+		definition := metric.Name + ": " + metric.Description + " " + metric.SQL + metric.Formula
+		if metric.Filter != "" {
+			definition += " WHERE " + metric.Filter
+		}
+		lines = append(lines, definition)
 	}
 	for _, join := range knowledge.Joins {
 		lines = append(lines, join.Left+" joins "+join.Right+" on "+join.On)

@@ -12,6 +12,7 @@ import (
 type tally struct {
 	questions, correct, repairs, promptTokens, completionTokens int
 	seconds                                                     []float64
+	allSeconds                                                  float64
 }
 
 func tallyOf(results []Result, mode Mode, category string) tally {
@@ -28,6 +29,7 @@ func tallyOf(results []Result, mode Mode, category string) tally {
 		t.promptTokens += result.PromptTokens
 		t.completionTokens += result.CompletionTokens
 		t.seconds = append(t.seconds, result.Seconds)
+		t.allSeconds += result.Seconds
 	}
 	slices.Sort(t.seconds)
 	return t
@@ -91,6 +93,7 @@ func Report(results []Result) string {
 	total("prompt tokens a question", func(t tally) string { return t.mean(t.promptTokens) })
 	total("reply tokens a question", func(t tally) string { return t.mean(t.completionTokens) })
 	total("median seconds", func(t tally) string { return fmt.Sprintf("%.1f", t.seconds[len(t.seconds)/2]) })
+	total("seconds in all", func(t tally) string { return fmt.Sprintf("%.0f", t.allSeconds) })
 	_ = table.Flush() // Into memory.
 	if len(modes) > 1 {
 		text.WriteString(headToHead(results))

@@ -66,3 +66,6 @@ func plural(noun string) string {
 	}
 	return noun + "s"
 }
+
+// Plural is the name of several of a dimension or a period.
+func Plural(name string) string { return plural(spoken(name)) }

@@ -91,7 +91,7 @@ func ModelOptions(name string, settings store.ModelSettings, key string) planner
 	return planner.ModelOptions{
 		Label: name, BaseURL: settings.BaseURL, APIKey: key, Name: settings.Model,
 		ContextChars: PromptChars(settings.ContextTokens, settings.ReplyTokens), ReplyTokens: settings.ReplyTokens,
-		Vision: settings.Vision, Small: &settings.Small, Timeout: time.Duration(settings.TimeoutSeconds) * time.Second,
+		Vision: settings.Vision, Small: settings.Small, Timeout: time.Duration(settings.TimeoutSeconds) * time.Second,
 		InputPrice: settings.InputPrice, OutputPrice: settings.OutputPrice,
 	}
 }

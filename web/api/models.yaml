@@ -118,7 +118,7 @@ components:
         reply_tokens: {type: integer, minimum: 256, maximum: 1000000, description: "The cap on a reply. Left out, it follows the context, and grows for a model that thinks"}
         timeout_seconds: {type: integer, minimum: 1, maximum: 86400, description: For one reply. 600 if left out}
         vision: {type: boolean, description: It takes images}
-        small: {type: boolean, description: It is led more firmly}
+        small: {type: boolean, description: It is asked for code alone and Quern words the answer}
         input_price: {type: number, minimum: 0, maximum: 100000, description: US dollars for a million tokens of prompt}
         output_price: {type: number, minimum: 0, maximum: 100000, description: US dollars for a million tokens of reply}
         has_key: {type: boolean, description: Ignored in a request}

@@ -17,6 +17,7 @@ import (
 	"quern/planner/internal/prompt"
 	"quern/planner/internal/schema"
 	"quern/pyexec"
+	"quern/sqlstep"
 )
 
 const (
@@ -33,9 +34,11 @@ type Occasion struct {
 
 // Briefing is what a model is told before its first reply. The branches of a run share one.
 type Briefing struct {
-	Prompt   *prompt.Briefing
-	policy   model.Policy
-	hasFiles bool
+	Prompt     *prompt.Briefing
+	policy     model.Policy
+	hasFiles   bool
+	forQueries []string             // the notes that bear on writing a query
+	matches    []sqlstep.ValueMatch // the stored values that the question resembles
 }
 
 // New reads the catalogs and the conversation. It fails only if the run's own source cannot be read.
@@ -47,10 +50,13 @@ func New(ctx context.Context, x *executor.Executor, policy model.Policy, occasio
 		return nil, err
 	}
 	b.Prompt.Today = time.Now().In(cmp.Or(x.KnownZone(x.Home(x.Steps())), time.UTC))
+	if policy.CodeAlone && b.suitsCodeAlone(x) {
+		b.addPlain(ctx, x)
+	}
 	for i, exchange := range config.History {
 		b.Prompt.History = append(b.Prompt.History, b.recollect(x, exchange, x.Past(i)))
 	}
-	if occasion.Continues {
+	if occasion.Continues && !b.CodeAlone() {
 		b.Prompt.Question = strings.TrimSpace("Carry on from where that ended. " + config.Question)
 	}
 	return b, nil
@@ -63,8 +69,7 @@ func (b *Briefing) Options(x *executor.Executor) prompt.Options {
 	return prompt.Options{
 		Python: python, Workspace: workspace, Files: config.Files != nil && (workspace || b.hasFiles), Skills: len(config.Skills) > 0,
 		Private: x.Private(), SeveralSources: len(config.Sources) > 1,
-		OneStepAtATime: b.policy.OneStepAtATime, TeachJudgement: b.policy.TeachJudgement, TeachReports: b.policy.TeachReports,
-		Metrics: b.offersMetrics(),
+		TeachReports: b.policy.TeachReports, Metrics: b.offersMetrics(),
 	}
 }
 
@@ -92,7 +97,7 @@ func (b *Briefing) addNotes(ctx context.Context, x *executor.Executor, occasion 
 		b.note(SandboxRestarted)
 	}
 	if len(config.Params) > 0 {
-		b.note("Parameters, as :name in SQL and params['name'] in Python: " + clip.Line(prompt.JSON(config.Params), 1000))
+		b.noteForQueries("Parameters, as :name in SQL and params['name'] in Python: " + clip.Line(prompt.JSON(config.Params), 1000))
 	}
 	if len(config.Attachments) > 0 {
 		b.note("Attached to this question: " + clip.Line(prompt.JSON(config.Attachments), 2000))
@@ -114,6 +119,11 @@ func (b *Briefing) addNotes(ctx context.Context, x *executor.Executor, occasion 
 }
 
 func (b *Briefing) note(text string) { b.Prompt.Notes = append(b.Prompt.Notes, text) }
+
+func (b *Briefing) noteForQueries(text string) {
+	b.note(text)
+	b.forQueries = append(b.forQueries, text)
+}
 
 // recollect retells an earlier run as one reply and what came of it. Failed attempts that were mended are left out.
 func (b *Briefing) recollect(x *executor.Executor, exchange domain.Exchange, steps []*domain.Step) prompt.Round {

@@ -71,8 +71,12 @@ func calendar(ctx context.Context, x *executor.Executor, source *executor.Source
 	if zone := x.Zone(ctx, source); zone != nil {
 		text += fmt.Sprintf("Queries run in the time zone %s, where today is %s. ", zone, time.Now().In(zone).Format(time.DateOnly))
 	}
-	if month := source.Knowledge.FiscalYearStart; month > 1 {
-		text += fmt.Sprintf("The fiscal year starts on 1 %s; name a fiscal period by its first day. ", time.Month(month))
+	return text + fiscalYear(source.Knowledge) + fmt.Sprintf("Its locale is %s.", cmp.Or(source.Knowledge.Locale, "en-US"))
+}
+
+func fiscalYear(k domain.Knowledge) string {
+	if k.FiscalYearStart <= 1 {
+		return ""
 	}
-	return text + fmt.Sprintf("Its locale is %s.", cmp.Or(source.Knowledge.Locale, "en-US"))
+	return fmt.Sprintf("The fiscal year starts on 1 %s; name a fiscal period by its first day. ", time.Month(k.FiscalYearStart))
 }

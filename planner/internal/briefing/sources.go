@@ -20,6 +20,8 @@ import (
 const (
 	maxShownSources = 4
 	maxExamples     = 3
+	// exampleSimilarity is how close a verified question must be, from 0 to 1, to be shown.
+	exampleSimilarity = 0.25
 )
 
 // addSources shows the tables of the sources that the question concerns, and lists the others by name.
@@ -87,7 +89,7 @@ func (b *Briefing) addSource(ctx context.Context, x *executor.Executor, source *
 	offer, metricsCode := offeredMetrics(source.Knowledge, words.Of(b.Prompt.Focus.Question))
 	b.Prompt.Sources = append(b.Prompt.Sources, prompt.Source{
 		Name: source.Name, Default: source.Name == x.DefaultSource(), Dialect: source.DB.Dialect(),
-		Calendar: calendar(ctx, x, source), View: view, Facts: facts, Metrics: offer,
+		Calendar: calendar(ctx, x, source), FiscalYear: fiscalYear(source.Knowledge), View: view, Facts: facts, Metrics: offer,
 	})
 	b.Prompt.Focus.Code += "\n" + code + metricsCode
 	b.addExamples(x, source)
@@ -115,18 +117,18 @@ func catalogView(ctx context.Context, source *executor.Source) (schema.View, err
 	return view, nil
 }
 
-// addExamples shows the verified pairs that are closest to the question, the closest last.
-func (b *Briefing) addExamples(x *executor.Executor, source *executor.Source) {
-	type example struct {
-		question   string
-		plan       domain.Plan
-		similarity float64
-	}
-	var similar []example
-	terms := words.Of(b.Prompt.Question)
+type example struct {
+	question   string
+	plan       domain.Plan
+	similarity float64
+}
+
+// similarPairs are the verified pairs that are closest to a question, the closest last.
+func similarPairs(source *executor.Source, question string, leastSimilarity float64) (similar []example) {
+	terms := words.Of(question)
 	for _, pair := range source.Knowledge.Verified {
 		similarity := terms.Similarity(words.Of(pair.Question))
-		if similarity < b.policy.ExampleSimilarity {
+		if similarity < leastSimilarity {
 			continue
 		}
 		if plan, err := domain.VerifiedPlan(pair, source.Name); err == nil {
@@ -134,10 +136,13 @@ func (b *Briefing) addExamples(x *executor.Executor, source *executor.Source) {
 		}
 	}
 	slices.SortStableFunc(similar, func(a, b example) int { return cmp.Compare(a.similarity, b.similarity) })
-	for _, e := range similar[max(0, len(similar)-maxExamples):] {
+	return similar[max(0, len(similar)-maxExamples):]
+}
+
+func (b *Briefing) addExamples(x *executor.Executor, source *executor.Source) {
+	for _, e := range similarPairs(source, b.Prompt.Question, exampleSimilarity) {
 		reply := PlanText(x, e.plan)
 		b.Prompt.Examples = append(b.Prompt.Examples, prompt.Round{Question: e.question, Reply: reply})
-		b.Prompt.LongExample = len(e.plan.Steps) > 1
 		b.Prompt.Focus.Code += "\n" + strings.ReplaceAll(reply, `\n`, " ")
 	}
 }
@@ -145,13 +150,17 @@ func (b *Briefing) addExamples(x *executor.Executor, source *executor.Source) {
 // addMatches ignores a failure, as the matches are only a help.
 func (b *Briefing) addMatches(ctx context.Context, source *executor.Source) {
 	matches, _ := source.DB.MatchValues(ctx, source.Role, b.Prompt.Question)
+	if b.policy.CodeAlone {
+		matches = withoutNearMisses(matches, b.Prompt.Question)
+	}
+	b.matches = append(b.matches, matches...)
 	var lines []string
 	for _, match := range matches {
 		lines = append(lines, fmt.Sprintf("%s.%s = %s", match.Table, match.Column, schema.Literal(clip.Line(match.Value, 300))))
 		b.Prompt.Focus.Code += "\n" + match.Table
 	}
 	if text := clip.Lines(lines, b.Prompt.Budget/25); text != "" {
-		b.note("Stored values that resemble words of the question:\n" + prompt.Fence(text))
+		b.noteForQueries("Stored values that resemble words of the question:\n" + prompt.Fence(text))
 	}
 }
 

@@ -33,6 +33,19 @@ func runMetrics(ctx context.Context, x *Executor, step *domain.Step) error {
 	return x.runStatement(ctx, source, step, statement)
 }
 
+// MetricSQL is the query for a metric's total. It is empty if there is none that runs without values.
+func (x *Executor) MetricSQL(ctx context.Context, source *Source, name string) string {
+	model, err := modelOf(ctx, source)
+	if err != nil {
+		return ""
+	}
+	statement, err := model.Compile(domain.Query{Metrics: []string{name}}, x.metricOptions(source, x.Zone(ctx, source)))
+	if err != nil || len(statement.Values) > 0 {
+		return ""
+	}
+	return statement.SQL
+}
+
 // metricsOf gives what a running step's query is compiled with: the definitions over all that the source's role may read.
 func (x *Executor) metricsOf(ctx context.Context, step *domain.Step) (*Source, *metrics.Model, metrics.Options, error) {
 	source, err := x.openSource(step)

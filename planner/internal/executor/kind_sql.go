@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -88,7 +89,7 @@ func adviseOnSQL(ctx context.Context, x *Executor, failed *domain.Step) string {
 			return "SQL reads the database only, never an earlier step's table: use WITH."
 		}
 	}
-	return homeOfColumn(ctx, x, failed)
+	return cmp.Or(homeOfColumn(ctx, x, failed), tablesThereAre(ctx, x, failed))
 }
 
 // unknownColumn finds the column's bare name in each engine's complaint.
@@ -114,7 +115,44 @@ func homeOfColumn(ctx context.Context, x *Executor, failed *domain.Step) string 
 	if len(homes) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Only these tables have a column %s: %s.", match[1], clip.Line(strings.Join(homes, ", "), 300))
+	return fmt.Sprintf("Only these tables have a column %s: %s. Join one of them, or do without it.", match[1], clip.Line(strings.Join(homes, ", "), 300))
+}
+
+var unknownTable = regexp.MustCompile(`(?i)^(?:relation|table) ["'][\w.]+["'] (?:does not|doesn't) exist`)
+
+// tablesThereAre names a source's tables to a query that made one up, if they are few.
+func tablesThereAre(ctx context.Context, x *Executor, failed *domain.Step) string {
+	const mostNamed = 30
+	source := x.SourceOf(failed)
+	if source == nil || !unknownTable.MatchString(failed.Error.Message) {
+		return ""
+	}
+	catalog, err := source.DB.Catalog(ctx, source.Role)
+	if err != nil || len(catalog.Tables) > mostNamed {
+		return ""
+	}
+	var names []string
+	for _, table := range catalog.Tables {
+		names = append(names, table.SQLName)
+	}
+	return "There is no such table. The tables are " + strings.Join(names, ", ") + "."
+}
+
+// meantColumn is PostgreSQL's hint, where it has one guess.
+var meantColumn = regexp.MustCompile(`^column (\w+\.\w+) does not exist.*\nHint: Perhaps you meant to reference the column "(\w+\.\w+)"\.$`)
+
+// Respelt is a failed query with the column that the database suggests in place of an unknown one. It is empty if there is
+// no such hint.
+func Respelt(failed *domain.Step) string {
+	match := meantColumn.FindStringSubmatch(failed.Error.Message)
+	if match == nil {
+		return ""
+	}
+	code := regexp.MustCompile(`(?i)\b`+regexp.QuoteMeta(match[1])+`\b`).ReplaceAllLiteralString(failed.Code, match[2])
+	if code == failed.Code {
+		return ""
+	}
+	return code
 }
 
 var pivots = regexp.MustCompile(`(?i)pivot|unnest`)

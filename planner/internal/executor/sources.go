@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"quern/fault"
+	"quern/internal/direct"
 	"quern/internal/domain"
 	"quern/sqlstep"
 )
@@ -97,4 +98,13 @@ func (x *Executor) unknownSource(name string) *fault.Error {
 		return fault.New(class, "there is no source %.80q, nor any other", name)
 	}
 	return fault.New(class, "there is no source %.80q; the sources are: %s", name, strings.Join(names, ", "))
+}
+
+// Direct is a source as the questions that need no model see it.
+func (x *Executor) Direct(name string) direct.Source {
+	source := x.Source(name)
+	return direct.Source{
+		Name: source.Name, DB: source.DB, Role: source.Role, Private: source.Private, Knowledge: source.Knowledge,
+		QueryTimeout: x.config.Limits.QueryTimeout,
+	}
 }

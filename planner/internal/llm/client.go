@@ -54,6 +54,8 @@ type Request struct {
 	Messages    []Message
 	Schema      json.RawMessage // the reply's JSON schema; nil for free text
 	Temperature float64
+	// Stop ends the reply early, to save time. A server may not heed it.
+	Stop string
 	// OnText asks for the reply as a stream, and is given all its text so far. After a retry, the text starts anew.
 	OnText func(soFar string)
 }
@@ -103,6 +105,8 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		switch {
 		case ctx.Err() != nil:
 			return Reply{}, ctx.Err()
+		case failed == nil && !reply.CutOff && tried.stops(request) && got.onlyThought(): // It was stopped in a draft.
+			tried.noStop = true
 		case failed == nil && reply.CutOff && got.thought() && room.grow():
 			c.mu.Lock()
 			c.tokens = max(c.tokens, room.tokens)
@@ -147,7 +151,7 @@ func (c *Client) attempt(ctx context.Context, request Request, q quirks, tokens 
 		return got, call.failure(err)
 	}
 	body := openai.ChatCompletionRequest{Model: model, Messages: chatMessages(request.Messages, q)}
-	q.apply(&body, request.Schema, tokens)
+	q.apply(&body, request, tokens)
 	if !q.noTemperature {
 		call.temperature = &request.Temperature
 	}

@@ -101,3 +101,15 @@ func TestFailuresNameTheCauseAndNoSecret(t *testing.T) {
 		assert.Len(t, server.Bodies(), c.calls, c.want)
 	}
 }
+
+func TestDropsAStopThatIsRefusedOrEndsAThought(t *testing.T) {
+	for _, first := range []any{refusal(`{"error": {"message": "Unsupported parameter", "param": "stop"}}`), "<think>A draft:\n```sql\nSELECT 1"} {
+		server := modeltest.New(t)
+		server.Script(first, "hello")
+		reply, err := clientOf(server.URL, "m").Complete(t.Context(), Request{Messages: request.Messages, Stop: "END"})
+		require.NoError(t, err)
+		assert.Equal(t, "hello", reply.Text)
+		assert.Contains(t, string(server.Bodies()[0]), `"stop":["END"]`)
+		assert.NotContains(t, string(server.Bodies()[1]), "END")
+	}
+}

@@ -2,7 +2,6 @@ package llm
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"regexp"
 
@@ -16,9 +15,12 @@ type quirks struct {
 	noTemperature bool
 	noSystemRole  bool
 	noStream      bool
+	noStop        bool
 }
 
 func (q quirks) streams(request Request) bool { return request.OnText != nil && !q.noStream }
+
+func (q quirks) stops(request Request) bool { return request.Stop != "" && !q.noStop }
 
 var blamesStream = regexp.MustCompile(`(?i)\bstream|include_usage`)
 
@@ -38,7 +40,10 @@ const (
 	noLimit
 )
 
-func (q quirks) apply(body *openai.ChatCompletionRequest, schema json.RawMessage, tokens int) {
+func (q quirks) apply(body *openai.ChatCompletionRequest, request Request, tokens int) {
+	if q.stops(request) {
+		body.Stop = []string{request.Stop}
+	}
 	switch q.limit {
 	case maxTokens:
 		body.MaxTokens = tokens //nolint:staticcheck // most servers know no other name
@@ -46,11 +51,11 @@ func (q quirks) apply(body *openai.ChatCompletionRequest, schema json.RawMessage
 		body.MaxCompletionTokens = tokens
 	}
 	switch {
-	case schema == nil:
+	case request.Schema == nil:
 	case q.format == jsonSchema:
 		body.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "plan", Schema: schema},
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "plan", Schema: request.Schema},
 		}
 	case q.format == jsonObject:
 		body.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
@@ -74,6 +79,8 @@ func (q *quirks) adapt(f *failure, request Request) bool {
 		q.noTemperature = true
 	case refused && f.mentions("system role", "'system'", "system message", "developer instruction") && !q.noSystemRole:
 		q.noSystemRole = true
+	case refused && f.mentions("stop") && q.stops(request):
+		q.noStop = true
 	// Many servers refuse a format without naming it, and some answer a schema they cannot compile with a 500.
 	case (refused || f.status >= 500 && blamesFormat) && request.Schema != nil && q.format < promptAlone:
 		q.format++

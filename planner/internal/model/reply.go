@@ -21,6 +21,8 @@ type Reply struct {
 	Plan     domain.Plan // normalized
 	Requests Requests
 	Text     string // as the model will be reminded of it
+	Fenced   bool   // Plan is one step, made of the code that the model wrote alone
+	Declines bool   // Plan only says that such a model found no answer
 	Problem  string // why it is not a valid plan; if set, Plan and Requests are empty
 }
 

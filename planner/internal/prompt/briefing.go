@@ -28,10 +28,10 @@ type Briefing struct {
 	OtherSources []string
 	Focus        schema.Focus
 	Examples     []Round // the closest last
-	LongExample  bool    // the closest has several steps
 	History      []Round
 	Notes        []string
 	Question     string
+	Plain        *Plain // set if the model is to write code alone
 
 	opening    []llm.Message
 	openingFor Options
@@ -40,6 +40,7 @@ type Briefing struct {
 // Source is a database whose tables are shown.
 type Source struct {
 	Name, Dialect, Calendar string
+	FiscalYear              string // the part of Calendar that says when it starts, if not in January
 	Default                 bool
 	View                    schema.View
 	Facts                   []schema.Fact
@@ -81,8 +82,7 @@ func (b *Briefing) open(options Options) ([]llm.Message, error) {
 	question := []llm.Message{llm.User(strings.TrimLeft(notes+"\nQuestion: ", "\n") + b.Question)}
 	room := b.Budget*3/4 - cost(rules) - cost(question)
 	if room < 4*messageCost {
-		return nil, fmt.Errorf("the rules and the question take %d characters, too many for the model's context of %d: shorten the question or raise the context setting",
-			cost(rules)+cost(question), b.Budget)
+		return nil, b.tooLong(cost(rules) + cost(question))
 	}
 	bridge := ""
 	drills := wholeRounds(practice(options), room/3-len(exampleTables))
@@ -98,6 +98,11 @@ func (b *Briefing) open(options Options) ([]llm.Message, error) {
 		tables += "\nThe next replies are approved. For the same question, reuse their code unchanged, and word the answer better."
 	}
 	return slices.Concat(rules, drills, []llm.Message{llm.User(tables)}, approved, history, question), nil
+}
+
+func (b *Briefing) tooLong(fixed int) error {
+	return fmt.Errorf("the rules and the question take %d characters, too many for the model's context of %d: shorten the question or raise the context setting",
+		fixed, b.Budget)
 }
 
 // onOtherSources belongs with the notes, at the end: adding a source must not change the start of every other's prompt.

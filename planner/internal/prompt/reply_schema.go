@@ -3,7 +3,6 @@ package prompt
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"quern/internal/domain"
@@ -32,7 +31,7 @@ const (
 
 // ReplySchema is a JSON schema that a server can turn into a grammar. llama.cpp writes required keys first and keeps
 // their order, so the order here is that of the examples, and every list is bounded so that a small model cannot loop.
-func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
+func ReplySchema(options Options, demand Demand) json.RawMessage {
 	kinds, operations := []string{"sql"}, []string{"list", "read"}
 	if options.Python {
 		kinds = append(kinds, "python")
@@ -44,7 +43,7 @@ func (b *Briefing) ReplySchema(options Options, demand Demand) json.RawMessage {
 	if options.Metrics {
 		step = anyOf(stepSchema(options, []string{"metrics", "explain"}, "query", querySchema()), step)
 	}
-	steps := listOf(step, b.maxSteps(options))
+	steps := listOf(step, maxItems)
 	switch demand {
 	case OnlyWords:
 		return json.RawMessage(object(1, "answer", sentence, "show", listOf(textBlock, domain.MaxBlocks)))
@@ -96,21 +95,6 @@ func stepSchema(options Options, kinds []string, own ...string) string {
 		step = append(step, "source", text)
 	}
 	return object(4, step...)
-}
-
-var statistical = regexp.MustCompile(
-	`(?i)regress|correlat|\b(fit|model|test|anova|odds|interval|slope|python)s?\b|statistic|significan|p-value|predict|forecast|distribution|skew|kurtosis|outlier|cluster`)
-
-// maxSteps bounds one reply, not the run. Given room for more steps, a small model follows a right query with needless
-// code that fails, so it gets room only where the question or an approved plan calls for it.
-func (b *Briefing) maxSteps(options Options) int {
-	switch {
-	case !options.OneStepAtATime || options.Files || b.LongExample:
-		return maxItems
-	case options.Python && statistical.MatchString(b.Question):
-		return len(b.Sources) + 1
-	}
-	return 1
 }
 
 // object takes keys and their schemas in turn. The first `required` keys must be present.

@@ -14,7 +14,7 @@ import (
 // Options say what the model may use.
 type Options struct {
 	Python, Workspace, Files, Skills, Private, SeveralSources bool
-	OneStepAtATime, TeachJudgement, TeachReports              bool // as in the model's policy
+	TeachReports                                              bool // as in the model's policy
 	Metrics                                                   bool // a source that is shown has compiled metrics
 }
 
@@ -63,7 +63,6 @@ const exampleTables = "First, practice on a made-up database:\nCREATE TABLE ride
 type example struct {
 	Question string
 	Python   bool
-	Overused bool // a small model would reply like this to any question
 	Reply    json.RawMessage
 }
 
@@ -79,7 +78,7 @@ func system(options Options) string {
 func practice(options Options) []Round {
 	var rounds []Round
 	for _, example := range examples {
-		if (options.Python || !example.Python) && (options.TeachJudgement || !example.Overused) {
+		if options.Python || !example.Python {
 			rounds = append(rounds, Round{Question: example.Question, Reply: JSON(example.Reply)})
 		}
 	}

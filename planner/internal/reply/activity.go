@@ -7,12 +7,13 @@ import (
 	"strings"
 )
 
+const thinking = "The model is thinking."
+
 // landmark matches the keys that show how far a plan has come. A quote inside a JSON string has a backslash before it.
 var landmark = regexp.MustCompile(`[{,]\s*"(?:purpose"\s*:\s*("(?:[^"\\]|\\.)*")|(answer"\s*:\s*"|show"\s*:|chart"\s*:\s*\{))`)
 
 // Activity says in a line what a model is doing, from the start of its reply.
 func Activity(soFar string) string {
-	const thinking = "The model is thinking."
 	if at := strings.LastIndex(soFar, thinkClose); at >= 0 {
 		soFar = soFar[at:]
 	} else if strings.Contains(soFar, thinkOpen) {
@@ -32,4 +33,15 @@ func Activity(soFar string) string {
 		}
 	}
 	return activity
+}
+
+// CodeActivity is Activity for a model that writes code alone.
+func CodeActivity(soFar string) string {
+	switch said := Said(soFar); {
+	case strings.Contains(said, "```py"):
+		return "The model is writing Python."
+	case strings.Contains(said, "```"):
+		return "The model is writing a query."
+	}
+	return thinking
 }

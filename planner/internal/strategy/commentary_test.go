@@ -6,12 +6,14 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"quern/planner/internal/reply"
 )
 
 func TestCommentaryKeepsItsPace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var heard []string
-		c := commentary{notify: func(text string) { heard = append(heard, text) }, looked: time.Now()}
+		c := commentary{notify: func(text string) { heard = append(heard, text) }, activity: reply.Activity, looked: time.Now()}
 		c.hear(`{"steps": [`)
 		c.say("")
 		assert.Empty(t, heard, "a quick reply")

@@ -1,12 +1,9 @@
 package strategy
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"quern/fault"
 	"quern/internal/domain"
@@ -16,6 +13,7 @@ import (
 	"quern/planner/internal/llm"
 	"quern/planner/internal/model"
 	"quern/planner/internal/prompt"
+	"quern/planner/internal/reply"
 	"quern/planner/internal/words"
 )
 
@@ -32,7 +30,12 @@ func Converse(ctx context.Context, x *executor.Executor, inquiry Inquiry) (Resul
 
 // Sound takes the first turn of Converse and runs nothing.
 func Sound(ctx context.Context, x *executor.Executor, inquiry Inquiry) error {
-	_, err := newDialogue(x, inquiry, 0).ask(ctx, reaction{})
+	d := newDialogue(x, inquiry, 0)
+	if d.brief.CodeAlone() {
+		_, err := (&guide{d: d}).ask(ctx, errand{step: domain.PlanStep{Kind: domain.KindSQL}}, false)
+		return err
+	}
+	_, err := d.ask(ctx, reaction{})
 	return err
 }
 
@@ -41,7 +44,6 @@ type dialogue struct {
 	x       *executor.Executor
 	inquiry Inquiry
 	brief   *briefing.Briefing
-	policy  model.Policy
 	desk    *desk
 
 	temperature float64
@@ -53,8 +55,6 @@ type dialogue struct {
 	fallback *answer.Answer  // an answer that the model was asked to better
 
 	causes     []string        // of the repairs so far
-	stuck      bool            // the model has failed twice in the same way
-	looks      int             // replies that ran steps and gave no answer
 	mustAnswer bool            // the time for looking is over
 	lastTurn   bool            // there will be no reply after this one
 	spent      map[chance]bool // the free turns that the model has had
@@ -68,6 +68,7 @@ const (
 	retractGuess
 	mendBranch
 	mendHint
+	retractDecline
 )
 
 // reaction is what came of one reply: the result, or something to tell the model.
@@ -88,18 +89,31 @@ type feedback struct {
 func (f *feedback) say(parts ...string) { f.parts = append(f.parts, parts...) }
 
 func newDialogue(x *executor.Executor, inquiry Inquiry, temperature float64) *dialogue {
-	policy := inquiry.Model.Policy()
 	return &dialogue{
-		x: x, inquiry: inquiry, brief: inquiry.Briefing, policy: policy, temperature: temperature, spent: map[chance]bool{},
-		informed: map[string]bool{}, desk: &desk{x: x, brief: inquiry.Briefing, vision: policy.Vision},
+		x: x, inquiry: inquiry, brief: inquiry.Briefing, temperature: temperature, spent: map[chance]bool{},
+		informed: map[string]bool{}, desk: &desk{x: x, brief: inquiry.Briefing, vision: inquiry.Model.Policy().Vision},
 	}
 }
 
 func (d *dialogue) run(ctx context.Context) (Result, error) {
+	if d.brief.CodeAlone() {
+		return lead(ctx, d)
+	}
+	return d.converse(ctx, nil)
+}
+
+// converse starts with a reply that is already there, if first is not nil.
+func (d *dialogue) converse(ctx context.Context, first *model.Reply) (Result, error) {
 	var last reaction
 	for turn := 1; turn <= maxTurns; turn++ {
 		d.lastTurn = turn == maxTurns
-		said, err := d.ask(ctx, last)
+		var said model.Reply
+		var err error
+		if turn == 1 && first != nil {
+			said = *first
+		} else {
+			said, err = d.ask(ctx, last)
+		}
 		if err == nil {
 			last, err = d.react(ctx, said)
 		}
@@ -115,9 +129,6 @@ func (d *dialogue) run(ctx context.Context) (Result, error) {
 		if last.cause != "" {
 			if err := d.spendRepair(last.cause); err != nil {
 				return Result{}, err
-			}
-			if d.stuck {
-				d.breakOut(&said, &last.told)
 			}
 		}
 		if turn == maxTurns-1 {
@@ -145,35 +156,12 @@ func (d *dialogue) report(told *feedback, ran []*domain.Step) {
 	d.sawRows = d.sawRows || slices.ContainsFunc(ran, func(step *domain.Step) bool { return briefing.ShowsResults(d.x, step) })
 }
 
-// ask takes one turn. If the server's context proves smaller than was configured, it shortens the prompt.
 func (d *dialogue) ask(ctx context.Context, last reaction) (model.Reply, error) {
-	began, options := time.Now(), d.brief.Options(d.x)
-	request := llm.Request{Schema: d.brief.Prompt.ReplySchema(options, d.demand(last)), Temperature: d.temperature}
-	if d.inquiry.OnNotice != nil {
-		running := commentary{notify: d.inquiry.OnNotice, looked: began}
-		defer running.say("")
-		request.OnText = running.hear
-	}
-	for {
-		messages, err := d.brief.Prompt.Messages(options, d.rounds)
-		if err != nil {
-			return model.Reply{}, fault.From(err, fault.ModelError)
-		}
-		request.Messages = messages
-		got, err := d.inquiry.Model.Complete(ctx, request)
-		if errors.Is(err, llm.ErrContextFull) && d.brief.Prompt.Shrink(messages) {
-			continue
-		}
-		if err != nil && got.PromptTokens == 0 {
-			return model.Reply{}, err
-		}
-		said, turn := model.Read(got), model.TurnOf(got, began)
-		if err != nil { // A reply that is of no use is paid for all the same.
-			said = model.Reply{Problem: fault.From(err, fault.ModelError).Message}
-		}
-		turn.Repair, turn.Problem = last.cause != "", said.Problem
-		return said, cmp.Or(d.inquiry.OnTurn(turn), err)
-	}
+	options := d.brief.Options(d.x)
+	return d.complete(ctx, call{
+		messages: func() ([]llm.Message, error) { return d.brief.Prompt.Messages(options, d.rounds) },
+		schema:   prompt.ReplySchema(options, d.demand(last)), read: model.Read, activity: reply.Activity, repair: last.cause != "",
+	})
 }
 
 // demand narrows what the next reply may be.
@@ -200,7 +188,9 @@ func (d *dialogue) spendRepair(cause string) error {
 	if limit := d.x.Config().Limits.RepairBudget; limit != nil {
 		budget = *limit
 	}
-	d.stuck = d.stuck || slices.Contains(d.causes, cause)
+	if slices.Contains(d.causes, cause) { // Or it would say the same a third time.
+		d.temperature = max(d.temperature, retryTemperature)
+	}
 	d.causes = append(d.causes, cause)
 	if len(d.causes) > budget {
 		return fault.New(fault.PlanFailure, "no working plan after %s%s", words.Count(len(d.causes), "attempt"), d.lastCause())
@@ -213,21 +203,4 @@ func (d *dialogue) lastCause() string {
 		return ""
 	}
 	return "; the last cause: " + d.causes[len(d.causes)-1]
-}
-
-// breakOut keeps a stuck model from saying the same a third time.
-func (d *dialogue) breakOut(said *model.Reply, told *feedback) {
-	d.temperature = max(d.temperature, retryTemperature)
-	if d.policy.RestartWhenStuck && d.mayForget() {
-		d.rounds, d.draft, d.mustAnswer, said.Text = nil, domain.Plan{Locale: d.draft.Locale}, false, ""
-		told.say("That was an earlier try. Start anew.\nQuestion: " + d.brief.Prompt.Question)
-	}
-}
-
-// mayForget reports whether the rounds so far hold nothing that the model needs: no work on files or on the sandbox's
-// variables, and no source that it had to ask about.
-func (d *dialogue) mayForget() bool {
-	leftVariables := func(step *domain.Step) bool { return executor.RunsCode(step) && executor.Succeeded(step) }
-	return len(d.brief.Prompt.Sources) > 0 && len(d.desk.introduced) == 0 && !d.brief.Options(d.x).Files &&
-		!slices.ContainsFunc(d.x.Steps(), leftVariables)
 }

@@ -44,9 +44,6 @@ func (d *dialogue) react(ctx context.Context, said model.Reply) (reaction, error
 		return d.tryAnswer(ctx, next, ran)
 	}
 
-	if plan.Answer == "" && len(ran) > 0 {
-		d.countLook()
-	}
 	d.report(&next.told, ran)
 	if err := d.desk.serve(ctx, said.Requests, &next.told); err != nil {
 		return next, err
@@ -96,14 +93,6 @@ func (d *dialogue) demandAnswer(next reaction, why string) reaction {
 	d.mustAnswer, next.demand = true, prompt.OnlyAnswer
 	next.told.say(why)
 	return next
-}
-
-func (d *dialogue) countLook() {
-	d.looks++
-	options := d.brief.Options(d.x)
-	if d.policy.MaxLooks > 0 && d.looks >= d.policy.MaxLooks && !options.Workspace && !options.Files {
-		d.mustAnswer = true
-	}
 }
 
 // runSteps stops at the first failure, which is then the last of ran.

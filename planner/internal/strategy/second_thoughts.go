@@ -1,11 +1,8 @@
 package strategy
 
 import (
-	"slices"
-
 	"quern/internal/domain"
 	"quern/planner/internal/answer"
-	"quern/planner/internal/executor"
 	"quern/planner/internal/prompt"
 )
 
@@ -13,7 +10,7 @@ import (
 // a reason to. If that turn comes to nothing, the answer stands.
 func (d *dialogue) reconsider(next *reaction, composed *answer.Answer, ran []*domain.Step) bool {
 	var remarks []string
-	if d.guessed(composed, ran) && d.take(retractGuess) {
+	if d.guessed(composed) && d.take(retractGuess) {
 		d.report(&next.told, ran)
 		remarks = append(remarks, prompt.Fence(composed.Warning(answer.WarnUngrounded, answer.WarnMislabelled)),
 			`You guessed. Give the "answer" again, with placeholders for its names and figures. Leave out a figure that no step gives.`)
@@ -35,15 +32,10 @@ func (d *dialogue) reconsider(next *reaction, composed *answer.Answer, ran []*do
 	next.told.say(remarks...)
 	next.told.say(`The steps are kept. A "show" is kept too, unless you give a whole new one.`)
 	d.fallback, d.mustAnswer, next.free = composed, true, true
-	if d.policy.OneStepAtATime {
-		next.demand = prompt.OnlyAnswer
-	}
 	return true
 }
 
-// guessed reports whether the model made a number up, or typed a name beside the steps that were to find it. Of private
-// data, it must not learn whether its guess was right.
-func (d *dialogue) guessed(composed *answer.Answer, ran []*domain.Step) bool {
-	misnamed := d.policy.RetractNames && composed.Warns(answer.WarnMislabelled) && slices.ContainsFunc(ran, executor.HasTable)
-	return (misnamed || composed.Warns(answer.WarnUngrounded)) && !d.x.Private()
+// guessed reports whether the model made a number up. Of private data, it must not learn whether its guess was right.
+func (d *dialogue) guessed(composed *answer.Answer) bool {
+	return composed.Warns(answer.WarnUngrounded) && !d.x.Private()
 }

@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -51,6 +52,11 @@ func (t Terms) In(text string) Set {
 	return found
 }
 
+// AllIn reports whether there are terms, and text has every one.
+func (t Terms) AllIn(text string) bool {
+	return t.Len() > 0 && bits.OnesCount64(uint64(t.In(text))) == t.Len()
+}
+
 // Similarity is the share of terms that two texts have in common, from 0 to 1.
 func (t Terms) Similarity(other Terms) float64 {
 	shared := 0
@@ -60,6 +66,29 @@ func (t Terms) Similarity(other Terms) float64 {
 		}
 	}
 	return 2 * float64(shared) / float64(max(t.Len()+other.Len(), 1))
+}
+
+// List is a text's words, in lower case.
+func List(text string) (all []string) {
+	eachWord(text, func(word string) { all = append(all, word) })
+	return all
+}
+
+// HasPhrase reports whether text has the words of phrase in a row, whatever their endings.
+func HasPhrase(text, phrase string) bool {
+	stems := func(text string) (joined string) {
+		eachWord(text, func(word string) { joined += stem(word) + " " })
+		return " " + joined
+	}
+	wanted := stems(phrase)
+	return wanted != " " && strings.Contains(stems(text), wanted)
+}
+
+// Without lists the words of text whose stems other lacks.
+func Without(text, other string) []string {
+	stems := map[string]bool{}
+	eachWord(other, func(word string) { stems[stem(word)] = true })
+	return slices.DeleteFunc(List(text), func(word string) bool { return stems[stem(word)] })
 }
 
 // eachWord splits at punctuation, underscores and camelCase. Scripts without spaces count a character as a word.

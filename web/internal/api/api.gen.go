@@ -720,7 +720,7 @@ type Model struct {
 	// ReplyTokens The cap on a reply. Left out, it follows the context, and grows for a model that thinks
 	ReplyTokens *int `json:"reply_tokens,omitempty"`
 
-	// Small It is led more firmly
+	// Small It is asked for code alone and Quern words the answer
 	Small *bool `json:"small,omitempty"`
 
 	// TimeoutSeconds For one reply. 600 if left out

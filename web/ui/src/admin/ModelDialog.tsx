@@ -173,7 +173,7 @@ export function ModelDialog({ stored, onClose }: { stored?: Versioned<Model>; on
         <TextField label="Output price" {...price} {...text("output_price")} />
       </div>
       <div className="fields">
-        <Switch label="Small model" hint="It is led more firmly, one step at a time." {...toggle("small")} />
+        <Switch label="Small model" hint="It writes SQL alone. Quern words the answer." {...toggle("small")} />
         <Switch label="Takes images" hint="Otherwise it reads them through OCR." {...toggle("vision")} />
       </div>
       {!stored && (

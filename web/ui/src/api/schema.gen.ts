@@ -2528,7 +2528,7 @@ export interface components {
             plans?: string[];
             /** @description The cap on a reply. Left out, it follows the context, and grows for a model that thinks */
             reply_tokens?: number;
-            /** @description It is led more firmly */
+            /** @description It is asked for code alone and Quern words the answer */
             small?: boolean;
             /** @description For one reply. 600 if left out */
             timeout_seconds?: number;
