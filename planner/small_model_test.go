@@ -138,7 +138,7 @@ func TestSmallModelPicksAMetricsQuery(t *testing.T) {
 	}
 	for _, more := range []string{
 		"on Mondays", "of order 5", "of every sku", "of our Bavarian clients", "from gift wrapping", "from 2024", "up in 2024", "per city",
-		"as a fraction", "of how many cities", "in the first city", "not in Quimper",
+		"as a fraction", "of how many cities", "in the first city", "not in Quimper", "of the best city",
 	} {
 		ask("How large was the revenue "+more+"?", fenced("SELECT 7"))
 		assert.NotContains(t, string(c.model.Bodies()[0]), "json_schema", "%s: no menu accounts for that", more)

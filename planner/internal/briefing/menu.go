@@ -27,8 +27,10 @@ var (
 		`(last|this) (\d+ )?(day|week|month|quarter|year)s?|yesterday|today)\b`)
 	// ofChange finds filler that means more where it stands: "from 2024", "up to March", "were sales down".
 	ofChange   = regexp.MustCompile(`(?i)\b(from|to|by) (the )?` + periodPhrase.String() + `|\b(is|are|was|were|by how much)\b.*\b(up|down)\b`)
-	fromTop    = regexp.MustCompile(`(?i)\b(top|most|highest|largest|biggest|best|greatest|leading)( first)?\b`)
-	fromBottom = regexp.MustCompile(`(?i)\b(bottom|least|lowest|fewest|smallest|worst)( first)?\b`)
+	fromTop    = regexp.MustCompile(`(?i)\b(top|most|highest|largest|biggest|greatest|leading)( first)?\b`)
+	fromBottom = regexp.MustCompile(`(?i)\b(bottom|least|lowest|fewest|smallest)( first)?\b`)
+	// bestFirst only repeats a ranking that other words give, as the best refund rate is not the highest.
+	bestFirst = regexp.MustCompile(`\bbest first\b`)
 )
 
 // Menu offers a model that writes code alone the metrics, groups, values and periods that a question names. Such a model
@@ -165,6 +167,9 @@ func (m *Menu) accountsFor(text string, metrics, dimensions []string) bool {
 		}
 	}
 	unranked := fromTop.ReplaceAllString(fromBottom.ReplaceAllString(m.question, ""), "")
+	if fromTop.MatchString(m.question) {
+		unranked = bestFirst.ReplaceAllString(unranked, "")
+	}
 	return len(words.Without(unranked, filler+" "+text)) == 0
 }
 
