@@ -16,8 +16,6 @@ export default defineConfig({
   testIgnore: process.env.KEYCLOAK_HOME ? [] : "keycloak.spec.ts",
   // One worker, so that all tests share one server.
   workers: 1,
-  // A second try gets a new server. A test that needs it is listed as flaky.
-  retries: 1,
   timeout: 120_000,
   expect: { timeout: 30_000 },
   forbidOnly: true,

@@ -42,7 +42,7 @@ test("a report is built from answers, arranged, filtered, scheduled, and opened 
 
   await page.goto("/reports");
   await button(page, "New report").click();
-  await page.getByLabel("Title").fill("Monday");
+  await page.getByRole("dialog").getByLabel("Title").fill("Monday");
   await button(page, "Create").click();
   await button(page, "Add a part").click();
   for (const name of ["Days", "Broken"]) {
