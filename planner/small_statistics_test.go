@@ -1,6 +1,7 @@
 package planner_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,14 +45,56 @@ func TestSmallModelFetchesRowsForAReadyMethod(t *testing.T) {
 
 func TestSmallModelNamesTheColumnsOfAMethod(t *testing.T) {
 	c := small(newChat(t))
-	out := c.ask("Regress y on x", rowsOf("x, y"), `{"outcome": "y"}`)
+	out := c.ask("How does y follow x? Fit a straight line", rowsOf("x, y"), `{"outcome": "y"}`)
 	assert.Contains(t, out.Answer, "regression of y on x (n = 8, R² = 0.741), the slope for x is 1.095")
+
+	for _, question := range []string{
+		"Regress net costs on net price", "What is the slope of net cost against net price?",
+		"In a regression, what is the effect of price on cost, at any price?",
+	} {
+		c.History = nil
+		out = c.ask(question, rowsOf("x AS net_price, y AS net_cost"))
+		assert.Contains(t, out.Answer, "regression of net cost on net price", question)
+		assert.Len(t, out.Turns, 1, question)
+	}
 
 	out = c.ask("Run a t-test", fenced("SELECT avg(total), customer_id FROM orders GROUP BY 2"), rowsOf("y"), rowsOf("y, x::text"), rowsOf("y, team"))
 	require.Nil(t, out.Error)
 	assert.Contains(t, c.prompt(1), "the query must give single rows")
 	assert.Contains(t, c.prompt(2), "the query must select the measured number")
 	assert.Contains(t, c.prompt(3), "the column of groups must hold exactly two values.")
+}
+
+func TestReadyMethodTakesOnlyWholeObservations(t *testing.T) {
+	c := small(newChat(t))
+	followedBy := func(columns, clause string) string {
+		return strings.Replace(rowsOf(columns), "team, won)", "team, won) "+clause, 1)
+	}
+	const anova, right = "Run an ANOVA of sales", "a statistic of 16.67 (p = 0.006, n = 8 in 2 groups)"
+	for _, test := range []struct {
+		replies []any
+		told    string
+	}{
+		{[]any{followedBy("team, y, count(*) AS n", "GROUP BY 1, 2"), `{"measure": "y", "group": "team"}`}, "must select only the measured number"},
+		{[]any{followedBy("team, y", "GROUP BY 1, 2")}, "must give single rows"},
+		{[]any{rowsOf("DISTINCT team, y")}, "must give single rows"},
+		{[]any{followedBy("team, y", "LIMIT 6;")}, "with no LIMIT"},
+		{[]any{followedBy("x::text, sum(y)", "GROUP BY 1")}, "not for each group"},
+		{[]any{rowsOf("team, 1 AS y")}, "vary too little"},
+	} {
+		c.History = nil
+		out := c.ask(anova, append(test.replies, rowsOf("y, team"))...)
+		assert.Contains(t, c.prompt(len(test.replies)), test.told)
+		assert.Contains(t, out.Answer, right, test.told)
+	}
+	for question, reply := range map[string]string{
+		"Is the sum of y per x correlated with x?":       followedBy("x, sum(y) AS y", "GROUP BY 1"),
+		"Are x and y correlated in the first 8 of them?": followedBy("x, y", "ORDER BY x LIMIT 8"),
+		"Are x and y correlated?":                        rowsOf("DISTINCT x AS id, x, y"),
+	} {
+		c.History = nil
+		assert.Contains(t, c.ask(question, reply).Answer, " is 0.861 ", question)
+	}
 }
 
 func TestSmallModelWritesPythonForOtherMethods(t *testing.T) {

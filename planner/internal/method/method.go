@@ -4,12 +4,14 @@ package method
 
 import (
 	_ "embed"
+	"math/bits"
 	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"quern/frame"
+	"quern/planner/internal/words"
 )
 
 // Method is one entry of methods.yaml, which explains its fields.
@@ -59,8 +61,8 @@ type Cast []string
 var identifier = regexp.MustCompile(`(?i)(^|_)id$`)
 
 // Casts are all the ways in which a table's columns can fill the roles. Ids fill none. Two roles that take the same are
-// interchangeable, so only one order of them is given.
-func (m *Method) Casts(columns []frame.Column) []Cast {
+// interchangeable, so only one order of them is given. A question that says which column is the outcome decides that.
+func (m *Method) Casts(question string, columns []frame.Column) []Cast {
 	columns, casts := usable(columns), []Cast{nil}
 	if len(columns) < len(m.Roles) {
 		return nil
@@ -83,7 +85,27 @@ func (m *Method) Casts(columns []frame.Column) []Cast {
 		}
 		casts = longer
 	}
+	if m.Roles[0].Name == "outcome" {
+		return withNamedOutcome(question, casts)
+	}
 	return casts
+}
+
+var outcomePhrase = regexp.MustCompile(`(?i)\b(?:regress|(?:regression|slope) of) (.+?) (?:on|against) |` +
+	`\b(?:effect|impact|influence) of .+? on (.+?)(?:[,.?]| in | among | across | for |$)`)
+
+// withNamedOutcome keeps the cast whose outcome has the most words of y in "regress y on x" or "the effect of x on y".
+func withNamedOutcome(question string, casts []Cast) []Cast {
+	match := outcomePhrase.FindStringSubmatch(question)
+	if match == nil {
+		return casts
+	}
+	named, most := words.Of(match[1]+match[2]), 0
+	shared := func(cast Cast) int { return bits.OnesCount64(uint64(named.In(cast[0]))) }
+	for _, cast := range casts {
+		most = max(most, shared(cast))
+	}
+	return slices.DeleteFunc(casts, func(cast Cast) bool { return shared(cast) < most })
 }
 
 func usable(columns []frame.Column) []frame.Column {

@@ -24,6 +24,11 @@ const (
 	splitGroups = `names, samples = zip(*((f"{group.name} {name}", values.astype(float)) for name, values in measure.groupby(group, observed=True)))
 if not 2 <= len(names) <= %d:
     raise ValueError(%q)
+if len(names) == len(rows):
+    raise ValueError("the query must give one row for each observation, not for each group")
+`
+	definedFigures = `if pd.DataFrame([result] if isinstance(result, dict) else result).isna().any(axis=None):
+    raise ValueError("the rows are too few, or vary too little, for this method")
 `
 	buildDesign = `design = pd.DataFrame({"intercept": 1.0}, index=rows.index)
 for name, values in predictors.items():
@@ -69,7 +74,8 @@ func (m *Method) Plan(question string, columns []frame.Column, cast Cast) domain
 		}
 		used, words = append(used, names...), append(words, "<"+role.Name+">", spoken(names))
 	}
-	code := fmt.Sprintf("level = %s / 100\nrows = %s[[%s]].dropna()\n%s%s%s%s", level, RowsStep, quoted(used), enoughRows, roles.String(), m.splitting(), m.Code)
+	code := fmt.Sprintf("level = %s / 100\nrows = %s[[%s]].dropna()\n", level, RowsStep, quoted(used)) +
+		enoughRows + roles.String() + m.splitting() + m.Code + definedFigures
 	return domain.Plan{
 		Steps:  []domain.PlanStep{{Name: ResultStep, Kind: domain.KindPython, Purpose: m.Name, Code: code, Inputs: []string{RowsStep}}},
 		Answer: strings.NewReplacer(words...).Replace(m.Answer),

@@ -15,13 +15,9 @@ import (
 	"quern/planner/internal/prompt"
 )
 
-var (
-	// beyondSQL marks a question for Python that names none of the ready methods.
-	beyondSQL = regexp.MustCompile(`(?i)regress|correlat|forecast|cluster(ing| analysis)|k-means|bootstrap|wilcoxon|shapiro|anova|chi.?square|` +
-		`kolmogorov|\b(statistically|p-value|t-test|confidence interval|(in|with|using) python)\b`)
-	aggregates  = regexp.MustCompile(`(?i)\b(avg|sum|count|corr|stddev\w*|variance|regr_\w+)\s*\(`)
-	aboutGroups = regexp.MustCompile(`(?i)\b(each|per|daily|weekly|monthly|yearly|number of|average|revenue|sales)\b`)
-)
+// beyondSQL marks a question for Python that names none of the ready methods.
+var beyondSQL = regexp.MustCompile(`(?i)regress|correlat|forecast|cluster(ing| analysis)|k-means|bootstrap|wilcoxon|shapiro|anova|chi.?square|` +
+	`kolmogorov|\b(statistically|p-value|t-test|confidence interval|(in|with|using) python)\b`)
 
 // statistic gives the errand's task and finish for a question that needs Python. For any other, finish is nil.
 func (g *guide) statistic() (task string, finish func(context.Context, *domain.Step) (Result, error)) {
@@ -39,14 +35,17 @@ func (g *guide) statistic() (task string, finish func(context.Context, *domain.S
 // apply runs a ready method. Its code is sound, so a failure is one of the rows.
 func (g *guide) apply(ctx context.Context, m *method.Method, rows *domain.Step) (Result, error) {
 	question, columns := g.x.Config().Question, slices.Clone(rows.Result.Columns)
-	if aggregates.MatchString(rows.Code) && !aboutGroups.MatchString(question) {
-		return Result{}, objection("the query must give single rows, with no GROUP BY, AVG, SUM or COUNT")
+	if flaw := method.QueryFlaw(question, rows.Code, columns); flaw != "" {
+		return Result{}, objection(flaw)
 	}
 	shown := g.x.ShownColumns(rows, columns)
 	columns = slices.DeleteFunc(columns, func(column frame.Column) bool { return !slices.Contains(shown, column.Name) })
-	cast, err := g.cast(ctx, m, m.Casts(columns), rows)
+	cast, err := g.cast(ctx, m, m.Casts(question, columns), rows)
 	if err != nil {
 		return Result{}, err
+	}
+	if flaw := m.CastFlaw(rows.Code, columns, cast); flaw != "" {
+		return Result{}, objection(flaw)
 	}
 	plan := m.Plan(question, columns, cast)
 	ran, err := g.d.runSteps(ctx, plan.Steps)
@@ -60,7 +59,7 @@ func (g *guide) apply(ctx context.Context, m *method.Method, rows *domain.Step) 
 	return g.conclude(ctx, answer.Draft{Plan: plan, Steps: ran})
 }
 
-// cast asks the model only if the columns' types leave a choice.
+// cast asks the model only if the question and the columns' types leave a choice.
 func (g *guide) cast(ctx context.Context, m *method.Method, casts []method.Cast, rows *domain.Step) (method.Cast, error) {
 	if len(casts) == 1 {
 		return casts[0], nil
