@@ -77,6 +77,7 @@ func TestReadyMethodTakesOnlyWholeObservations(t *testing.T) {
 	}{
 		{[]any{followedBy("team, y, count(*) AS n", "GROUP BY 1, 2"), `{"measure": "y", "group": "team"}`}, "must select only the measured number"},
 		{[]any{followedBy("team, y", "GROUP BY 1, 2")}, "must give single rows"},
+		{[]any{followedBy("team, sum(y)", "GROUP BY 1")}, "must give single rows"},
 		{[]any{rowsOf("DISTINCT team, y")}, "must give single rows"},
 		{[]any{followedBy("team, y", "LIMIT 6;")}, "with no LIMIT"},
 		{[]any{followedBy("x::text, sum(y)", "GROUP BY 1")}, "not for each group"},

@@ -18,10 +18,10 @@ var (
 )
 
 // QueryFlaw says why the rows of a query are not the question's observations. It is empty if they may be.
-func QueryFlaw(question, query string, columns []frame.Column) string {
+func QueryFlaw(question, query string, columns []frame.Column, rows int) string {
 	summed, hasID := aggregates.MatchString(query), len(usable(columns)) < len(columns)
 	switch {
-	case summed && !aboutGroups.MatchString(question), !summed && !hasID && merges.MatchString(query):
+	case summed && (rows < fewestRows || !aboutGroups.MatchString(question)), !summed && !hasID && merges.MatchString(query):
 		return "the query must give single rows, with no DISTINCT, GROUP BY, AVG, SUM or COUNT"
 	case cutsOff.MatchString(query) && !aboutFew.MatchString(question):
 		return "the query must give all the rows, with no LIMIT"

@@ -18,8 +18,9 @@ const (
 )
 
 const (
-	enoughRows = `if len(rows) < 4:
-    raise ValueError("the query must give at least 4 complete rows, one for each observation")
+	fewestRows = 4
+	enoughRows = `if len(rows) < %d:
+    raise ValueError("the query must give at least %[1]d complete rows, one for each observation")
 `
 	splitGroups = `names, samples = zip(*((f"{group.name} {name}", values.astype(float)) for name, values in measure.groupby(group, observed=True)))
 if not 2 <= len(names) <= %d:
@@ -75,7 +76,7 @@ func (m *Method) Plan(question string, columns []frame.Column, cast Cast) domain
 		used, words = append(used, names...), append(words, "<"+role.Name+">", spoken(names))
 	}
 	code := fmt.Sprintf("level = %s / 100\nrows = %s[[%s]].dropna()\n", level, RowsStep, quoted(used)) +
-		enoughRows + roles.String() + m.splitting() + m.Code + definedFigures
+		fmt.Sprintf(enoughRows, fewestRows) + roles.String() + m.splitting() + m.Code + definedFigures
 	return domain.Plan{
 		Steps:  []domain.PlanStep{{Name: ResultStep, Kind: domain.KindPython, Purpose: m.Name, Code: code, Inputs: []string{RowsStep}}},
 		Answer: strings.NewReplacer(words...).Replace(m.Answer),

@@ -35,7 +35,7 @@ func (g *guide) statistic() (task string, finish func(context.Context, *domain.S
 // apply runs a ready method. Its code is sound, so a failure is one of the rows.
 func (g *guide) apply(ctx context.Context, m *method.Method, rows *domain.Step) (Result, error) {
 	question, columns := g.x.Config().Question, slices.Clone(rows.Result.Columns)
-	if flaw := method.QueryFlaw(question, rows.Code, columns); flaw != "" {
+	if flaw := method.QueryFlaw(question, rows.Code, columns, rows.Result.RowCount); flaw != "" {
 		return Result{}, objection(flaw)
 	}
 	shown := g.x.ShownColumns(rows, columns)
