@@ -212,6 +212,22 @@ func TestAccessFollowsGroups(t *testing.T) {
 	assert.Equal(t, "ana@example.com viewer default", placeOf(c.signOn(employee("ana"))))
 }
 
+func TestAScheduleStopsWhileItsOwnerIsInNoGroup(t *testing.T) {
+	c := newCompany(t)
+	database(t, c.Client, "SELECT 1")
+	hook := apitest.NewHook(t)
+	c.allowHosts(hook.Host)
+	saveAnalysis(c.Client, "one", "SELECT 1 AS n", "It is {{df.n}}.")
+	c.setRules(rule("staff", "default", "analyst")).OK()
+	putSchedule(c.signOn(employee("ana", "staff")), "one", hook.To()).OK()
+
+	c.trySignOn(employee("ana")).Refused(403, "no longer in a group")
+	c.Do(post, "/v1/schedules/one/send", nil).Refused(409, "has stopped")
+	assert.Empty(t, hook.Received())
+
+	assert.Equal(t, "sent", send(c.signOn(employee("ana", "staff")), "one")["status"])
+}
+
 func TestOnlySignOnReachesAPersonsOtherTenants(t *testing.T) {
 	c := newCompany(t)
 	north, _ := c.Tenant(nil)
