@@ -26,7 +26,8 @@ func startMySQL(t *testing.T, options ...string) (string, *database.DB) {
 	onPath, _ := exec.LookPath("mariadbd")
 	inSbin, _ := exec.LookPath("/usr/sbin/mariadbd")
 	dir, port := t.TempDir(), freePort(t)
-	common := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--innodb-flush-log-at-trx-commit=0"}
+	// A server that starts deletes the temporary tables in its tmpdir, so each has its own.
+	common := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir, "--innodb-flush-log-at-trx-commit=0"}
 	if os.Geteuid() == 0 {
 		common = append(common, "--user=root")
 	}
