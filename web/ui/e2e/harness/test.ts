@@ -100,11 +100,6 @@ export async function downloadFrom(page: Page, control: Locator) {
 /** Fails on any serious fault that axe finds in the page as it stands. The dark theme can differ only in contrast. */
 export async function expectAccessible(page: Page) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-  // A chart that is being laid out or a colour that is changing can be at fault for a moment.
-  await expect.poll(() => seriousFaults(page), { timeout: 15_000 }).toEqual([]);
-}
-
-async function seriousFaults(page: Page) {
   const light = await new AxeBuilder({ page })
     .setLegacyMode()
     .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"])
@@ -115,5 +110,5 @@ async function seriousFaults(page: Page) {
   const serious = [...light.violations, ...dark.violations].filter(
     ({ impact }) => impact === "serious" || impact === "critical",
   );
-  return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+  expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))).toEqual([]);
 }
