@@ -49,9 +49,8 @@ type modelSettings struct {
 	baseURL, apiKey, name, file string
 	contextTokens, replyTokens  int
 	inputPrice, outputPrice     float64
-	small                       *bool
 	timeout                     time.Duration
-	vision, localAllowed        bool
+	vision, small, localAllowed bool
 }
 
 func readModelSettings() (modelSettings, error) {
@@ -90,11 +89,8 @@ func (s *modelSettings) readTraits(value func(name string) string) error {
 			return fmt.Errorf("%s is %q; it must be the US dollars that a million tokens cost, such as 0.15", name, value(name))
 		}
 	}
-	if value("QUERN_MODEL_SMALL") == "" {
-		return nil
-	}
-	small, err := envSwitch("QUERN_MODEL_SMALL", false)
-	s.small = &small
+	var err error
+	s.small, err = envSwitch("QUERN_MODEL_SMALL", !s.remote())
 	return err
 }
 
@@ -133,7 +129,7 @@ func (s modelSettings) remote() bool { return s.file == "" && (s.baseURL != "" |
 
 // connect returns the options of the configured model, after starting it if it is local. stop is never nil.
 func (s modelSettings) connect(ctx context.Context, progress io.Writer) (options planner.ModelOptions, stop func(), err error) {
-	options = planner.ModelOptions{Timeout: s.timeout, ReplyTokens: s.replyTokens, Small: *cmp.Or(s.small, new(!s.remote())), InputPrice: s.inputPrice, OutputPrice: s.outputPrice}
+	options = planner.ModelOptions{Timeout: s.timeout, ReplyTokens: s.replyTokens, Small: s.small, InputPrice: s.inputPrice, OutputPrice: s.outputPrice}
 	if s.remote() {
 		options.BaseURL, options.APIKey, options.Name, options.Vision = s.baseURL, s.apiKey, s.name, s.vision
 		options.ContextChars = runtimes.PromptChars(s.contextTokens, s.replyTokens)

@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"quern/internal/domain"
 	"quern/internal/period"
@@ -224,14 +223,13 @@ func (p *parser) group(n number) rule {
 	return either(rules...)
 }
 
-var numerals = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
-
 // numberOf gives 0 for a word that is no count.
 func numberOf(word string) int {
 	if n, err := strconv.Atoi(word); err == nil {
 		return n
 	}
-	return max(0, slices.Index(numerals, word))
+	n, _ := domain.SpelledNumber(word)
+	return n
 }
 
 // OnlyCounts reports whether each of the metrics counts rows or distinct values.

@@ -30,7 +30,7 @@ func (s *ModelServer) llamaCommand(ctx context.Context, options ModelOptions) (s
 		}
 		program = filepath.Join(dir, "bin", "llama-server")
 	}
-	return func(life context.Context) (*exec.Cmd, error) {
+	return func(life context.Context) *exec.Cmd {
 		// One slot: requests queue instead of sharing the context, and each reuses the last prompt's prefix.
 		cmd := exec.CommandContext(life, program, "--model", s.file, "--alias", s.Name,
 			"--host", loopback, "--port", strconv.Itoa(s.port), "--ctx-size", strconv.Itoa(s.ContextTokens),
@@ -40,6 +40,6 @@ func (s *ModelServer) llamaCommand(ctx context.Context, options ModelOptions) (s
 		// The switch has had two names, and a build refuses a flag that it does not know, but not a variable.
 		cmd.Env = append(cmd.Env, "LLAMA_ARG_NO_WEBUI=1", "LLAMA_ARG_NO_UI=1")
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
-		return cmd, nil
+		return cmd
 	}, nil
 }

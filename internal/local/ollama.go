@@ -36,10 +36,10 @@ func (s *ModelServer) ollamaCommand(ctx context.Context, options ModelOptions) (
 	if err != nil {
 		return nil, err
 	}
-	return func(life context.Context) (*exec.Cmd, error) {
+	return func(life context.Context) *exec.Cmd {
 		socket, err := listeningSocket(s.port)
 		if err != nil {
-			return nil, err
+			return &exec.Cmd{Err: err}
 		}
 		cmd := exec.CommandContext(life, "/proc/self/exe")
 		cmd.Args, cmd.Env, cmd.Dir = []string{gateName}, []string{}, "/"
@@ -51,7 +51,7 @@ func (s *ModelServer) ollamaCommand(ctx context.Context, options ModelOptions) (
 			GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
 			Setsid:      true, Pdeathsig: syscall.SIGKILL,
 		}
-		return cmd, nil
+		return cmd
 	}, nil
 }
 

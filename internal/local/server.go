@@ -43,8 +43,9 @@ type ModelServer struct {
 	stopped chan struct{}
 }
 
-// serverCommand makes a server's process, which ends with life. Its ExtraFiles are closed once it has started.
-type serverCommand func(life context.Context) (*exec.Cmd, error)
+// serverCommand makes a server's process, which ends with life. Its ExtraFiles are closed once it has started, and its Err
+// says if it cannot.
+type serverCommand func(life context.Context) *exec.Cmd
 
 // StartModel returns once the model is loaded. The context bounds only the start.
 func StartModel(ctx context.Context, options ModelOptions) (*ModelServer, error) {
@@ -97,12 +98,7 @@ func startServer(
 
 // launch returns a channel that closes when the server has ended, or at once if it did not start.
 func (s *ModelServer) launch(life context.Context) (ended <-chan struct{}, err error) {
-	cmd, err := s.command(life)
-	if err != nil {
-		never := make(chan struct{})
-		close(never)
-		return never, err
-	}
+	cmd := s.command(life)
 	for _, file := range cmd.ExtraFiles {
 		defer file.Close() //nolint:errcheck // The server has its own copy.
 	}

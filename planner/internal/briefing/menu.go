@@ -21,8 +21,6 @@ const filler = `a an the of in on at by for from to with among during across eac
 	came generate take took achieve manage sell sold shift people break down split up broken`
 
 var (
-	numerals = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
-
 	periodPhrase = regexp.MustCompile(`(?i)\b(((jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* |q[1-4] )?(19|20)\d\d|` +
 		`(last|this) (\d+ )?(day|week|month|quarter|year)s?|yesterday|today)\b`)
 	// ofChange finds filler that means more where it stands: "from 2024", "up to March", "were sales down".
@@ -176,7 +174,7 @@ func (m *Menu) accountsFor(text string, metrics, dimensions []string) bool {
 func withDigits(text string) string {
 	all := words.List(text)
 	for i, word := range all {
-		if n := slices.Index(numerals, word); n >= 0 {
+		if n, ok := domain.SpelledNumber(word); ok {
 			all[i] = strconv.Itoa(n)
 		}
 	}

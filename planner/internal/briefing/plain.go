@@ -3,7 +3,6 @@ package briefing
 import (
 	"cmp"
 	"context"
-	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,7 +94,7 @@ func (b *Briefing) ColumnsNamed() (columns []string) {
 			}
 		}
 	}
-	if bits.OnesCount64(uint64(found)) < 2 {
+	if found.Len() < 2 {
 		return nil
 	}
 	return columns
@@ -108,7 +107,10 @@ func (b *Briefing) metricExamples(ctx context.Context, x *executor.Executor, sou
 		contradicts := func(match sqlstep.ValueMatch) bool {
 			return words.Mentions(m.Filter, match.Column) && !strings.Contains(m.Filter, schema.Literal(match.Value))
 		}
-		if sql := x.MetricSQL(ctx, source, m.Name); sql != "" && !slices.ContainsFunc(b.matches, contradicts) {
+		if slices.ContainsFunc(b.matches, contradicts) {
+			continue
+		}
+		if sql := x.MetricSQL(ctx, source, m.Name); sql != "" {
 			question := "What is the metric " + strings.ReplaceAll(m.Name, "_", " ") + "?"
 			examples = append(examples, prompt.Round{Question: question, Reply: prompt.Fenced("sql", sql)})
 		}

@@ -141,11 +141,9 @@ func withoutWritten(numbers []typed, text string, written notation) []typed {
 	return numbers
 }
 
-var spelled = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
-
 func withoutSpelled(numbers []typed, text string) []typed {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if value := slices.Index(spelled, word); value >= 0 {
+		if value, ok := domain.SpelledNumber(word); ok {
 			numbers = without(numbers, float64(value))
 		}
 	}

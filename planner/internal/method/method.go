@@ -4,7 +4,6 @@ package method
 
 import (
 	_ "embed"
-	"math/bits"
 	"regexp"
 	"slices"
 
@@ -101,7 +100,7 @@ func withNamedOutcome(question string, casts []Cast) []Cast {
 		return casts
 	}
 	named, most := words.Of(match[1]+match[2]), 0
-	shared := func(cast Cast) int { return bits.OnesCount64(uint64(named.In(cast[0]))) }
+	shared := func(cast Cast) int { return named.In(cast[0]).Len() }
 	for _, cast := range casts {
 		most = max(most, shared(cast))
 	}

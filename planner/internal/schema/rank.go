@@ -78,7 +78,7 @@ func (v View) scores(terms words.Terms, code string) []float64 {
 		eachTerm(anywhere[i], func(term int) { scores[i] += rarity(tablesWith[term]) })
 		if inName[i] != 0 {
 			// "orders" is a better match for a question on orders than "orders_import_staging" is.
-			covered := float64(bits.OnesCount64(uint64(inName[i]))) / float64(max(words.Of(v.Tables[i].Name).Len(), 1))
+			covered := float64(inName[i].Len()) / float64(max(words.Of(v.Tables[i].Name).Len(), 1))
 			eachTerm(inName[i], func(term int) { scores[i] += nameWeight * rarity(namesWith[term]) * (1 + covered) / 2 })
 		}
 		if table := &v.Tables[i]; named[strings.ToLower(table.Name)] || table.SQLName != table.Name && strings.Contains(code, table.SQLName) {

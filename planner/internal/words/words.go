@@ -26,6 +26,9 @@ func (t Terms) Len() int { return len(t.sets) }
 // Set is some of the Terms.
 type Set uint64
 
+// Len counts the terms in the set.
+func (s Set) Len() int { return bits.OnesCount64(uint64(s)) }
+
 var common = strings.Fields(`a an the of in on at by for to from with and or is are was were be been do does did has have had
 	what which who whom whose when where how why many much me my our we you i it this that these those there per each all any
 	show list give tell find get please than s most least highest lowest`)
@@ -54,7 +57,7 @@ func (t Terms) In(text string) Set {
 
 // AllIn reports whether there are terms, and text has every one.
 func (t Terms) AllIn(text string) bool {
-	return t.Len() > 0 && bits.OnesCount64(uint64(t.In(text))) == t.Len()
+	return t.Len() > 0 && t.In(text).Len() == t.Len()
 }
 
 // Similarity is the share of terms that two texts have in common, from 0 to 1.
