@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"net/url"
 	"testing"
 	"time"
 
@@ -184,6 +185,20 @@ func TestARoleGetsNoStandInForWhatItCannotSee(t *testing.T) {
 	clerk.Do(post, metricsPath, salesBy("region")).Refused(422, "from sale to region needs a table or a column that your database role may not read")
 	clerk.Do(post, metricsPath, object{"metrics": []string{"buyers"}}).Refused(422, "may not read the table")
 	assert.Equal(t, []any{[]any{1.0, 1.0}}, clerk.Do(post, metricsPath, salesBy("shop")).Object()["rows"])
+
+	admin := s.Key(object{"role": "admin", "database_role": "paths_clerk"})
+	draft := object{"metric": object{"name": "sales", "table": "sale", "sql": "count(*)"}}
+	assert.Equal(t, []any{"shop"}, admin.Do(post, previewPath, draft).Object()["dimensions"])
+	draft["query"] = salesBy("region")
+	preview := admin.Do(post, previewPath, draft).Object()
+	assert.Contains(t, preview["problem"], "your database role may not read")
+	assert.Nil(t, preview["table"])
+
+	needsNoModel := func(question string) any {
+		return admin.Get("/v1/sources/db/completions?text=" + url.QueryEscape(question)).Object()["without_model"]
+	}
+	assert.Equal(t, true, needsNoModel("sales by shop"))
+	assert.Equal(t, false, needsNoModel("sales by region"))
 }
 
 func TestAnEditedChartKeepsItsMetricsFormat(t *testing.T) {

@@ -137,7 +137,7 @@ func openDefinitions(ctx context.Context, source Source) (*reader, *sqlstep.Cata
 	if source.DB == nil {
 		return nil, nil, fault.New(fault.SourceUnavailable, "source %q cannot be opened", source.Name)
 	}
-	catalog, err := source.DB.Catalog(ctx, source.Role)
+	model, catalog, err := metrics.Open(ctx, source.DB, source.Role, source.Knowledge)
 	if err != nil {
 		return nil, nil, fault.From(err, fault.SourceUnavailable)
 	}
@@ -145,7 +145,7 @@ func openDefinitions(ctx context.Context, source Source) (*reader, *sqlstep.Cata
 	if err != nil {
 		return nil, nil, fault.From(err, fault.SourceUnavailable)
 	}
-	r.model = metrics.NewModel(source.Knowledge, catalog, source.DB.Engine())
+	r.model = model
 	r.vocabulary.Calendar = period.At(time.Now(), zone, source.Knowledge.FiscalYearStart)
 	return r, catalog, nil
 }

@@ -1,4 +1,4 @@
-// Package metrics compiles a source's definitions and a query into one SQL statement. It does no I/O.
+// Package metrics compiles a source's definitions and a query into one SQL statement. It reads no rows.
 //
 // Each metric is aggregated over the rows of its own table, in a scan. Joins to at most one row are plain left joins. What
 // lies across any other join is reduced to its distinct groups first, or tested with EXISTS, so that no row is counted
@@ -34,7 +34,7 @@ type table struct {
 }
 
 // NewModel never fails: a definition that does not fit the catalog fails only the queries that use it.
-// engine is that of sqlstep.Source.Engine.
+// engine is that of sqlstep.Source.Engine. For a database role, use Open.
 func NewModel(knowledge domain.Knowledge, catalog *sqlstep.Catalog, engine string) *Model {
 	m := &Model{dialect: dialect(engine), dimensions: knowledge.Dimensions, byName: map[string][]*table{}}
 	for _, metric := range knowledge.Metrics {

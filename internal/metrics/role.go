@@ -1,14 +1,31 @@
 package metrics
 
 import (
+	"context"
 	"fmt"
 	"slices"
+
+	"quern/internal/domain"
+	"quern/sqlstep"
 )
 
-// HoldTo keeps the model of a database role to the meaning that the definitions have in the whole source. A query that
-// needs a table or a join which the role cannot see is then refused, rather than answered from another. Call it before
-// any other method.
-func (m *Model) HoldTo(whole *Model) { m.whole = whole }
+// Open gives a database role's model and catalog. The definitions keep the meaning that they have in the whole source: a
+// query that needs a table or a join which the role cannot see is refused, rather than answered from another.
+func Open(ctx context.Context, db *sqlstep.Source, role string, knowledge domain.Knowledge) (*Model, *sqlstep.Catalog, error) {
+	catalog, err := db.Catalog(ctx, role)
+	if err != nil {
+		return nil, nil, err
+	}
+	model := NewModel(knowledge, catalog, db.Engine())
+	if role != "" {
+		whole, err := db.Catalog(ctx, "")
+		if err != nil {
+			return nil, nil, err
+		}
+		model.whole = NewModel(knowledge, whole, db.Engine())
+	}
+	return model, catalog, nil
+}
 
 // twin is this model's table for another model's. It is nil if there is none.
 func (m *Model) twin(other *table) *table {

@@ -38,7 +38,7 @@ func (s *Service) openBench(ctx context.Context, caller Caller, source store.Sou
 	if err != nil {
 		return b, release, err
 	}
-	catalog, err := db.Catalog(ctx, caller.DatabaseRole)
+	model, catalog, err := metrics.Open(ctx, db, caller.DatabaseRole, knowledge)
 	if err != nil {
 		return b, release, err
 	}
@@ -50,7 +50,6 @@ func (s *Service) openBench(ctx context.Context, caller Caller, source store.Sou
 		return b, release, err
 	}
 	calendar := period.At(time.Now(), zone, knowledge.FiscalYearStart)
-	model := metrics.NewModel(knowledge, catalog, db.Engine())
 	return bench{db: db, catalog: catalog, model: model, knowledge: knowledge, calendar: calendar, caller: caller}, release, nil
 }
 

@@ -45,7 +45,10 @@ func (s *Service) DraftDefinitions(ctx context.Context, caller Caller, sourceNam
 	})
 	knowledge.Metrics, knowledge.Joins = slices.Concat(knowledge.Metrics, drafts.Metrics), slices.Concat(knowledge.Joins, drafts.Joins)
 	knowledge.Tables = slices.Concat(knowledge.Tables, drafts.Tables)
-	model := metrics.NewModel(knowledge, b.catalog, b.db.Engine())
+	model, _, err := metrics.Open(ctx, b.db, caller.DatabaseRole, knowledge)
+	if err != nil {
+		return Proposal{}, err
+	}
 
 	fails := func(trial metrics.Trial, uncompiled error) bool {
 		if uncompiled != nil || err != nil {

@@ -60,19 +60,8 @@ func (x *Executor) metricsOf(ctx context.Context, step *domain.Step) (*Source, *
 }
 
 func modelOf(ctx context.Context, source *Source) (*metrics.Model, error) {
-	catalog, err := source.DB.Catalog(ctx, source.Role)
-	if err != nil {
-		return nil, err
-	}
-	model := metrics.NewModel(source.Knowledge, catalog, source.DB.Engine())
-	if source.Role != "" {
-		whole, err := source.DB.Catalog(ctx, "")
-		if err != nil {
-			return nil, err
-		}
-		model.HoldTo(metrics.NewModel(source.Knowledge, whole, source.DB.Engine()))
-	}
-	return model, nil
+	model, _, err := metrics.Open(ctx, source.DB, source.Role, source.Knowledge)
+	return model, err
 }
 
 // metricOptions takes a nil zone for UTC: the knowledge then names a wrong one, which the query will report.
