@@ -112,10 +112,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 			c.tokens = max(c.tokens, room.tokens)
 			c.mu.Unlock()
 		case failed == nil:
-			if request.OnText != nil && got.usage.PromptTokens == 0 { // Quotas need the count, which some servers leave out of streams.
-				tried.noStream = true
-			}
-			if tried != known { // Only a fix that worked is remembered.
+			if tried = tried.afterSuccess(request, got.usage.PromptTokens); tried != known { // Only a fix that worked is remembered.
 				c.mu.Lock()
 				c.quirks = tried
 				c.mu.Unlock()

@@ -16,9 +16,29 @@ type quirks struct {
 	noSystemRole  bool
 	noStream      bool
 	noStop        bool
+	// brokenStreams counts the latest calls in a row whose stream broke off. It alone steps up again, as any network fails now and then.
+	brokenStreams int
+	justBroke     bool // in this call
 }
 
-func (q quirks) streams(request Request) bool { return request.OnText != nil && !q.noStream }
+const maxBrokenStreams = 3
+
+func (q quirks) streams(request Request) bool {
+	return request.OnText != nil && !q.noStream && !q.justBroke && q.brokenStreams < maxBrokenStreams
+}
+
+// afterSuccess gives what to remember of a call that worked in this form.
+func (q quirks) afterSuccess(request Request, promptTokens int) quirks {
+	switch {
+	case q.justBroke:
+		q.justBroke = false
+		q.brokenStreams++
+	case q.streams(request):
+		q.brokenStreams = 0
+		q.noStream = promptTokens == 0 // Quotas need the count, which some servers leave out of streams.
+	}
+	return q
+}
 
 func (q quirks) stops(request Request) bool { return request.Stop != "" && !q.noStop }
 
@@ -70,7 +90,9 @@ func (q *quirks) adapt(f *failure, request Request) bool {
 	switch {
 	case f.mentions("content_filter", "content management policy") || refused && capTooLarge.MatchString(f.said): // The form is not at fault.
 		return false
-	case q.streams(request) && (brokeOff && !errors.Is(f.err, context.DeadlineExceeded) || (refused || f.status >= 500) && blamesStream.MatchString(f.said)):
+	case q.streams(request) && brokeOff && !errors.Is(f.err, context.DeadlineExceeded):
+		q.justBroke = true
+	case q.streams(request) && (refused || f.status >= 500) && blamesStream.MatchString(f.said):
 		q.noStream = true
 	case errors.Is(f.err, openai.ErrReasoningModelMaxTokensDeprecated) && q.limit < noLimit,
 		refused && f.mentions("max_tokens", "max_completion_tokens", "max_output_tokens") && q.limit < noLimit:

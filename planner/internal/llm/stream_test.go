@@ -26,9 +26,10 @@ func TestAStreamedReplyIsThePlainOne(t *testing.T) {
 	}
 }
 
+const half = `data: {"choices": [{"delta": {"content": "hel"}}]}` + "\n\n"
+
 func TestServersThatStreamBadly(t *testing.T) {
 	const (
-		half  = `data: {"choices": [{"delta": {"content": "hel"}}]}` + "\n\n"
 		whole = `data: {"choices": [{"delta": {"content": "hello"}, "finish_reason": "stop"}]}` + "\n\ndata: [DONE]\n\n"
 		plain = `{"choices": [{"message": {"content": "hello"}}], "usage": {"prompt_tokens": 9}}`
 	)
@@ -41,8 +42,8 @@ func TestServersThatStreamBadly(t *testing.T) {
 	}{
 		"refuses":           {[]any{refusal(`{"error": "unknown field stream_options"}`), "hello"}, false},
 		"refuses and hides": {[]any{400, 400, 400, "hello"}, false},
-		"breaks off":        {[]any{modeltest.Events(half), "hello"}, false},
-		"fails half way":    {[]any{modeltest.Events(half + `data: {"error": {"message": "no"}}` + "\n\n"), "hello"}, false},
+		"breaks off":        {[]any{modeltest.Events(half), "hello"}, true},
+		"fails half way":    {[]any{modeltest.Events(half + `data: {"error": {"message": "no"}}` + "\n\n"), "hello"}, true},
 		"counts no tokens":  {[]any{modeltest.Events(whole)}, false},
 		"sends one piece":   {[]any{modeltest.Failure{Status: 200, Body: plain}}, true},
 		"is busy":           {[]any{modeltest.Failure{Status: 502, Body: "no upstream", RetryAfter: "0"}, "hello"}, true},
@@ -60,4 +61,22 @@ func TestServersThatStreamBadly(t *testing.T) {
 		assert.Equal(t, c.streamsAgain, modeltest.WantsStream(server.Bodies()[0]), name)
 		assert.Contains(t, string(server.Bodies()[0]), "json_schema", name)
 	}
+}
+
+func TestStreamingStopsOnlyAfterThreeBreaksInARow(t *testing.T) {
+	server := modeltest.New(t)
+	client, streamed := clientOf(server.URL, "m"), request
+	streamed.OnText = func(string) {}
+	streams := func(replies ...any) bool {
+		server.Script(replies...)
+		got, err := client.Complete(t.Context(), streamed)
+		require.NoError(t, err)
+		require.Equal(t, "hello", got.Text)
+		return modeltest.WantsStream(server.Bodies()[0])
+	}
+	breaks, works := []any{modeltest.Events(half), "hello"}, []any{"hello"}
+	for i, replies := range [][]any{breaks, breaks, works, breaks, breaks, breaks} {
+		assert.True(t, streams(replies...), i)
+	}
+	assert.False(t, streams(works...))
 }
