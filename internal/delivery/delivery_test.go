@@ -15,6 +15,7 @@ import (
 
 	"quern/internal/apitest"
 	"quern/internal/delivery"
+	"quern/internal/local/certtest"
 	"quern/internal/local/mailtest"
 	"quern/internal/report"
 	"quern/internal/store"
@@ -66,18 +67,40 @@ func TestOnlyWhatMayPassIsTriedAgainAndNoErrorHoldsTheAddress(t *testing.T) {
 	assert.Equal(t, "https://example.com:8443/…", slack.Show("https://user:secret@example.com:8443/secret?secret"))
 }
 
-func TestAPasswordTravelsInTheClearOnlyWhereTheURLSaysSo(t *testing.T) {
+func inboxWithPassword(t *testing.T, flags ...string) *mailtest.Server {
 	users := filepath.Join(t.TempDir(), "users")
 	require.NoError(t, os.WriteFile(users, []byte("quern:p@ss\n"), 0o600))
-	inbox := mailtest.Start(t, "--smtp-auth-file", users, "--smtp-auth-allow-insecure")
-	sendThrough := func(url string) error {
-		server, err := delivery.ParseMailServer(url, "quern@example.com")
-		require.NoError(t, err)
-		return delivery.Open(server, nil)[delivery.Email].Send(t.Context(), delivery.Parcel{
-			ID: "1", To: store.Recipient{ID: "a", Address: "ana@example.com"}, Body: delivery.Notice("=?utf-8?q?a=0Ab?=", "Text"),
-			Rules: delivery.Rules{Audience: store.Audience{Members: []string{"ana@example.com"}}},
-		})
+	return mailtest.Start(t, append(flags, "--smtp-auth-file", users)...)
+}
+
+func mailServerAt(t *testing.T, url string) *delivery.MailServer {
+	server, err := delivery.ParseMailServer(url, "quern@example.com")
+	require.NoError(t, err)
+	return server
+}
+
+func sendNotice(t *testing.T, server *delivery.MailServer) error {
+	return delivery.Open(server, nil)[delivery.Email].Send(t.Context(), delivery.Parcel{
+		ID: "1", To: store.Recipient{ID: "a", Address: "ana@example.com"}, Body: delivery.Notice("=?utf-8?q?a=0Ab?=", "Text"),
+		Rules: delivery.Rules{Audience: store.Audience{Members: []string{"ana@example.com"}}},
+	})
+}
+
+func TestMailGoesOverTLSOnlyToAServerThatIsTrusted(t *testing.T) {
+	issued := certtest.New(t)
+	for scheme, insists := range map[string]string{"smtp": "--smtp-require-starttls", "smtps": "--smtp-require-tls"} {
+		inbox := inboxWithPassword(t, insists, "--smtp-tls-cert", certtest.File(t, issued.Certificate), "--smtp-tls-key", certtest.File(t, issued.Key))
+		server := mailServerAt(t, scheme+"://quern:p%40ss@"+inbox.Address)
+		assert.ErrorContains(t, sendNotice(t, server), "unknown authority", scheme)
+		server.Trust(issued.CA)
+		assert.NoError(t, sendNotice(t, server), scheme)
+		assert.Len(t, inbox.Received(), 1, scheme)
 	}
+}
+
+func TestAPasswordTravelsInTheClearOnlyWhereTheURLSaysSo(t *testing.T) {
+	inbox := inboxWithPassword(t, "--smtp-auth-allow-insecure")
+	sendThrough := func(url string) error { return sendNotice(t, mailServerAt(t, url)) }
 	assert.ErrorContains(t, sendThrough("smtp://quern:p%40ss@"+inbox.Address), "STARTTLS")
 	assert.ErrorContains(t, sendThrough("smtp://quern:guess@"+inbox.Address+"?starttls=off"), "535")
 	assert.NoError(t, sendThrough("smtp://quern:p%40ss@"+inbox.Address+"?starttls=off"))
