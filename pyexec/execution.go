@@ -40,7 +40,7 @@ func (e *execution) run(ctx context.Context) error {
 		return fault.New(fault.CodeError, "the parameters cannot be passed: %v", err)
 	}
 	if err := e.prepare(ctx); err != nil {
-		return e.abandon(err)
+		return e.abandon(ctx, err)
 	}
 	evidence, err := e.converse(ctx)
 	if err != nil {
@@ -60,7 +60,7 @@ func (e *execution) run(ctx context.Context) error {
 }
 
 // abandon deals with a step that never reached the jail.
-func (e *execution) abandon(err error) error {
+func (e *execution) abandon(ctx context.Context, err error) error {
 	if errors.Is(err, jail.ErrOverMemory) {
 		return memoryLimit(e.step.Limits)
 	}
@@ -68,6 +68,7 @@ func (e *execution) abandon(err error) error {
 		e.intact = e.box.unstage() == nil
 		return err
 	}
+	awaitExit(ctx, e.box) // A jail's process is gone a moment before its end is reported.
 	if !e.box.usable() {
 		return errStillborn
 	}
@@ -197,7 +198,7 @@ func (e *execution) converse(ctx context.Context) (evidence, error) {
 	return seen, nil
 }
 
-// awaitExit gives a process that has closed its channel the time to die of its own cause, which the verdict names.
+// awaitExit gives a process that no longer responds the time to die of its own cause, which the verdict names.
 func awaitExit(ctx context.Context, b *box) {
 	select {
 	case <-b.Done():

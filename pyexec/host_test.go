@@ -158,3 +158,12 @@ func TestAMissingRuntimeIsExplained(t *testing.T) {
 	assert.Equal(t, fault.SandboxUnavailable, fault.From(err, "").Class)
 	assert.ErrorContains(t, err, "there is no Python in")
 }
+
+func TestAJailThatIsNotYetKnownToBeDeadIsWorthAnother(t *testing.T) {
+	t.Parallel()
+	a := newAnalyst(t, analysis(t), nil)
+	a.succeeds(Step{Code: "1"})
+	time.AfterFunc(50*time.Millisecond, a.box.Kill)
+	step := execution{box: a.box}
+	assert.ErrorIs(t, step.abandon(t.Context(), fmt.Errorf("set a limit: %w", syscall.ESRCH)), errStillborn)
+}

@@ -65,7 +65,8 @@ func (s *Session) Run(ctx context.Context, step Step) (Outcome, error) {
 	}
 	defer inputs.close()
 	outcome, err := s.attempt(ctx, step, inputs, held)
-	if errors.Is(err, errStillborn) {
+	// The spares die with their zygote too, so each may fail in turn before a new jail is forked.
+	for spares := max(s.pool.options.Spares, 0); spares >= 0 && errors.Is(err, errStillborn); spares-- {
 		outcome, err = s.attempt(ctx, step, inputs, held)
 	}
 	return outcome, classify(ctx, err)
