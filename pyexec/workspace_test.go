@@ -126,6 +126,19 @@ func TestProcessTreeLimits(t *testing.T) {
 	checkProcessTreeLimits(t, workspace(t))
 }
 
+func TestAStepIsToldThatItRanOutOfProcesses(t *testing.T) {
+	t.Parallel()
+	pool := workspace(t)
+	cause := "Resource temporarily unavailable"
+	if pool.cgroups != nil {
+		cause = "the limit of 20 processes"
+	}
+	outcome := newAnalyst(t, pool, nil).fails(Step{
+		Code: "import subprocess\nfor n in range(2, 30): subprocess.Popen(['sleep', '300']); print(n)", Limits: Limits{Processes: 20},
+	}, fault.CodeError, cause)
+	assert.Regexp(t, `\n20\n$`, outcome.Stdout)
+}
+
 func checkProcessTreeLimits(t *testing.T, pool *Pool) {
 	a := newAnalyst(t, pool, nil)
 	a.succeeds(shell("(nohup sleep 300 > /dev/null 2>&1 &); sleep 300 &"))
@@ -133,7 +146,8 @@ func checkProcessTreeLimits(t *testing.T, pool *Pool) {
 	require.NoError(t, err)
 	assert.Equal(t, []int{a.box.Pid()}, processesIn(namespace), "a step's processes end with it")
 
-	a.fails(shell("for i in {1..30}; do node -e 'setTimeout(() => {}, 9000)' & sleep 300 & done; wait").
+	// The loop's shell gives up if a child dies while it waits to fork again, so the step must not end with it.
+	a.fails(shell("(for i in {1..30}; do node -e 'setTimeout(() => {}, 9000)' & sleep 300 & done; wait); exec sleep 300").
 		within(Limits{Processes: 20, Timeout: time.Second}), fault.Timeout, "1 s")
 	assert.Empty(t, processesIn(namespace), "a runaway tree is stopped")
 

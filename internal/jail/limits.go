@@ -35,7 +35,11 @@ type governor interface {
 
 // Limit sets the limits and starts a new period of usage.
 func (j *Jail) Limit(limits Limits) error {
-	if err := j.setRlimit(unix.RLIMIT_NPROC, int64(limits.Processes)); err != nil {
+	processes := int64(limits.Processes)
+	if _, counted := j.governor.(*cgroup); counted {
+		processes++ // The kernel asks the rlimit first, and only the cgroup records a refusal.
+	}
+	if err := j.setRlimit(unix.RLIMIT_NPROC, processes); err != nil {
 		return err
 	}
 	return j.governor.limit(limits)
