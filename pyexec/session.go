@@ -64,10 +64,13 @@ func (s *Session) Run(ctx context.Context, step Step) (Outcome, error) {
 		return Outcome{}, classify(ctx, err)
 	}
 	defer inputs.close()
-	outcome, err := s.attempt(ctx, step, inputs, held)
-	// The spares die with their zygote too, so each may fail in turn before a new jail is forked.
-	for spares := max(s.pool.options.Spares, 0); spares >= 0 && errors.Is(err, errStillborn); spares-- {
-		outcome, err = s.attempt(ctx, step, inputs, held)
+	// A zygote takes its jails with it: the session's own and each spare may fail in turn before a new one is forked.
+	mayBeDead := 1 + max(s.pool.options.Spares, 0)
+	var outcome Outcome
+	for range mayBeDead + 1 {
+		if outcome, err = s.attempt(ctx, step, inputs, held); !errors.Is(err, errStillborn) {
+			break
+		}
 	}
 	return outcome, classify(ctx, err)
 }
